@@ -1,0 +1,9 @@
+"""The size limits that more than one layer enforces."""
+
+MAX_UPLOAD_BYTES = 512 * 2**20
+MAX_ROWS = 5_000_000
+MAX_COLUMNS = 2_048
+MAX_CELLS = 100_000_000
+MAX_K = 1_000
+MAX_ITERATIONS = 10_000
+MAX_SEED = 2**63 - 1

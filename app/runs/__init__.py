@@ -1,0 +1,1 @@
+"""The timeline of a run: the order of its steps, rewinding, forking and concurrency."""

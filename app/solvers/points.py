@@ -1,0 +1,74 @@
+"""The rows that are clustered, laid out for the kernels."""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from app.errors import BadInput
+from app.model import Floats, Ints
+from app.solvers.compiled import TILE
+from app.solvers.scaling import LARGEST, SMALLEST_SPREAD, Scaling
+
+
+class Points:
+    """Immutable, so runs and threads share it.
+
+    `tiles[t, j, i]` is column j of row `t * TILE + i`, in clustered units. The last tile is padded with
+    copies of the last row.
+    """
+
+    def __init__(self, columns: Sequence[Floats], scaling: Scaling) -> None:
+        """`columns` are finite, in the data's own units; each is fetched once."""
+        self.scaling = scaling
+        self.dims = len(columns)
+        self.count = len(columns[0]) if self.dims else 0
+        self.tiles = np.empty((-(-self.count // TILE), self.dims, TILE))
+        self.low = np.zeros(self.dims)
+        self.high = np.zeros(self.dims)
+        if self.count:
+            for index in range(self.dims):
+                self._fill(index, columns[index])
+            self._check_range()
+
+    @classmethod
+    def of(cls, rows: Floats) -> "Points":
+        """Unscaled points from an m-by-d array."""
+        return cls(list(rows.T), Scaling.identity(rows.shape[1]))
+
+    def rows(self, indices: Ints) -> Floats:
+        return np.ascontiguousarray(self.tiles[indices // TILE, :, indices % TILE])
+
+    def column(self, index: int) -> Floats:
+        return self.tiles[:, index].reshape(-1)[: self.count]
+
+    def distinct(self, enough: int) -> int:
+        """How many different rows there are, counting no further than `enough`."""
+        found = np.empty((0, self.dims))
+        first, size = 0, 2 * enough
+        while first < self.count and len(found) < enough:
+            batch = self.rows(np.arange(first, min(first + size, self.count)))
+            found = np.unique(np.concatenate([found, batch]), axis=0)
+            first, size = first + size, min(2 * size, 65_536)
+        return min(len(found), enough)
+
+    @property
+    def nbytes(self) -> int:
+        return self.tiles.nbytes
+
+    def _fill(self, index: int, column: Floats) -> None:
+        centre, scale = self.scaling.centre[index], self.scaling.scale[index]
+        if centre != 0 or scale != 1:
+            with np.errstate(over="ignore"):
+                column = (column - centre) / scale
+        whole = self.count // TILE
+        self.tiles[:whole, index] = column[: whole * TILE].reshape(whole, TILE)
+        self.tiles[whole:, index] = column[-1]
+        self.tiles[whole:, index, : self.count % TILE] = column[whole * TILE :]
+        self.low[index], self.high[index] = column.min(), column.max()
+
+    def _check_range(self) -> None:
+        cure = "Rescale the data, or set standardize to true."
+        if max(-self.low.min(), self.high.max()) > LARGEST:
+            raise BadInput(f"Squared distances overflow for values beyond ±{LARGEST:g}. {cure}")
+        if 0 < (self.high - self.low).max() < SMALLEST_SPREAD:
+            raise BadInput(f"Squared distances vanish for points within {SMALLEST_SPREAD:g}. {cure}")

@@ -1,0 +1,1 @@
+"""The data folder: an SQLite database and the files of the datasets."""
