@@ -5,7 +5,7 @@ from typing import Annotated
 
 import numpy as np
 from numpy.typing import NDArray
-from pydantic import BaseModel, ConfigDict, Field
+from pydantic import BaseModel, ConfigDict, FailFast, Field
 
 from app.limits import MAX_SEED
 
@@ -14,8 +14,11 @@ Ints = NDArray[np.int64]
 Labels = NDArray[np.int16]
 
 Seed = Annotated[int, Field(ge=0, le=MAX_SEED, description="The same seed gives the same answer.")]
+# Stopping at the first fault keeps the refusal of a million bad rows quick.
+_Numbers = Annotated[list[float], FailFast()]
 Rows = Annotated[
-    list[list[float]] | list[float], Field(description="One list for each row; a flat list is one column.")
+    Annotated[list[_Numbers], FailFast()] | _Numbers,
+    Field(union_mode="left_to_right", description="One list for each row; a flat list is one column."),
 ]
 
 # Long work calls this often, with the share done (if known) and a few words. It may raise Cancelled.

@@ -111,8 +111,8 @@ class ClusterSolver(Solver[ClusterSettingsT, StartT, ParamsT]):
     def resume(self, earlier: AnySolver, state: State[Any]) -> Move[ParamsT] | None:
         assert isinstance(earlier, ClusterSolver)
         centroids = earlier.points.scaling.to_own(earlier.centroids(state))
-        start: Any = self.start_type.model_construct(centroids=centroids)
-        return self.init(start)
+        start_type: Any = self.start_type
+        return self.init(start_type.model_construct(centroids=centroids))
 
 
 AnyClusterSolver = ClusterSolver[Any, Any, Any]

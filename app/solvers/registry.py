@@ -1,0 +1,10 @@
+"""The methods that the app offers. The first is the default."""
+
+from app.solvers.kmeans.solver import KMeans
+from app.solvers.protocol import AnySolver
+
+_REGISTERED: list[type[AnySolver]] = [
+    KMeans,
+]
+
+METHODS = {method.name: method for method in _REGISTERED}
