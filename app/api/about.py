@@ -1,0 +1,52 @@
+"""What the server has to say about itself."""
+
+from fastapi import Request, Response
+from pydantic import BaseModel
+
+from app import __version__
+from app.api import answers
+from app.api.lanes import TheLanes
+from app.api.plumbing import Json, api_router
+from app.data.examples import catalogue
+from app.solvers.registry import METHODS
+
+router = api_router("", "Server")
+
+
+class ExampleDataset(BaseModel):
+    name: str
+    title: str
+    description: str
+    credit: str | None
+    k: int
+    rows: int
+    resizable: bool
+    thumbnail: list[list[float]]
+
+
+class Examples(BaseModel):
+    datasets: list[ExampleDataset]
+    functions: list[dict[str, object]]
+
+
+@router.get("/health", response_model=answers.Health)
+async def health(request: Request) -> Response:
+    """Answers 200 once requests are served. A method's first call is slow until it is in `ready_methods`."""
+    warm = list(request.app.state.warm_methods)
+    ready = len(warm) == len(METHODS)
+    return Json(
+        {
+            "status": "ok",
+            "version": __version__,
+            "ready": ready,
+            "ready_methods": warm,
+            "waiting_for": None if ready else "Compiling the solvers for this computer. This happens once.",
+            "loopback": request.app.state.config.loopback,
+        }
+    )
+
+
+@router.get("/examples", response_model=Examples)
+async def examples(lanes: TheLanes) -> Response:
+    """The built-in data sets, with a few points of each for a thumbnail, and the built-in functions."""
+    return await lanes.run(lambda: Json({"datasets": catalogue(), "functions": []}))

@@ -1,0 +1,89 @@
+"""Where work runs. Light, medium and heavy work have their own threads, so none starves a lighter kind."""
+
+import asyncio
+import math
+import threading
+from collections.abc import AsyncIterator, Callable, Hashable, Iterator
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import nullcontext
+from typing import Annotated, TypeVar
+from weakref import WeakValueDictionary
+
+from fastapi import Depends, Request
+
+from app.errors import Busy
+from app.runs.lab import Lab
+from app.runs.view import View
+
+Result = TypeVar("Result")
+
+# Work is a rough count of multiply-adds. These stand for jobs that have no better estimate.
+LIGHT = 1e7
+MEDIUM = 2e9
+HEAVY = math.inf
+
+
+class _Lane:
+    def __init__(self, most_work: float, threads: int, places: float) -> None:
+        self.most_work = most_work
+        self.pool = ThreadPoolExecutor(threads, thread_name_prefix="lane")
+        self.free_places = places
+
+
+class Lanes:
+    def __init__(self, lab: Lab) -> None:
+        self._lab = lab
+        self._lanes = (_Lane(LIGHT, 4, math.inf), _Lane(MEDIUM, 2, 400), _Lane(HEAVY, 2, 12))
+        self._turns: WeakValueDictionary[Hashable, asyncio.Lock] = WeakValueDictionary()
+        # Set when the server is asked to stop: streams end, and long work is cancelled.
+        self.stopping = threading.Event()
+
+    async def run(self, job: Callable[[], Result], work: float = LIGHT, turn: Hashable = None) -> Result:
+        """Run a blocking job. Jobs with one `turn` go in order of arrival, and wait without a thread."""
+        lane = self._lane(work)
+        if lane.free_places < 1:
+            raise Busy("The server has a full queue of heavy work; try again in a few seconds.")
+        lane.free_places -= 1
+        try:
+            async with nullcontext() if turn is None else self._turns.setdefault(turn, asyncio.Lock()):
+                return await asyncio.get_running_loop().run_in_executor(lane.pool, job)
+        finally:
+            lane.free_places += 1
+
+    def work_of(self, run: str, passes: float = 1) -> float:
+        """The work of that many passes over a run's data. An unknown run is refused here."""
+        return self._lab.find(run).work * passes
+
+    async def write(self, run: str, job: Callable[[], Result], passes: float = 1) -> Result:
+        return await self.run(job, self.work_of(run, passes), turn=run)
+
+    async def read(
+        self, run: str, step: int | None, job: Callable[[View], Result], passes: float = 1
+    ) -> Result:
+        """Reads of one run take turns too, so that each finds the run's warm solver."""
+        work = self.work_of(run, passes)
+        return await self.run(lambda: job(self._lab.view(run, step)), work, turn=("read", run))
+
+    async def chunks(self, chunks: Iterator[bytes]) -> AsyncIterator[bytes]:
+        """For a StreamingResponse: make each chunk of a download off the event loop."""
+        pool = self._lane(MEDIUM).pool
+        while (
+            chunk := await asyncio.get_running_loop().run_in_executor(pool, next, chunks, None)
+        ) is not None:
+            yield chunk
+
+    def close(self) -> None:
+        self.stopping.set()
+        for lane in self._lanes:
+            lane.pool.shutdown(cancel_futures=True)
+
+    def _lane(self, work: float) -> _Lane:
+        return next(lane for lane in self._lanes if work <= lane.most_work)
+
+
+async def _lanes(request: Request) -> Lanes:
+    lanes: Lanes = request.app.state.lanes
+    return lanes
+
+
+TheLanes = Annotated[Lanes, Depends(_lanes)]

@@ -1,0 +1,88 @@
+"""Putting the web app together."""
+
+import signal
+import threading
+from collections.abc import AsyncIterator
+from contextlib import asynccontextmanager
+from functools import partial
+from types import FrameType
+
+from fastapi import FastAPI
+from fastapi.middleware.cors import CORSMiddleware
+from fastapi_offline import FastAPIOffline
+
+from app import __version__
+from app.api import about, datasets, pages, reading, refusals, runs, sharing, stepping
+from app.api.guard import Guard
+from app.api.lanes import Lanes
+from app.config import Config
+from app.runs.lab import Lab
+from app.solvers.registry import METHODS
+
+_ROUTERS = (about, datasets, runs, stepping, reading, sharing, pages)
+
+_DESCRIPTION = """\
+Step through k-means, EM, gradient descent and Newton's method.
+
+Create a run with `POST /api/runs`, and put its `id` into the other calls. Indices count from 0.
+A refusal is `{"detail": "..."}`, and never changes what is stored. `converge`, `escape`, `fit` and `sweep`
+stream their progress when asked with `Accept: text/event-stream`.
+"""
+
+
+def create_app(config: Config, warm_up: bool = True) -> FastAPI:
+    @asynccontextmanager
+    async def lifespan(app: FastAPI) -> AsyncIterator[None]:
+        lab = app.state.lab = Lab(config.data_dir, config.quota_bytes)
+        lanes = app.state.lanes = Lanes(lab)
+        _set_on_exit_signals(lanes.stopping)
+        if warm_up:
+            threading.Thread(target=_warm_up, args=[app.state.warm_methods], daemon=True).start()
+        yield
+        lanes.close()
+        lab.database.close()
+
+    app: FastAPI = FastAPIOffline(
+        title="Descent Lab",
+        version=__version__,
+        description=_DESCRIPTION,
+        redoc_url=None,
+        lifespan=lifespan,
+        generate_unique_id_function=lambda route: route.name,
+        swagger_ui_parameters={"tryItOutEnabled": True, "validatorUrl": None, "defaultModelsExpandDepth": 0},
+    )
+    app.state.config = config
+    app.state.warm_methods = [] if warm_up else list(METHODS)
+    for module in _ROUTERS:
+        app.include_router(module.router)
+    app.mount("/static", pages.static_files)
+    refusals.install(app)
+    if config.allow_origin:
+        app.add_middleware(
+            CORSMiddleware,
+            allow_origins=config.allow_origin,
+            allow_methods=["*"],
+            allow_headers=["*"],
+            expose_headers=["Retry-After"],
+        )
+    app.add_middleware(Guard, loopback=config.loopback, origins=config.allow_origin, prefix=config.root_path)
+    return app
+
+
+def _warm_up(done: list[str]) -> None:
+    for name, method in METHODS.items():
+        method.warm_up()
+        done.append(name)
+
+
+def _set_on_exit_signals(stopping: threading.Event) -> None:
+    """uvicorn waits for open streams before it tells the app to stop, so they must hear of it first."""
+
+    def relay(then: object, number: int, frame: FrameType | None) -> None:
+        stopping.set()
+        if callable(then):
+            then(number, frame)
+
+    if threading.current_thread() is threading.main_thread():
+        for number in (signal.SIGINT, signal.SIGTERM):
+            signal.signal(number, partial(relay, signal.getsignal(number)))

@@ -1,0 +1,114 @@
+"""What the benchmarks share: a real server, a fair race, and tables."""
+
+import io
+import re
+import statistics
+import subprocess
+import sys
+import tempfile
+import time
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from contextlib import contextmanager
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+import httpx
+import numpy as np
+
+from app.model import Floats
+
+ROOT = Path(__file__).resolve().parent.parent
+
+
+@dataclass(frozen=True)
+class Options:
+    # A folder with answers.json and the public data sets that it names.
+    reference: Path | None = None
+    quick: bool = False
+
+
+@dataclass(frozen=True)
+class Section:
+    """One table of docs/performance.md, under a title and the method by which it was measured."""
+
+    title: str
+    method: str
+    header: Sequence[str]
+    rows: Sequence[Sequence[object]]
+
+    def markdown(self) -> str:
+        lines = [self.header, ["---"] * len(self.header), *self.rows]
+        table = "\n".join(f"| {' | '.join(map(str, line))} |" for line in lines)
+        return f"## {self.title}\n\n{self.method}\n\n{table}\n"
+
+
+@dataclass(frozen=True)
+class Server:
+    url: str
+    client: httpx.Client
+    process: subprocess.Popen[str]
+
+    @property
+    def pid(self) -> int:
+        return self.process.pid
+
+    def post(self, path: str, body: object = None) -> Any:
+        """The answer's JSON; a refusal raises."""
+        answer = self.client.post(path, json=body)
+        if answer.is_error:
+            raise RuntimeError(f"POST {path} answered {answer.status_code}: {answer.text}")
+        return answer.json()
+
+    def upload(self, rows: Floats) -> str:
+        np.save(file := io.BytesIO(), rows)
+        answer = self.client.post("/api/datasets/upload", files={"file": ("rows.npy", file)})
+        return str(answer.raise_for_status().json()["id"])
+
+    def memory(self, field: str = "VmRSS") -> int:
+        """Bytes, on Linux. `VmHWM` is the peak."""
+        status = Path(f"/proc/{self.pid}/status").read_text()
+        return 1024 * int(re.findall(rf"{field}:\s*(\d+)", status)[0])
+
+    def reset_peak_memory(self) -> None:
+        Path(f"/proc/{self.pid}/clear_refs").write_text("5")
+
+
+@contextmanager
+def serve(*flags: str, folder: Path | None = None, warm: bool = True, **popen: Any) -> Iterator[Server]:
+    """A server on a free loopback port. With `warm`, its solvers are compiled."""
+    with tempfile.TemporaryDirectory() as scratch:
+        command = [sys.executable, "-m", "app", "--port", "0", "--data-dir", str(folder or scratch), *flags]
+        with subprocess.Popen(command, cwd=ROOT, stdout=subprocess.PIPE, text=True, **popen) as process:
+            try:
+                assert process.stdout
+                url = re.findall(r"http://\S+(?=/ )", process.stdout.readline())[0]
+                with httpx.Client(base_url=url, timeout=600, trust_env=False) as client:
+                    _wait(client, warm)
+                    yield Server(url, client, process)
+            finally:
+                process.terminate()
+
+
+def _wait(client: httpx.Client, warm: bool) -> None:
+    deadline = time.monotonic() + 900
+    while not client.get("/api/health").json()["ready"] and warm:
+        if time.monotonic() > deadline:
+            raise TimeoutError("The server did not finish compiling.")
+        time.sleep(0.1)
+
+
+def seconds(job: Callable[[], object]) -> float:
+    began = time.perf_counter()
+    job()
+    return time.perf_counter() - began
+
+
+def race(jobs: Mapping[str, Callable[[], object]], rounds: int) -> dict[str, float]:
+    """Median seconds of each job. They take turns, so that a slow minute hits all alike."""
+    times = [{name: seconds(job) for name, job in jobs.items()} for _ in range(rounds)]
+    return {name: statistics.median(each[name] for each in times) for name in jobs}
+
+
+def ms(duration: float) -> str:
+    return f"{duration * 1000:,.{1 if duration < 0.1 else 0}f} ms"
