@@ -1,6 +1,7 @@
 """The rows that are clustered, laid out for the kernels."""
 
 from collections.abc import Sequence
+from typing import Any
 
 import numpy as np
 
@@ -17,7 +18,7 @@ class Points:
     copies of the last row.
     """
 
-    def __init__(self, columns: Sequence[Floats], scaling: Scaling) -> None:
+    def __init__(self, columns: Sequence[Floats], scaling: Scaling, checked: bool = True) -> None:
         """`columns` are finite, in the data's own units; each is fetched once."""
         self.scaling = scaling
         self.dims = len(columns)
@@ -28,12 +29,22 @@ class Points:
         if self.count:
             for index in range(self.dims):
                 self._fill(index, columns[index])
-            self._check_range()
+            if checked:
+                self._check_range()
 
     @classmethod
     def of(cls, rows: Floats) -> "Points":
         """Unscaled points from an m-by-d array."""
         return cls(list(rows.T), Scaling.identity(rows.shape[1]))
+
+    @classmethod
+    def unchecked(cls, rows: Floats) -> "Points":
+        """For rows that are only measured against centroids, and so may lie arbitrarily close."""
+        return cls(list(rows.T), Scaling.identity(rows.shape[1]), checked=False)
+
+    def take(self, indices: Ints) -> "Points":
+        """Some of the rows, with the clustered units as their own."""
+        return Points(_Chosen(self, indices), Scaling.identity(self.dims), checked=False)
 
     def rows(self, indices: Ints) -> Floats:
         return np.ascontiguousarray(self.tiles[indices // TILE, :, indices % TILE])
@@ -72,3 +83,18 @@ class Points:
             raise BadInput(f"Squared distances overflow for values beyond ±{LARGEST:g}. {cure}")
         if 0 < (self.high - self.low).max() < SMALLEST_SPREAD:
             raise BadInput(f"Squared distances vanish for points within {SMALLEST_SPREAD:g}. {cure}")
+
+
+class _Chosen(Sequence[Floats]):
+    """The columns of some rows, gathered one at a time so that no second copy of them is held."""
+
+    def __init__(self, points: Points, indices: Ints) -> None:
+        self._dims = points.dims
+        self._cells = points.tiles.reshape(-1)
+        self._places = indices // TILE * (points.dims * TILE) + indices % TILE
+
+    def __len__(self) -> int:
+        return self._dims
+
+    def __getitem__(self, index: Any) -> Any:
+        return self._cells[range(self._dims)[index] * TILE :][self._places]

@@ -1,0 +1,1 @@
+"""k-means by Lloyd's two half-steps."""

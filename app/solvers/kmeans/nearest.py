@@ -1,0 +1,84 @@
+"""Squared distances, and the rule that defines a label: the nearest centroid, a tie to the lowest index.
+
+Every kernel here subtracts first and adds the columns in order with no fused multiply, so a distance has
+the same bits wherever it is computed.
+"""
+
+import numpy as np
+
+from app.model import Floats, Labels
+from app.solvers.compiled import TILE, compiled
+from app.solvers.parallel import over_blocks
+from app.solvers.points import Points
+
+
+@compiled()
+def tile_distances(tile: Floats, centroid: Floats, out: Floats) -> None:
+    """Fill `out` with the squared distances of the tile's first `len(out)` points."""
+    for i in range(len(out)):
+        out[i] = 0.0
+    for column in range(len(centroid)):
+        value = centroid[column]
+        for i in range(len(out)):
+            offset = tile[column, i] - value
+            out[i] += offset * offset
+
+
+@compiled()
+def tile_nearest(tile: Floats, centroids: Floats, labels: Labels, best: Floats, scratch: Floats) -> None:
+    """Fill `labels` and the squared distances `best`; they and `scratch` have one length."""
+    for i in range(len(best)):
+        labels[i], best[i] = 0, np.inf
+    for cluster in range(len(centroids)):
+        tile_distances(tile, centroids[cluster], scratch)
+        for i in range(len(best)):
+            closer = scratch[i] < best[i]
+            labels[i] = np.int16(cluster) if closer else labels[i]
+            best[i] = scratch[i] if closer else best[i]
+
+
+@compiled()
+def _nearest(tiles: Floats, centroids: Floats, labels: Labels, best: Floats, first: int, stop: int) -> None:
+    scratch = np.empty(TILE)
+    for t in range(first, stop):
+        span = slice(t * TILE, (t + 1) * TILE)
+        tile_nearest(tiles[t], centroids, labels[span], best[span], scratch[: len(best[span])])
+
+
+@compiled()
+def _assigned(tiles: Floats, centroids: Floats, labels: Labels, out: Floats, first: int, stop: int) -> None:
+    for t in range(first, stop):
+        own, distances = labels[t * TILE : (t + 1) * TILE], out[t * TILE : (t + 1) * TILE]
+        for column in range(tiles.shape[1]):
+            for i in range(len(own)):
+                offset = tiles[t, column, i] - centroids[np.uint16(own[i]), column]
+                distances[i] += offset * offset
+
+
+def nearest(points: Points, centroids: Floats) -> tuple[Labels, Floats]:
+    """Each point's label, and its squared distance to that centroid."""
+    labels, best = np.empty(points.count, np.int16), np.empty(points.count)
+    over_blocks(
+        lambda first, stop: _nearest(points.tiles, centroids, labels, best, first, stop),
+        len(points.tiles),
+        points.count * centroids.size,
+    )
+    return labels, best
+
+
+def assigned_distances(points: Points, labels: Labels, centroids: Floats) -> Floats:
+    """Each point's squared distance to the centroid that its label names."""
+    out = np.zeros(points.count)
+    over_blocks(
+        lambda first, stop: _assigned(points.tiles, centroids, labels, out, first, stop),
+        len(points.tiles),
+        4 * points.tiles.size,
+    )
+    return out
+
+
+def squared_distances(row: Floats, centroids: Floats) -> Floats:
+    """From one point to each centroid."""
+    out = np.empty(len(centroids))
+    tile_distances(np.ascontiguousarray(centroids.T), row, out)
+    return out

@@ -1,0 +1,122 @@
+"""Starts that pick k distinct rows. Each function gives the rows' indices in the order of picking."""
+
+import math
+
+import numpy as np
+from numpy.random import Generator
+
+from app.model import Floats, Ints
+from app.solvers.compiled import TILE, compiled
+from app.solvers.kmeans.empty import too_close
+from app.solvers.kmeans.nearest import nearest, tile_distances
+from app.solvers.parallel import over_blocks
+from app.solvers.points import Points
+
+
+@compiled("reassoc")
+def _sum_of_minima(a: Floats, b: Floats) -> float:
+    total = 0.0
+    for i in range(len(a)):
+        total += a[i] if a[i] < b[i] else b[i]
+    return total
+
+
+@compiled()
+def _approach(tile: Floats, pick: Floats, closest: Floats, scratch: Floats) -> None:
+    tile_distances(tile, pick, scratch)
+    for i in range(TILE):
+        closest[i] = scratch[i] if scratch[i] < closest[i] else closest[i]
+
+
+@compiled()
+def _try_candidates(
+    tiles: Floats, pick: Floats, candidates: Floats, closest: Floats, left: Floats, first: int, stop: int
+) -> None:
+    """Bring `closest` up to the last pick; `left[c, t]` is the inertia that candidate c leaves in tile t."""
+    scratch = np.empty(TILE)
+    for t in range(first, stop):
+        _approach(tiles[t], pick, closest[t], scratch)
+        for candidate in range(len(candidates)):
+            tile_distances(tiles[t], candidates[candidate], scratch)
+            left[candidate, t] = _sum_of_minima(scratch, closest[t])
+
+
+@compiled()
+def _spot(weights: Floats, share: float) -> tuple[int, float]:
+    """The entry in which this share of the total weight is passed, and how far through the entry that is."""
+    total = 0.0
+    for weight in weights:
+        total += weight
+    rest, last = share * total, 0
+    for index in range(len(weights)):
+        if weights[index] > 0:
+            if rest < weights[index]:
+                return index, rest / weights[index]
+            rest, last = rest - weights[index], index
+    return last, 1.0
+
+
+@compiled()
+def _draw(tiles: Floats, pick: Floats, closest: Floats, by_tile: Floats, shares: Floats, rows: Ints) -> None:
+    """Draw rows in proportion to their squared distances: first a tile, then a row in it."""
+    scratch = np.empty(TILE)
+    for index in range(len(shares)):
+        t, share = _spot(by_tile, shares[index])
+        _approach(tiles[t], pick, closest[t], scratch)
+        rows[index] = t * TILE + _spot(closest[t], share)[0]
+
+
+def plus_plus(points: Points, k: int, rng: Generator) -> Ints:
+    """Greedy k-means++: of a few rows drawn by squared distance, keep the one that lowers J most."""
+    tiles, trials = points.tiles, 2 + int(math.log(k))
+    closest = np.full((len(tiles), TILE), np.inf)
+    closest.reshape(-1)[points.count :] = 0
+    picks = np.empty(k, np.int64)
+    drawn = rng.integers(points.count, size=1)
+    pick = points.rows(drawn)[0]
+    for index in range(k):
+        left = _inertia_left(points, pick, points.rows(drawn), closest)
+        best = left.sum(axis=1).argmin()
+        picks[index], pick = drawn[best], points.rows(drawn)[best]
+        if index + 1 < k:
+            if not left[best].any():
+                raise too_close(k)
+            drawn = np.empty(trials, np.int64)
+            _draw(tiles, pick, closest, left[best], rng.random(trials), drawn)
+    return picks
+
+
+def _inertia_left(points: Points, pick: Floats, candidates: Floats, closest: Floats) -> Floats:
+    left = np.empty((len(candidates), len(points.tiles)))
+    over_blocks(
+        lambda first, stop: _try_candidates(points.tiles, pick, candidates, closest, left, first, stop),
+        len(points.tiles),
+        points.count * candidates.size,
+    )
+    return left
+
+
+def farthest_first(points: Points, k: int, rng: Generator) -> Ints:
+    """A random row, then always the row farthest from those picked."""
+    picks = np.full(k, rng.integers(points.count))
+    closest = np.full(points.count, np.inf)
+    for index in range(1, k):
+        np.minimum(closest, nearest(points, points.rows(picks[index - 1 : index]))[1], out=closest)
+        picks[index] = closest.argmax()
+        if closest[picks[index]] == 0:
+            raise too_close(k)
+    return picks
+
+
+def random_rows(points: Points, k: int, rng: Generator) -> Ints:
+    """Rows drawn evenly, passing over copies of those already picked."""
+    picks = np.empty(0, np.int64)
+    unlike = np.arange(points.count)
+    while len(unlike):
+        drawn = np.concatenate([picks, rng.choice(unlike, min(2 * k, len(unlike)), replace=False)])
+        firsts = np.unique(points.rows(drawn), axis=0, return_index=True)[1]
+        picks = drawn[np.sort(firsts)[:k]]
+        if len(picks) == k:
+            return picks
+        unlike = np.flatnonzero(nearest(points, points.rows(picks))[1])
+    raise too_close(k)

@@ -1,0 +1,179 @@
+"""Each cluster's size and coordinate sums, kept without any rounding; the means and J follow from them.
+
+A coordinate is cut into limbs on fixed binary grids, narrow enough that a sum of limbs is exact in float64.
+Exact sums do not depend on their order. So only the points that switch need be visited, and any history
+and any number of threads give the same bits.
+"""
+
+import math
+
+import numpy as np
+
+from app.model import Floats, Ints, Labels
+from app.solvers.compiled import TILE, compiled
+from app.solvers.kmeans.nearest import assigned_distances
+from app.solvers.kmeans.twofold import two_product, two_sum
+from app.solvers.parallel import over_blocks
+from app.solvers.points import Points
+
+UNASSIGNED = -1
+_SURVEY_BLOCK = 64  # tiles
+# Inertia is a difference of 32-digit numbers. Below this share of them, too few digits would be left.
+_CANCELLATION = 2.0**-40
+_UNDERFLOW = 1e-250
+
+
+@compiled()
+def _survey(tiles: Floats, count: int, squares: Floats, smallest: Floats, first: int, stop: int) -> None:
+    """For each block: the sum of its squares as a pair, and the smallest size in each column but 0."""
+    for block in range(first, stop):
+        high, low = np.zeros(TILE), np.zeros(TILE)
+        for t in range(block * _SURVEY_BLOCK, min((block + 1) * _SURVEY_BLOCK, len(tiles))):
+            for column in range(tiles.shape[1]):
+                values = tiles[t, column]
+                for i in range(min(TILE, count - t * TILE)):
+                    square, lost = two_product(values[i], values[i])
+                    high[i], carry = two_sum(high[i], square)
+                    low[i] += carry + lost
+                least = smallest[block, column]
+                smaller = 0
+                for i in range(TILE):
+                    smaller += (abs(values[i]) < least) & (values[i] != 0)
+                for i in range(TILE if smaller else 0):
+                    if 0 < abs(values[i]) < smallest[block, column]:
+                        smallest[block, column] = abs(values[i])
+        for i in range(TILE):
+            squares[block, 0], carry = two_sum(squares[block, 0], high[i])
+            squares[block, 1] += carry + low[i]
+
+
+@compiled()
+def relabel(tile: Floats, labels: Labels, fresh: Labels, grids: Floats, sizes: Ints, sums: Floats) -> int:
+    """Give a tile's points their fresh labels, moving those that switch between the totals."""
+    changed = 0
+    for i in range(len(labels)):
+        old, new = labels[i], fresh[i]
+        if old == new:
+            continue
+        changed += 1
+        labels[i] = new
+        sizes[old] -= 1
+        sizes[new] += 1
+        for column in range(len(tile)):
+            rest = tile[column, i]
+            for limb in range(len(grids)):
+                part = (rest + grids[limb, column]) - grids[limb, column]
+                rest -= part
+                sums[old, limb, column] -= part
+                sums[new, limb, column] += part
+    return changed
+
+
+@compiled()
+def _relabel_all(
+    tiles: Floats, labels: Labels, fresh: Labels, grids: Floats, sizes: Ints, sums: Floats
+) -> int:
+    changed = 0
+    for t in range(len(tiles)):
+        span = slice(t * TILE, (t + 1) * TILE)
+        changed += relabel(tiles[t], labels[span], fresh[span], grids, sizes, sums)
+    return changed
+
+
+@compiled()
+def _joined(sums: Floats, cluster: int, column: int) -> tuple[float, float]:
+    high = low = 0.0
+    for limb in range(sums.shape[1]):
+        high, carry = two_sum(high, sums[cluster, limb, column])
+        low += carry
+    return two_sum(high, low)
+
+
+@compiled()
+def _means(sizes: Ints, sums: Floats, means: Floats) -> None:
+    for cluster in range(len(means)):
+        size = float(sizes[cluster])
+        for column in range(means.shape[1] if size else 0):
+            high, low = _joined(sums, cluster, column)
+            mean = high / size
+            back, lost = two_product(mean, size)
+            means[cluster, column] = mean + ((high - back) - lost + low) / size
+
+
+@compiled()
+def _inertia(sizes: Ints, sums: Floats, centroids: Floats, high: float, low: float) -> float:
+    """Σ‖x‖², given as a pair, plus c·(n c - 2 S) for each cluster."""
+    for cluster in range(len(centroids)):
+        for column in range(centroids.shape[1]):
+            value = centroids[cluster, column]
+            sum_high, sum_low = _joined(sums, cluster, column)
+            scaled, lost = two_product(value, float(sizes[cluster]))
+            factor, carry = two_sum(scaled, -2 * sum_high)
+            rest = value * (carry + lost - 2 * sum_low)
+            term, lost = two_product(value, factor)
+            high, carry = two_sum(high, term)
+            low += carry + lost + rest
+    return high + low
+
+
+class Totals:
+    """The labels of the points, with what each of the k clusters adds up to."""
+
+    def __init__(self, points: Points, k: int) -> None:
+        self.points = points
+        blocks = -(-len(points.tiles) // _SURVEY_BLOCK)
+        largest = np.maximum(-points.low, points.high)
+        squares, smallest = np.zeros((blocks, 2)), np.tile(largest, (blocks, 1))
+        over_blocks(
+            lambda first, stop: _survey(points.tiles, points.count, squares, smallest, first, stop),
+            blocks,
+            8 * points.tiles.size,
+        )
+        rounded = math.fsum(squares.flat)
+        self._squares = rounded, math.fsum([*squares.flat, -rounded])
+        self._grids = _grids(points.count, smallest.min(axis=0), largest)
+        self.labels = np.full(points.count, UNASSIGNED, np.int16)
+        # The last row, which UNASSIGNED indexes, is where points come from.
+        self._sizes = np.zeros(k + 1, np.int64)
+        self._sums = np.zeros((k + 1, *self._grids.shape))
+
+    @classmethod
+    def of(cls, points: Points, labels: Labels, k: int) -> "Totals":
+        totals = cls(points, k)
+        totals.relabel(labels)
+        return totals
+
+    def relabel(self, labels: Labels) -> int:
+        """Take these labels, and say how many changed."""
+        return _relabel_all(self.points.tiles, self.labels, labels, self._grids, self._sizes, self._sums)
+
+    @property
+    def sizes(self) -> Ints:
+        return self._sizes[:-1].copy()
+
+    def means(self, centroids: Floats) -> Floats:
+        """The clusters' means, rounded once. An empty cluster keeps its centroid."""
+        means = centroids.copy()
+        _means(self._sizes, self._sums, means)
+        return means
+
+    def inertia(self, centroids: Floats) -> float:
+        """The sum of squared distances to these centroids, with the labels frozen."""
+        inertia = _inertia(self._sizes, self._sums, centroids, *self._squares)
+        if inertia > max(_CANCELLATION * self._squares[0], _UNDERFLOW):
+            return inertia
+        return float(assigned_distances(self.points, self.labels, centroids).sum())
+
+    @property
+    def nbytes(self) -> int:
+        return self.labels.nbytes + self._sums.nbytes
+
+
+def _grids(count: int, smallest: Floats, largest: Floats) -> Floats:
+    """For each limb and column, the number that rounds to the limb's grid when added and taken away."""
+    width = min(50, 52 - count.bit_length())
+    top, bottom = np.frexp(largest)[1], np.frexp(smallest)[1] - 53
+    limbs = -(-int((top - bottom).max()) // width)
+    with np.errstate(under="ignore"):
+        grids: Floats = np.ldexp(1.5, 52 + top - width * np.arange(1, limbs + 1)[:, None])
+    return grids
