@@ -1,0 +1,148 @@
+"""Share links and saved runs."""
+
+import io
+import json
+import zipfile
+
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from tests.conftest import open_client
+from tests.support import Run, accepted, refused
+
+
+def shared(run, **body):
+    link = accepted(run.send("share", **body), 201)
+    return link, Run(run.client, link)
+
+
+def test_a_share_is_frozen_and_outlives_the_original(client):
+    run = Run.create(client, example="blobs", k=4)
+    end = run.converge()
+    link, snapshot = shared(run, step=3)
+    client.delete(run.path)
+    state = snapshot.get()
+    assert (state["frozen"], state["step"]) == (True, 3)
+    for secret in (run.id, end["dataset"], link["key"]):
+        assert secret not in json.dumps(state)
+        assert secret.encode() not in client.get(f"{snapshot.path}/file").content
+    for call, body in [("step", {}), ("converge", {}), ("rewind", {"step": 0}), ("points", {"remove": [0]})]:
+        assert "fork" in refused(snapshot.send(call, **body), 409)
+    refused(client.delete(snapshot.path), 409)
+    refused(client.patch(snapshot.path, json={"name": "mine"}), 409)
+    refused(client.delete(f"/api/datasets/{state['dataset']}"), 409)
+    assert snapshot.fork().converge()["centroids"] == end["centroids"]
+    assert snapshot.get() == state
+
+
+def test_a_share_holds_no_other_column_and_no_erased_row(client):
+    run = Run.create(client, example="penguins", k=2)
+    run.converge()
+    run.settings(columns=["bill_length_mm", "year"])
+    run.points(remove=[0])
+    end = run.converge()
+    link, snapshot = shared(run, columns=["species"])
+    assert link["columns"] == ["bill_length_mm", "year", "species"]
+    content = zipfile.ZipFile(io.BytesIO(client.get(f"{snapshot.path}/file").content))
+    everything = b"".join(map(content.read, content.namelist()))
+    assert b"Adelie" in everything
+    assert b"Torgersen" not in everything
+    assert b"body_mass" not in everything
+    assert {state["rows"] for state in snapshot.get("states")["states"]} == {343}
+    assert (snapshot.get()["centroids"], snapshot.labels()) == (end["centroids"], run.labels())
+    assert "'nothing'" in refused(run.send("share", columns=["nothing"]), 422)
+
+
+def test_only_its_key_revokes_a_share(client):
+    run = Run.create(client, points=[1, 2, 3])
+    link, snapshot = shared(run)
+    copy = snapshot.fork()
+    refused(client.delete(f"/api/shares/{link['id']}", params={"key": "é"}), 404)
+    refused(client.delete(f"/api/shares/{run.id}", params={"key": ""}), 404)
+    assert client.delete(f"/api/shares/{link['id']}", params={"key": link["key"]}).status_code == 204
+    refused(client.get(snapshot.path), 404)
+    assert client.get(f"/runs/{snapshot.id}").status_code == 404
+    assert copy.converge()["status"] == "converged"
+
+
+def whole(run):
+    private = ("id", "dataset", "data_version", "revision")
+    states = [{k: v for k, v in state.items() if k not in private} for state in run.get("states")["states"]]
+    table = run.client.get(f"{run.path}/labels?format=csv").text
+    return states, run.get()["step"], table
+
+
+def opened(client, content):
+    return client.post("/api/runs/open", files={"file": ("run.descentlab", content)})
+
+
+@pytest.fixture(scope="module")
+def saved(client):
+    run = Run.create(client, example="penguins", k=3, standardize=True, name="Pingüinos")
+    run.converge(max_iterations=1)
+    run.points(add=[[40, 18, 190, 4000]], remove=[0])
+    run.settings(k=40)
+    run.converge(max_iterations=1)
+    run.settings(method="mixture", covariance="diag")
+    run.rewind(step=run.converge(max_iterations=2)["step"] - 1)
+    return run, client.get(f"{run.path}/file").content
+
+
+def test_a_saved_run_opens_whole_on_another_installation(saved, tmp_path):
+    run, content = saved
+    with open_client(tmp_path) as other:
+        copy = Run(other, accepted(opened(other, content), 201))
+        assert whole(copy) == whole(run)
+        assert copy.step()["J"] == run.get(step=run.get()["step"] + 1)["J"]
+    assert not list(tmp_path.glob("datasets/*.partial"))
+
+
+def repacked(content, change):
+    source, file = zipfile.ZipFile(io.BytesIO(content)), io.BytesIO()
+    entries = {name: source.read(name) for name in source.namelist()}
+    change(entries)
+    with zipfile.ZipFile(file, "w", zipfile.ZIP_DEFLATED, compresslevel=1) as archive:
+        for name, data in entries.items():
+            archive.writestr(name, data)
+    return file.getvalue()
+
+
+def test_files_that_are_no_saved_run_are_refused(client, saved):
+    assert "not a saved run" in refused(opened(client, b"x,y\n1,2\n"), 422)
+    assert "damaged" in refused(opened(client, saved[1][:-100]), 422)
+    newer = repacked(saved[1], lambda entries: entries.update({"run.json": b'{"format": 2}'}))
+    assert "newer" in refused(opened(client, newer), 422)
+    bomb = repacked(saved[1], lambda entries: entries.update({"steps.jsonl": bytes(513 * 2**20)}))
+    assert "512 MB" in refused(opened(client, bomb), 413)
+
+
+def places(value):
+    for key in value if isinstance(value, dict) else range(len(value)) if isinstance(value, list) else ():
+        yield value, key
+        yield from places(value[key])
+
+
+ODD_VALUES = st.sampled_from(
+    [None, True, -1, 0, 1, 2.5, 10**30, float("nan"), "", "i", "assign", "\ud800", [], [1], [2, 6], {}]
+)
+
+
+@settings(max_examples=200, deadline=None, derandomize=True)
+@given(data=st.data(), value=ODD_VALUES)
+def test_a_tampered_file_is_refused_or_opens_into_a_run_that_works(client, saved, data, value):
+    def tamper(entries):
+        documents = [name for name, content in entries.items() if content.startswith(b'{"')]
+        name = data.draw(st.just("steps.jsonl") | st.sampled_from(documents))
+        lines = [json.loads(line) for line in entries[name].splitlines()]
+        holder, key = data.draw(st.sampled_from(list(places(lines))))
+        holder[key] = value
+        entries[name] = "\n".join(map(json.dumps, lines)).encode()
+
+    answer = opened(client, repacked(saved[1], tamper))
+    assert answer.status_code in (201, 413, 422)
+    if answer.status_code == 201:
+        run = Run(client, answer.json())
+        for step in range(answer.json()["last_step"] + 1):
+            assert client.get(f"{run.path}/objective?step={step}").status_code < 500
+            assert run.fork(step=step).send("step").status_code < 500
