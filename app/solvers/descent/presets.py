@@ -1,0 +1,94 @@
+"""The built-in functions."""
+
+from pydantic import BaseModel, Field
+
+from app.solvers.descent.settings import Rule
+
+
+class Preset(BaseModel):
+    """A function, with a start and settings that show its character."""
+
+    name: str
+    title: str
+    description: str
+    function: str
+    position: list[float]
+    window: dict[str, tuple[float, float]] = Field(description="The ranges worth looking at.")
+    rule: Rule = "gradient"
+    step_size: float | None = None
+
+
+PRESETS = (
+    Preset(
+        name="double-well",
+        title="Double well",
+        description="Two minima, one of them lower. The start decides which one is found.",
+        function="x^4/4 - x^2 + x/4",
+        position=[2.3],
+        window={"x": (-2.6, 2.8)},
+        step_size=0.06,
+    ),
+    Preset(
+        name="hilltop",
+        title="Hilltop",
+        description="Newton seeks a zero slope, so from here it climbs to the maximum.",
+        function="x^4 - 2x^2",
+        position=[0.4],
+        window={"x": (-1.7, 1.7)},
+        rule="newton",
+    ),
+    Preset(
+        name="cliff",
+        title="Cliff",
+        description="Defined only for x > 0. Newton's first hop lands outside.",
+        function="x - ln(x)",
+        position=[3],
+        window={"x": (-4, 7)},
+        rule="newton",
+    ),
+    Preset(
+        name="bowl",
+        title="Convex bowl",
+        description="One minimum, reached from everywhere. Newton needs a single step.",
+        function="x^2 + xy + 2y^2",
+        position=[-2.6, 1.9],
+        window={"x": (-3.5, 3.5), "y": (-2.6, 2.6)},
+        step_size=0.15,
+    ),
+    Preset(
+        name="valley",
+        title="Narrow valley",
+        description="The steep walls limit the step, so gradient descent zigzags along the floor.",
+        function="x^2 + 12y^2",
+        position=[-3, 1],
+        window={"x": (-3.8, 2.2), "y": (-1.8, 1.8)},
+        step_size=0.075,
+    ),
+    Preset(
+        name="saddle",
+        title="Saddle",
+        description="From exactly y = 0 the path ends on the pass between two minima.",
+        function="x^2 + (y^2 - 1)^2",
+        position=[1.6, 0],
+        window={"x": (-2.2, 2.2), "y": (-1.6, 1.6)},
+        step_size=0.15,
+    ),
+    Preset(
+        name="rosenbrock",
+        title="Rosenbrock",
+        description="A curved valley: thousands of gradient steps, or a handful of Newton's.",
+        function="(1 - x)^2 + 100(y - x^2)^2",
+        position=[-1.2, 1],
+        window={"x": (-2, 2), "y": (-1, 2.2)},
+        rule="damped-newton",
+    ),
+    Preset(
+        name="himmelblau",
+        title="Himmelblau",
+        description="Four equally low minima around one maximum.",
+        function="(x^2 + y - 11)^2 + (x + y^2 - 7)^2",
+        position=[-0.6, 0.4],
+        window={"x": (-5.5, 5.5), "y": (-5, 5)},
+        step_size=0.01,
+    ),
+)
