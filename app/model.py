@@ -5,7 +5,7 @@ from typing import Annotated
 
 import numpy as np
 from numpy.typing import NDArray
-from pydantic import BaseModel, ConfigDict, FailFast, Field
+from pydantic import BaseModel, ConfigDict, Field
 
 from app.limits import MAX_SEED
 
@@ -15,9 +15,9 @@ Labels = NDArray[np.int16]
 
 Seed = Annotated[int, Field(ge=0, le=MAX_SEED, description="The same seed gives the same answer.")]
 # Stopping at the first fault keeps the refusal of a million bad rows quick.
-_Numbers = Annotated[list[float], FailFast()]
+_Numbers = Annotated[list[float], Field(fail_fast=True)]
 Rows = Annotated[
-    Annotated[list[_Numbers], FailFast()] | _Numbers,
+    Annotated[list[_Numbers], Field(fail_fast=True)] | _Numbers,
     Field(union_mode="left_to_right", description="One list for each row; a flat list is one column."),
 ]
 
