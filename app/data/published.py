@@ -29,11 +29,11 @@ def example_table(name: Published) -> Table:
     header, body = (Path(__file__).parent / "csv" / f"{name}.csv").read_text("utf-8").split("\n", 1)
     rows = [line.split(",") for line in body.splitlines()]
     fields = []
-    numbers: list[Floats] = []
+    numbers: list[list[Floats]] = []
     for index, heading in enumerate(header.split(",")):
         numeric = heading not in _TEXT
         column = Column(heading, numeric, heading not in _NOT_CLUSTERED, "number" if numeric else "text")
         fields.append(Field(column, heading, len(numbers) if numeric else None, index))
         if numeric:
-            numbers.append(np.array([np.nan if row[index] == "NA" else float(row[index]) for row in rows]))
+            numbers.append([np.array([np.nan if row[index] == "NA" else float(row[index]) for row in rows])])
     return Table(InMemory(len(rows), numbers, [Block(len(rows), body.encode())], len(fields)), fields)

@@ -63,8 +63,14 @@ class Values(ABC):
 
 
 class InMemory(Values):
+    """Each column of numbers is a list of consecutive pieces, as it was read: joining them all would copy."""
+
     def __init__(
-        self, rows: int, numbers: Sequence[Floats], blocks: Sequence[Block] = (), cell_columns: int = 0
+        self,
+        rows: int,
+        numbers: Sequence[Sequence[Floats]],
+        blocks: Sequence[Block] = (),
+        cell_columns: int = 0,
     ) -> None:
         super().__init__(rows, cell_columns, (block.rows for block in blocks))
         self._numbers = numbers
@@ -73,7 +79,11 @@ class InMemory(Values):
     def numbers(self, slots: Sequence[int], first: int, stop: int) -> Floats:
         found = np.empty((len(slots), stop - first))
         for column, slot in zip(found, slots, strict=True):
-            column[:] = self._numbers[slot][first:stop]
+            pieces, start = [], 0
+            for piece in self._numbers[slot]:
+                pieces.append(piece[max(first - start, 0) : max(stop - start, 0)])
+                start += len(piece)
+            np.concatenate(pieces, out=column)
         return found
 
     def block(self, index: int) -> Block:

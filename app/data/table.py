@@ -58,7 +58,7 @@ class Table:
         if np.isinf(rows).any():
             raise BadInput("A point is infinite; give finite numbers.")
         fields = [_number_field(name, slot) for slot, name in enumerate(names)]
-        return cls(InMemory(height, list(rows.T)), fields)
+        return cls(InMemory(height, [[column] for column in rows.T]), fields)
 
     @classmethod
     def open(cls, folder: Path) -> "Table":

@@ -1,0 +1,53 @@
+"""The choices in reading a file: those that the user makes, and those that were made."""
+
+from dataclasses import dataclass
+from typing import Annotated, Literal
+
+from pydantic import BaseModel, ConfigDict, Field
+
+Mark = Literal[".", ","]
+
+NO_HEADER = -1
+WHITESPACE = " "
+
+
+class ReadOptions(BaseModel):
+    """What is left out is worked out from the file."""
+
+    model_config = ConfigDict(extra="forbid")
+
+    encoding: Annotated[
+        str | None,
+        Field(max_length=40, description="Such as `utf-8`, `cp1252`, `gbk`, `big5` or `shift_jis`."),
+    ] = None
+    delimiter: Annotated[
+        str | None,
+        Field(max_length=10, description="One character, `tab`, or `space` for any run of blanks."),
+    ] = None
+    decimal: Annotated[
+        Mark | None, Field(description="The decimal mark; the other one groups thousands.")
+    ] = None
+    header_row: Annotated[
+        int | None,
+        Field(
+            ge=NO_HEADER,
+            le=10_000,
+            description="The row of column names, counted from 0; -1 if there is none.",
+        ),
+    ] = None
+    sheet: Annotated[
+        str | None, Field(max_length=200, description="A workbook's sheet, by name or index.")
+    ] = None
+
+
+@dataclass
+class ReadAs:
+    """How a file was read. A choice that its format does not have is null."""
+
+    format: Literal["text", "xlsx", "parquet", "npy"]
+    encoding: str | None = None
+    delimiter: str | None = None
+    decimal: Mark | None = None
+    header_row: int | None = None
+    sheet: str | None = None
+    sheets: tuple[str, ...] = ()

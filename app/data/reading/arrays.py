@@ -1,0 +1,114 @@
+"""Parquet and npy: formats whose columns have types."""
+
+from collections.abc import Iterator, Sequence
+from typing import Any, BinaryIO
+
+import numpy as np
+import polars as pl
+from numpy.lib import format as npy
+from numpy.typing import NDArray
+
+from app.data import cells
+from app.data.columns import check_shape
+from app.data.options import ReadAs, ReadOptions
+from app.data.reading.assemble import Reading, assemble
+from app.data.reading.footer import check_parquet
+from app.data.reading.records import BATCH_CHARACTERS
+from app.data.reading.scan import Batch, Scan, Scanned
+from app.data.reading.wording import check_size, quoted, refusing_damage
+from app.data.table import Table
+from app.errors import BadInput
+
+# A column of numbers that floats hold exactly, or else its cells.
+Typed = NDArray[Any] | pl.Series
+
+_EXACT = 2**53
+
+
+def read_parquet(file: BinaryIO, options: ReadOptions) -> Reading:
+    with refusing_damage("parquet"):
+        check_parquet(file)
+        data = file.read()
+        for name, dtype in pl.read_parquet_schema(data).items():
+            if dtype.is_nested():
+                raise BadInput(
+                    f"The column {quoted(name)} holds lists or records; give each number a column."
+                )
+        frame = pl.read_parquet(data)
+        del data
+        columns = [_from_series(series) for series in frame.iter_columns()]
+    return Reading(_table(frame.height, columns, frame.columns, options), ReadAs("parquet"))
+
+
+def read_npy(file: BinaryIO, options: ReadOptions) -> Reading:
+    with refusing_damage("npy"):
+        read_header = (
+            npy.read_array_header_1_0 if npy.read_magic(file) == (1, 0) else npy.read_array_header_2_0
+        )
+        shape, _, dtype = read_header(file)
+        names = dtype.names
+        if any(part.kind not in "biufUM" for part in ([dtype[name] for name in names] if names else [dtype])):
+            raise BadInput(
+                "The array does not hold plain numbers, and pickles are never read; save it as floats."
+            )
+        if len(shape) not in ((1,) if names else (1, 2)):
+            raise BadInput(f"The array has {len(shape)} dimensions; reshape it to rows and columns.")
+        width = len(names) if names else shape[1] if len(shape) == 2 else 1
+        check_shape(shape[0], width)
+        check_size(shape[0] * (1 if names else width) * dtype.itemsize)
+        file.seek(0)
+        array = npy.read_array(file, allow_pickle=False)
+        given = [array[name] for name in names] if names else list(array.reshape(shape[0], width).T)
+        columns = [_from_array(column) for column in given]
+    return Reading(_table(shape[0], columns, names, options), ReadAs("npy"))
+
+
+def _from_series(series: pl.Series) -> Typed:
+    if series.dtype.is_float() or series.dtype.is_integer():
+        numbers = series.cast(pl.Float64).to_numpy()
+        if not (np.isinf(numbers) if series.dtype.is_float() else np.abs(numbers) >= _EXACT).any():
+            return numbers
+    return series.bin.encode("hex") if series.dtype == pl.Binary else _as_text(series)
+
+
+def _as_text(series: pl.Series) -> pl.Series:
+    if isinstance(series.dtype, pl.Duration):
+        return series.dt.to_string()
+    if isinstance(series.dtype, pl.Categorical | pl.Enum):
+        check_size(int(series.cat.len_bytes().cast(pl.Int64).sum()))
+    return series.cast(pl.String)
+
+
+def _from_array(column: NDArray[Any]) -> Typed:
+    if column.dtype.kind in "UM":
+        return pl.Series(column.astype(str).tolist(), dtype=pl.String)
+    if column.dtype.kind == "f":
+        with np.errstate(over="ignore"):
+            column = column if column.dtype.itemsize <= 8 else column.astype(np.float64)
+        return pl.Series(column.astype(np.float64)).cast(pl.String) if np.isinf(column).any() else column
+    if len(column) and max(int(column.max()), -int(column.min())) >= _EXACT:
+        return pl.Series(column.astype(column.dtype.newbyteorder("="))).cast(pl.String)
+    return column
+
+
+def _table(rows: int, columns: Sequence[Typed], names: Sequence[str] | None, options: ReadOptions) -> Table:
+    texts = [column for column in columns if isinstance(column, pl.Series)]
+    scan = Scan(_batches(texts) if texts and rows else [], len(texts), options.decimal or ".", None)
+    scanned = iter(scan.columns)
+    found = [next(scanned) if isinstance(column, pl.Series) else _numbers(column) for column in columns]
+    return assemble(rows, found, scan.blocks, names, [])
+
+
+def _numbers(column: NDArray[Any]) -> Scanned:
+    return Scanned([column], numbers=len(column) - int(np.isnan(column).sum()))
+
+
+def _batches(texts: Sequence[pl.Series]) -> Iterator[Batch]:
+    # A dictionary can repeat one long text in every row, at no cost until the rows are written out.
+    sizes = sum(text.str.len_bytes().fill_null(0).to_numpy().astype(np.int64) + 1 for text in texts)
+    ends = np.cumsum(sizes)
+    check_size(int(ends[-1]))
+    frame = cells.frame_of(texts)
+    edges = np.unique([0, *np.searchsorted(ends, np.arange(0, ends[-1], BATCH_CHARACTERS)), frame.height])
+    for first, length in zip(edges.tolist(), np.diff(edges).tolist(), strict=False):
+        yield Batch(frame.slice(first, length))
