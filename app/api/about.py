@@ -8,6 +8,7 @@ from app.api import answers
 from app.api.lanes import TheLanes
 from app.api.plumbing import Json, api_router
 from app.data.examples import catalogue
+from app.solvers.descent.presets import PRESETS, Preset
 from app.solvers.registry import METHODS
 
 router = api_router("", "Server")
@@ -26,7 +27,7 @@ class ExampleDataset(BaseModel):
 
 class Examples(BaseModel):
     datasets: list[ExampleDataset]
-    functions: list[dict[str, object]]
+    functions: list[Preset]
 
 
 @router.get("/health", response_model=answers.Health)
@@ -49,4 +50,4 @@ async def health(request: Request) -> Response:
 @router.get("/examples", response_model=Examples)
 async def examples(lanes: TheLanes) -> Response:
     """The built-in data sets, with a few points of each for a thumbnail, and the built-in functions."""
-    return await lanes.run(lambda: Json({"datasets": catalogue(), "functions": []}))
+    return await lanes.run(lambda: Json({"datasets": catalogue(), "functions": PRESETS}))
