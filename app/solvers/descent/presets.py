@@ -1,8 +1,9 @@
 """The built-in functions."""
 
-from pydantic import BaseModel, Field
+from pydantic import BaseModel
 
 from app.solvers.descent.settings import Rule
+from app.solvers.descent.window import Window
 
 
 class Preset(BaseModel):
@@ -13,7 +14,7 @@ class Preset(BaseModel):
     description: str
     function: str
     position: list[float]
-    window: dict[str, tuple[float, float]] = Field(description="The ranges worth looking at.")
+    window: Window
     rule: Rule = "gradient"
     step_size: float | None = None
 
@@ -25,7 +26,7 @@ PRESETS = (
         description="Two minima, one of them lower. The start decides which one is found.",
         function="x^4/4 - x^2 + x/4",
         position=[2.3],
-        window={"x": (-2.6, 2.8)},
+        window=Window(x=[-2.6, 2.8]),
         step_size=0.06,
     ),
     Preset(
@@ -34,7 +35,7 @@ PRESETS = (
         description="Newton seeks a zero slope, so from here it climbs to the maximum.",
         function="x^4 - 2x^2",
         position=[0.4],
-        window={"x": (-1.7, 1.7)},
+        window=Window(x=[-1.7, 1.7]),
         rule="newton",
     ),
     Preset(
@@ -43,7 +44,7 @@ PRESETS = (
         description="Defined only for x > 0. Newton's first hop lands outside.",
         function="x - ln(x)",
         position=[3],
-        window={"x": (-4, 7)},
+        window=Window(x=[-4, 7]),
         rule="newton",
     ),
     Preset(
@@ -52,7 +53,7 @@ PRESETS = (
         description="One minimum, reached from everywhere. Newton needs a single step.",
         function="x^2 + xy + 2y^2",
         position=[-2.6, 1.9],
-        window={"x": (-3.5, 3.5), "y": (-2.6, 2.6)},
+        window=Window(x=[-3.5, 3.5], y=[-2.6, 2.6]),
         step_size=0.15,
     ),
     Preset(
@@ -61,7 +62,7 @@ PRESETS = (
         description="The steep walls limit the step, so gradient descent zigzags along the floor.",
         function="x^2 + 12y^2",
         position=[-3, 1],
-        window={"x": (-3.8, 2.2), "y": (-1.8, 1.8)},
+        window=Window(x=[-3.8, 2.2], y=[-1.8, 1.8]),
         step_size=0.075,
     ),
     Preset(
@@ -70,7 +71,7 @@ PRESETS = (
         description="From exactly y = 0 the path ends on the pass between two minima.",
         function="x^2 + (y^2 - 1)^2",
         position=[1.6, 0],
-        window={"x": (-2.2, 2.2), "y": (-1.6, 1.6)},
+        window=Window(x=[-2.2, 2.2], y=[-1.6, 1.6]),
         step_size=0.15,
     ),
     Preset(
@@ -79,7 +80,7 @@ PRESETS = (
         description="A curved valley: thousands of gradient steps, or a handful of Newton's.",
         function="(1 - x)^2 + 100(y - x^2)^2",
         position=[-1.2, 1],
-        window={"x": (-2, 2), "y": (-1, 2.2)},
+        window=Window(x=[-2, 2], y=[-1, 2.2]),
         rule="damped-newton",
     ),
     Preset(
@@ -88,7 +89,11 @@ PRESETS = (
         description="Four equally low minima around one maximum.",
         function="(x^2 + y - 11)^2 + (x + y^2 - 7)^2",
         position=[-0.6, 0.4],
-        window={"x": (-5.5, 5.5), "y": (-5, 5)},
+        window=Window(x=[-5.5, 5.5], y=[-5, 5]),
         step_size=0.01,
     ),
 )
+
+
+def preset_for(function: str) -> Preset | None:
+    return next((preset for preset in PRESETS if preset.function == function), None)

@@ -83,6 +83,10 @@ _SENTENCES: dict[Verdict, tuple[Status, str]] = {
         Status.SINGULAR,
         "f has no finite slope at {here}, so no parabola fits it. Start a little to one side.",
     ),
+    Verdict.NO_START: (
+        Status.LEFT_DOMAIN,
+        "f is not defined at {here}, or too large to hold there. Start inside its domain.",
+    ),
 }
 
 
@@ -95,7 +99,7 @@ def notes_on(verdict: Verdict, settings: RuleSettings, program: Program, walker:
         return ()
     seeks_flat = settings.rule == "newton" and walker.updates > 0
     message = _SENTENCES[verdict][1].format(
-        here=place([walker.x, walker.y][: program.dims]),
+        here=_place([walker.x, walker.y][: program.dims]),
         shorten=_shorten(settings, program, walker),
         leave="Newton's method seeks any zero slope; try damped Newton, or start a little to one side."
         if seeks_flat
@@ -113,7 +117,7 @@ def overshoot(settings: RuleSettings, before: Jet, after: Jet) -> tuple[Note, ..
     return (Note("overshoot", f"The step overshot and f rose. {_UNDER.format(limit)}"),)
 
 
-def place(position: list[float]) -> str:
+def _place(position: list[float]) -> str:
     # A coordinate that is zero to within the tolerance reads better as 0 than as 3.2e-09.
     numbers = ", ".join(f"{round(value, 7) + 0.0:.7g}" for value in position)
     return f"x = {numbers}" if len(position) == 1 else f"({numbers})"

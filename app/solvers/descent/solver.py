@@ -10,14 +10,13 @@ from pydantic import BaseModel, Field
 
 from app.errors import BadInput
 from app.model import Floats
-from app.solvers.descent import steps
+from app.solvers.descent import steps, walks
 from app.solvers.descent.formula import read_formula
 from app.solvers.descent.jets import Jet, Program, evaluate, has_slope, principal_axes
-from app.solvers.descent.presets import PRESETS
+from app.solvers.descent.presets import preset_for
 from app.solvers.descent.rules import Walker, walker_at
-from app.solvers.descent.sentences import notes_on, overshoot, place, stability_limit, status_of
+from app.solvers.descent.sentences import notes_on, overshoot, stability_limit, status_of
 from app.solvers.descent.settings import DescentSettings, DescentStart
-from app.solvers.descent.steps import Verdict
 from app.solvers.driver import begin, descend
 from app.solvers.protocol import AnySolver, Move, Phase, Solver, State
 from app.solvers.scaling import Scaling
@@ -76,7 +75,7 @@ class Descent(Solver[DescentSettings, DescentStart, DescentParams]):
         walker = walker_at(*start_point(self.settings.function, self.program, start.position))
         value = self._jet(walker).f
         if not math.isfinite(value):
-            raise BadInput(no_value_at([walker.x, walker.y][: self.program.dims], value))
+            raise BadInput(notes_on(steps.Verdict.NO_START, self.settings, self.program, walker)[0].message)
         return Move(DescentParams(np.array(walker)), value)
 
     def surrogate(self, state: State[DescentParams]) -> Move[DescentParams]:
@@ -139,6 +138,10 @@ class Descent(Solver[DescentSettings, DescentStart, DescentParams]):
         state = begin(solver)
         for later in descend(solver, state, 1):
             cls.report(solver.settings, later, Scaling.identity(0))
+        origin = np.zeros(1)
+        walks.values_on(solver.program, origin, origin)
+        walks.walk(solver.program, solver.method, 1.0, 0.0, np.empty((2, 3)), 1)
+        walks.walk_from_each(solver.program, solver.method, origin, origin, np.empty((2, 3)), 1)
 
     def _jet(self, walker: Walker) -> Jet:
         return evaluate(self.program, walker.x, walker.y)
@@ -163,8 +166,8 @@ class Descent(Solver[DescentSettings, DescentStart, DescentParams]):
 
 def start_point(function: str, program: Program, position: list[float] | None) -> tuple[float, float]:
     """The given position, else a preset's own, else a plain one where f has a slope if there is one."""
-    if position is None:
-        position = next((preset.position for preset in PRESETS if preset.function == function), None)
+    if position is None and (preset := preset_for(function)):
+        position = preset.position
     if position is None:
         plain = product(_LIKELY_STARTS, _LIKELY_STARTS if program.dims == 2 else [0.0])
         return max(plain, key=lambda point: _promise(evaluate(program, *point)))
@@ -172,12 +175,6 @@ def start_point(function: str, program: Program, position: list[float] | None) -
         wanted = "x alone, so give the position as [x]" if program.dims == 1 else "x and y, so give [x, y]"
         raise BadInput(f"The function depends on {wanted}.")
     return float(position[0]), float(position[1]) if program.dims == 2 else 0.0
-
-
-def no_value_at(position: list[float], value: float) -> str:
-    if math.isnan(value):
-        return f"The function is not defined at {place(position)}; start inside its domain."
-    return f"The function is too large to hold at {place(position)}; start where it is smaller."
 
 
 def _promise(jet: Jet) -> tuple[bool, bool]:

@@ -1,0 +1,45 @@
+"""How quickly a preview follows a drag."""
+
+from functools import partial
+from typing import Any, get_args
+
+from app.solvers.descent.settings import Rule
+from benchmarks.harness import Options, Section, Server, ms, race, serve
+
+_WINDOW = {"x": [-2, 2], "y": [-1, 3]}
+_ROSENBROCK = {"function": "(1 - x)^2 + 100(y - x^2)^2", "position": [-1.2, 1], "window": _WINDOW}
+_WAVY = {**_ROSENBROCK, "function": "sin(3x)cos(2y) + exp(-x^2 - y^2) + ln(1 + x^2 + y^2)"}
+# Newton's rules finish Rosenbrock at once. Each step here closes only a 70th of the gap.
+_FLAT = {"function": "(x^2 + 2y^2)^35", "position": [5000, 2000], "window": _WINDOW}
+
+
+def measure(options: Options) -> list[Section]:
+    paths: dict[str, dict[str, Any]] = {
+        f"path, {rule}": {**(_FLAT if "newton" in rule else _ROSENBROCK), "rule": rule}
+        for rule in get_args(Rule)
+    }
+    paths["path, gradient with line search"] = {**_ROSENBROCK, "line_search": True}
+    bodies = {name: {**body, "resolution": 0} for name, body in paths.items()} | {
+        "200 × 200 grid, Rosenbrock": {**_ROSENBROCK, "max_iterations": 0},
+        "200 × 200 grid, four transcendental functions": {**_WAVY, "max_iterations": 0},
+        "path and grid together, Rosenbrock": _ROSENBROCK,
+    }
+    with serve() as server:
+        iterations = {
+            name: server.post("/api/preview", body)["path"]["iterations"] for name, body in bodies.items()
+        }
+        times = race(
+            {name: partial(_fetch, server, body) for name, body in bodies.items()}, 5 if options.quick else 25
+        )
+    return [
+        Section(
+            "Descent previews",
+            "The median time of `POST /api/preview` over loopback, until the last byte. The target is 50 ms.",
+            ["request", "iterations", "time"],
+            [[name, f"{iterations[name]:,}", ms(times[name])] for name in bodies],
+        )
+    ]
+
+
+def _fetch(server: Server, body: object) -> None:
+    server.client.post("/api/preview", json=body).raise_for_status()
