@@ -15,7 +15,7 @@ from pathlib import Path
 
 from benchmarks.harness import ROOT, Options, Section
 
-NAMES = ("kmeans", "optima", "mixture", "tables", "descent", "page", "server", "calls", "classroom")
+NAMES = ("kmeans", "optima", "mixture", "tables", "descent", "page", "server", "calls", "classroom", "kills")
 REPORT = ROOT / "docs" / "performance.md"
 _PACKAGES = ("numpy", "numba", "scikit-learn", "scikit-learn-intelex", "faiss-cpu", "bkmeans", "pandas")
 
