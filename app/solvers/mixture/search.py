@@ -1,0 +1,139 @@
+"""The search behind `fit`: race many starts, then rearrange the winner, on a budget of work."""
+
+import itertools
+import math
+from collections.abc import Iterable
+from dataclasses import replace
+
+import numpy as np
+
+from app.model import Progress
+from app.solvers.mixture import factors as stack
+from app.solvers.mixture.climb import Climb
+from app.solvers.mixture.components import Components
+from app.solvers.mixture.em import EM
+from app.solvers.mixture.expectation import work_per_point
+from app.solvers.mixture.proposals import fresh_starts, rearrangements
+
+# Work is counted in multiply-adds. This is what an iteration costs on no points at all.
+_OVERHEAD = 1e7
+_BUDGET = 4e10
+_THOROUGH = 6
+# Past this, an iteration of the race sees a sample, of at least so many points for each parameter.
+_SAMPLE_WORK = 2e7
+_POINTS_PER_PARAMETER = 10
+_FRESH_STARTS = 24
+_REARRANGEMENTS = 8
+_FINAL_ADVANCES = 100
+# A component with this many times the fewest points possible is taken at its word.
+_TRUSTED = 5
+# In points: how much of the typical covariance is mixed into the others' before fits are ranked.
+_DOUBT = 0.05
+
+Rank = tuple[bool, float]
+
+
+def best_components(em: EM, thorough: bool, progress: Progress) -> Components:
+    if em.settings.k == 1:
+        return em.from_partition(em.points.rows(np.zeros(1, np.int64)))
+    return _Search(em, _THOROUGH if thorough else 1, progress).run()
+
+
+class _Search:
+    def __init__(self, em: EM, effort: int, progress: Progress) -> None:
+        self.whole, self.effort, self.progress = em, effort, progress
+        self.rng = np.random.default_rng(em.settings.seed)
+        self.em = self._sample()
+        self.cost = 3 * (_OVERHEAD + self.em.points.count * self._work_per_point)
+        # However large the job, it gets a small race.
+        self.budget = effort * max(_BUDGET, 40 * self.cost)
+        self.spent = 0.0
+
+    def run(self) -> Components:
+        entrants = int(min(self.effort * _FRESH_STARTS, self.budget / self.cost / 10))
+        best = self._race(itertools.islice(fresh_starts(self.em, self.rng), entrants), "Trying starts")
+        failures = 0
+        while self.spent < self.budget and failures < self.effort * (1 + self.em.settings.k // 3):
+            changes = rearrangements(self.em, best.at.components, self.rng)
+            rival = self._race(itertools.islice(changes, _REARRANGEMENTS), "Rearranging the best fit")
+            (collapsed, J), (was_collapsed, best_J) = _rank(rival), _rank(best)
+            better = (collapsed, J + 1e-3 / self.em.points.count) < (was_collapsed, best_J)
+            best, failures = (rival, 0) if better else (best, failures + 1)
+        return self._polish(best)
+
+    def _race(self, starts: Iterable[Components], doing: str) -> Climb:
+        """Successive halving: the better half goes on, for longer. A leader that collapses gives way."""
+        running: list[Climb] = []
+        for start in starts:
+            climb = Climb(self.em, self.em.expect(start))
+            if all(abs(climb.at.objective - other.at.objective) > 1e-9 for other in running):
+                running.append(climb)
+            self._spend(doing)
+        dropped: list[Climb] = []
+        advances = 2
+        while len(running) > 1:
+            for climb in running:
+                self._advance(climb, advances, doing)
+            running.sort(key=_rank)
+            half = len(running) // 2
+            running, dropped, advances = running[:half], running[half:] + dropped, advances + 1
+        finished: list[Climb] = []
+        for climb in running + dropped:
+            self._advance(climb, _FINAL_ADVANCES if self.spent < self.budget else advances, doing)
+            finished.append(climb)
+            if not _rank(climb)[0] or self.spent > 2 * self.budget:
+                break
+        return min(finished, key=_rank)
+
+    def _advance(self, climb: Climb, advances: int, doing: str) -> None:
+        for _ in range(advances):
+            if climb.settled:
+                return
+            climb.advance()
+            self._spend(doing)
+
+    def _spend(self, doing: str) -> None:
+        self.spent += self.cost
+        self.progress(0.8 * min(1, self.spent / self.budget), doing)
+
+    def _polish(self, best: Climb) -> Components:
+        """Leap most of the way on all the points, so that the recorded run has little left to do."""
+        if self.em is not self.whole:
+            start = self.whole.revived(best.at.components, self.em.collapsed(best.at))
+            best = Climb(self.whole, self.whole.expect(start))
+        for advance in range(_FINAL_ADVANCES):
+            if best.settled:
+                break
+            best.advance()
+            self.progress(0.8 + 0.2 * advance / _FINAL_ADVANCES, "Refining the best fit")
+        return best.at.components
+
+    @property
+    def _work_per_point(self) -> int:
+        return work_per_point(self.whole.settings.k, self.whole.points.dims, self.whole.family.width)
+
+    def _sample(self) -> EM:
+        settings, points = self.whole.settings, self.whole.points
+        enough = _POINTS_PER_PARAMETER * settings.free_parameters(points.dims)
+        size = int(max(_SAMPLE_WORK / self._work_per_point, enough) * math.sqrt(self.effort))
+        if 2 * size > points.count:
+            return self.whole
+        sample = points.take(np.sort(self.rng.choice(points.count, size, replace=False)))
+        if sample.distinct(settings.k) < settings.k:
+            return self.whole
+        return EM(settings.model_copy(update={"variance": self.whole.family.variance}), sample)
+
+
+def _rank(climb: Climb) -> Rank:
+    """Sound fits come first. A few points that happen to line up get no credit for how well they do."""
+    em, at = climb.em, climb.at
+    collapsed, counts = bool(em.collapsed(at).any()), at.moments.counts
+    doubted = counts < _TRUSTED * em.family.fewest_points
+    if collapsed or em.family.fewest_points == 1 or not doubted.any():
+        return collapsed, at.objective
+    fit = at.components
+    typical, factors = stack.pooled(fit.factors, fit.weights), fit.factors.copy()
+    for index in np.flatnonzero(doubted):
+        mix = np.array([counts[index], _DOUBT]) / (counts[index] + _DOUBT)
+        factors[index] = stack.pooled(np.concatenate([factors[[index]], typical]), mix)
+    return False, em.objective(replace(fit, factors=factors))

@@ -1,0 +1,138 @@
+"""Reading a stored step: its components, its notes, its report, and whether it is sound."""
+
+import math
+from typing import Any
+
+import numpy as np
+
+from app.model import Floats
+from app.notes import Note
+from app.solvers.mixture import factors as stack
+from app.solvers.mixture.components import Components
+from app.solvers.mixture.family import FLOOR, Family
+from app.solvers.mixture.schema import MixtureParams, MixtureSettings
+from app.solvers.protocol import Phase, State
+from app.solvers.scaling import LARGEST, Scaling
+
+MixtureState = State[MixtureParams]
+
+_NAMED = 5
+
+
+def current(params: MixtureParams) -> Components:
+    return Components(params.weights, params.means, params.factors, params.residues)
+
+
+def assigned(params: MixtureParams) -> Components | None:
+    """The components that the responsibilities came from."""
+    fields = (
+        params.assigned_weights,
+        params.assigned_means,
+        params.assigned_factors,
+        params.assigned_residues,
+    )
+    arrays = [field for field in fields if field is not None]
+    return Components(*arrays) if len(arrays) == len(fields) else None
+
+
+def notes(params: MixtureParams, scaling: Scaling) -> tuple[Note, ...]:
+    found = []
+    empty = params.weights * params.count < 0.5
+    for which, fault in (
+        (empty, "lost all its points, and with next to no weight it cannot win any back"),
+        (~empty, "shrunk onto too few distinct points, so this fit and its log-likelihood mean little"),
+    ):
+        numbers = [str(index + 1) for index in np.flatnonzero(params.collapsed * which)]
+        if numbers:
+            named = ", ".join(numbers[:_NAMED]) + (", …" if len(numbers) > _NAMED else "")
+            subject = f"Component {named}" if len(numbers) == 1 else f"Each of components {named}"
+            cure = "Try a new start, a smaller k or a simpler covariance form."
+            found.append(Note("collapsed", f"{subject} has {fault}. {cure}"))
+    with np.errstate(over="ignore"):
+        widths = stack.deviations(params.factors) * scaling.scale
+    if widths.max() > 1e154 or widths.min() < 1e-154:
+        message = "Some covariances are beyond what a number can hold in the data's own units; rescale it."
+        found.append(Note("covariance-out-of-range", message))
+    return tuple(found)
+
+
+def report(settings: MixtureSettings, state: MixtureState, scaling: Scaling) -> dict[str, Any]:
+    params = state.params
+    parameters = settings.free_parameters(params.means.shape[1])
+    variance = (settings.variance or float(params.factors.flat[0] ** 2)) if settings.fixed else None
+    return {
+        "inertia": None if state.J is None else state.J * params.count,
+        "centroids": scaling.to_own(params.means),
+        "sizes": params.sizes,
+        "changed": params.changed,
+        "assigned_centroids": None
+        if params.assigned_means is None
+        else scaling.to_own(params.assigned_means),
+        "weights": params.weights,
+        "covariances": _own_covariances(settings, params.factors, scaling.scale, variance),
+        "variance": variance,
+        "log_likelihood": params.log_likelihood,
+        "bic": parameters * math.log(params.count) - 2 * params.log_likelihood,
+        "parameters": parameters,
+        "collapsed": np.flatnonzero(params.collapsed),
+    }
+
+
+def _own_covariances(
+    settings: MixtureSettings, factors: Floats, scale: Floats, fixed: float | None
+) -> Floats:
+    with np.errstate(over="ignore", invalid="ignore"):
+        if fixed is None:
+            own = stack.squared(factors * scale[:, None])
+        else:
+            own = np.full(factors.shape, fixed) * scale[:, None] * scale[:, None]
+    if settings.shape == "full":
+        return own
+    is_round = settings.shape == "spherical" and (scale == scale[0]).all()
+    return np.ascontiguousarray(own[:, 0, 0] if is_round else own[:, :, 0])
+
+
+def is_sound(state: MixtureState, family: Family) -> bool:
+    params, k, count = state.params, family.settings.k, family.points.count
+    before = assigned(params)
+    was_assigned = state.phase in (Phase.ASSIGN, Phase.UPDATE)
+    optional = (before, params.assigned_means, params.sizes, params.shares, params.entropy, state.J)
+    return (
+        all((value is not None) == was_assigned for value in optional)
+        and (params.gain is not None) == (state.phase is Phase.UPDATE)
+        and all(_is_allowed(each, family) for each in (current(params), before) if each is not None)
+        and type(params.count) is int
+        and params.count == count
+        and all(_is_number(value) for value in (params.log_likelihood, params.objective))
+        and all(value is None or _is_number(value) for value in (params.gain, params.entropy))
+        and (params.changed is None or (type(params.changed) is int and 0 <= params.changed <= count))
+        and _is_array(params.collapsed, np.int64, (k,), 0, 1)
+        and (params.sizes is None or _is_array(params.sizes, np.int64, (k,), 0, count))
+        and (params.shares is None or _is_array(params.shares, np.float64, (k,), -1e308, 1e308))
+    )
+
+
+def _is_allowed(components: Components, family: Family) -> bool:
+    k, dims, factors = family.settings.k, family.points.dims, components.factors
+    if not (
+        _is_array(components.weights, np.float64, (k,), 0, 1)
+        and abs(components.weights.sum() - 1) < 1e-9
+        and _is_array(components.means, np.float64, (k, dims), -LARGEST, LARGEST)
+        and _is_array(components.residues, np.float64, (k, dims), -LARGEST, LARGEST)
+        and _is_array(factors, np.float64, (k, dims, family.width), -1e151, 1e151)
+        and (stack.diagonals(factors) > 1e-152).all()
+    ):
+        return False
+    if family.settings.fixed:
+        return bool((factors == factors.flat[0]).all())
+    triangular = stack.is_diagonal(factors) or not np.triu(factors, 1).any()
+    return triangular and bool(stack.widths(factors / family.scales).min() > FLOOR / 2)
+
+
+def _is_array(value: object, kind: type, shape: tuple[int, ...], low: float, high: float) -> bool:
+    fits = isinstance(value, np.ndarray) and value.dtype == kind and value.shape == shape
+    return fits and bool(((np.asarray(value) >= low) & (np.asarray(value) <= high)).all())
+
+
+def _is_number(value: object) -> bool:
+    return type(value) is float and math.isfinite(value)
