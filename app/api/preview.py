@@ -42,7 +42,7 @@ class PreviewRequest(_Looking, DescentStart):
     rivals: Annotated[
         list[RuleSettings],
         Field(max_length=_MAX_RIVALS, description="Other rules or step sizes, raced from the same start."),
-    ] = []
+    ] = Field(default_factory=list)
 
 
 class BasinsRequest(_Looking):

@@ -81,7 +81,7 @@ def grid(solver: Descent, window: Window, resolution: int) -> dict[str, Floats |
 
 
 def _target(solver: Descent, walker: Walker, verdict: Verdict) -> list[float] | None:
-    """The point that the path is heading for, to more digits than the path has, so its error can be charted."""
+    """Where the path is heading, to more digits than it has itself, so that its error can be charted."""
     if verdict in (Verdict.RUNNING, Verdict.MINIMUM):
         trail = np.empty((_POLISH_ITERATIONS, 3))
         polished, found, _ = walk(solver.program, _POLISH, walker.x, walker.y, trail, PATH_BUDGET)
