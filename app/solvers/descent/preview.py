@@ -67,7 +67,7 @@ def window_for(solver: Descent, path: Path) -> Window:
         ranges = filter(None, (preset.window.x, preset.window.y))
         if all(low <= at <= high for at, (low, high) in zip(path.positions[0], ranges, strict=True)):
             return preset.window
-    tame = path.positions[path.J <= path.J[0]] if path.status is not Status.DIVERGED else path.positions[:2]
+    tame = path.positions[path.J[0] >= path.J] if path.status is not Status.DIVERGED else path.positions[:2]
     return Window.around(np.vstack([path.positions[:1], tame, path.target or path.positions[0]]))
 
 
