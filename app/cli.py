@@ -28,7 +28,8 @@ def main(arguments: Sequence[str] | None = None) -> None:
         if flags["command"] == "runs":
             _runs(config, flags["delete"], flags["older_than"])
         else:
-            _serve(config)
+            with _listen(config) as listener:
+                _serve(config, listener)
     except (UnusableFolder, Refusal) as error:
         sys.exit(str(error))
 
@@ -98,8 +99,7 @@ def _runs(config: Config, delete: list[str], older_than: float | None) -> None:
         database.close()
 
 
-def _serve(config: Config) -> None:
-    listener = _listen(config)
+def _serve(config: Config, listener: socket.socket) -> None:
     database = Database(config.data_dir, config.quota_bytes)
     DatasetStore(database).recover()
     database.close()

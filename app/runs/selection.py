@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Any, TypeVar
 
 import numpy as np
@@ -25,7 +26,11 @@ class Selection:
     points: Points
     # For each row of the table, whether it is clustered; None when all are.
     kept: NDArray[np.bool_] | None
-    notes: tuple[Note, ...]
+
+    def notes(self, names: tuple[str, ...], units_matter: bool) -> tuple[Note, ...]:
+        left_out = None if self.kept is None else _left_out(self.kept)
+        dominant = dominant_column(names, self._variances) if units_matter and self.points.count else None
+        return tuple(note for note in (left_out, dominant) if note)
 
     def per_row(self, values: NDArray[Scalar], fill: float) -> NDArray[Scalar]:
         """Spread one entry for each point over the rows of the table."""
@@ -39,6 +44,10 @@ class Selection:
         if self.kept is None:
             return row
         return int(np.count_nonzero(self.kept[:row])) if self.kept[row] else None
+
+    @cached_property
+    def _variances(self) -> Floats:
+        return np.array([self.points.column(index).var() for index in range(self.points.dims)])
 
 
 def choose_columns(table: Table, named: Sequence[str] | None) -> tuple[str, ...]:
@@ -58,11 +67,7 @@ def standardizing(table: Table, names: tuple[str, ...]) -> Scaling:
 
 def select(table: Table, names: tuple[str, ...], scaling: Scaling) -> Selection:
     kept = _complete_rows(table, names)
-    points = Points(_Columns(table, names, kept), scaling)
-    notes = [] if kept is None else [_left_out(kept)]
-    if points.count and (scaling.scale == 1).all() and (note := dominant_column(names, _variances(points))):
-        notes.append(note)
-    return Selection(points, kept, tuple(notes))
+    return Selection(Points(_Columns(table, names, kept), scaling), kept)
 
 
 class _Columns(Sequence[Floats]):
@@ -84,10 +89,6 @@ def _complete_rows(table: Table, names: tuple[str, ...]) -> NDArray[np.bool_] | 
     for name in names:
         kept &= np.isfinite(table.numbers(name))
     return None if kept.all() else kept
-
-
-def _variances(points: Points) -> Floats:
-    return np.array([points.column(index).var() for index in range(points.dims)])
 
 
 def _left_out(kept: NDArray[np.bool_]) -> Note:

@@ -76,7 +76,8 @@ class Workbench:
                 scaling = selection.standardizing(table, columns)
             chosen = self.selection(source, Setup(method, settings, edits, columns, scaling))
             counts = table.rows, chosen.points.count, chosen.points.distinct(settings.k)
-            setup = Setup(method, settings, edits, columns, scaling, *counts, chosen.notes)
+            notes = chosen.notes(columns, settings.units_matter)
+            setup = Setup(method, settings, edits, columns, scaling, *counts, notes)
         # A solver refuses settings that cannot work, and keeps the points in memory for the first step.
         with self.solver(source, setup):
             return setup

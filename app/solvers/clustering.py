@@ -24,6 +24,11 @@ class ClusterSettings(Input):
     ] = None
     standardize: Annotated[bool, Field(description="Give each column mean 0 and variance 1.")] = False
 
+    @property
+    def units_matter(self) -> bool:
+        """Whether rescaling one column can change the clusters."""
+        return not self.standardize
+
 
 class Objective(BaseModel):
     """J taken apart. What does not apply is null."""
