@@ -17,7 +17,9 @@ def latex(node: Node) -> str:
             return ("" if mantissa == "1" else rf"{mantissa} \cdot ") + f"10^{{{int(exponent)}}}"
         case "sum":
             terms = [_bracketed(part, part.kind == "sum") for part in parts]
-            return terms[0] + "".join(f" {'' if term[0] == '-' else '+ '}{term}" for term in terms[1:])
+            return terms[0] + "".join(
+                f" - {term[1:]}" if term[0] == "-" else f" + {term}" for term in terms[1:]
+            )
         case "negate":
             return "-" + _factor(parts[0])
         case "product":
