@@ -6,7 +6,7 @@ from typing import Any
 from fastapi import FastAPI, Request
 from fastapi.exceptions import RequestValidationError
 from fastapi.responses import JSONResponse
-from pydantic import BaseModel, ConfigDict, ValidationError
+from pydantic import ValidationError
 from starlette.exceptions import HTTPException
 from starlette.requests import ClientDisconnect
 
@@ -17,14 +17,10 @@ _RETRY_SECONDS = 2
 _NOT_FIELDS = {"body", "query", "path", "float", "int", "str", "bool", "none"}
 
 
-class Error(BaseModel):
-    model_config = ConfigDict(extra="allow")
-
-    detail: str
-
-
+_ERROR = {"type": "object", "properties": {"detail": {"type": "string"}}, "required": ["detail"]}
 DOCUMENTED: dict[int | str, dict[str, Any]] = {
-    kind.status: {"model": Error, "description": kind.__doc__} for kind in Refusal.__subclasses__()
+    kind.status: {"description": kind.__doc__, "content": {"application/json": {"schema": _ERROR}}}
+    for kind in Refusal.__subclasses__()
 }
 EXPECTED = (Refusal, ValidationError, RequestValidationError, Cancelled, ClientDisconnect)
 

@@ -18,8 +18,11 @@ TILE = 256
 Kernel = TypeVar("Kernel", bound=Callable[..., Any])
 
 
-def compiled(*fastmath: str, inline: bool = False) -> Callable[[Kernel], Kernel]:
-    """A serial kernel that releases the GIL. Name only the fastmath flags that it needs."""
+def compiled(*fastmath: str, inline: bool = False, borrows: bool = False) -> Callable[[Kernel], Kernel]:
+    """A serial kernel that releases the GIL. Name only the fastmath flags that it needs.
+
+    A kernel that `borrows` allocates nothing, and so is spared the counting of references.
+    """
 
     def decorate(function: Kernel) -> Kernel:
         root = _cache_root()
@@ -32,7 +35,9 @@ def compiled(*fastmath: str, inline: bool = False) -> Callable[[Kernel], Kernel]
             cache=bool(root),
             error_model="numpy",
             fastmath=set(fastmath),
-            inline="always" if inline else "never",
+            inline="always" if inline and not borrows else "never",
+            forceinline=inline and borrows,
+            _nrt=not borrows,
         )
         return cast(Kernel, jit(function))
 
