@@ -7,7 +7,7 @@ from numpy.testing import assert_allclose
 from tests.mixture.support import AS_KMEANS, FORMS, A, blobs, e_step, log_joint, matrices, published
 from tests.support import Run, accepted, refused
 
-ROWS = blobs(300, 2, 3) * [1, 4]
+ROWS = blobs(300, 2, 3) * [3, 1.5]
 FIELDS = ("weights", "centroids", "covariances")
 
 

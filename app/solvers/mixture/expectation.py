@@ -81,8 +81,8 @@ def expect(
     tiles = len(points.tiles)
     blocks = min(-(-tiles // 4), _MOST_BLOCKS, max(2, _MOST_SUMS // components.factors.size))
     edges = np.arange(blocks + 1) * tiles // max(blocks, 1)
-    totals, tallies = np.zeros((blocks, 2)), np.zeros((blocks, k, 3))
-    sums = np.zeros((blocks, k, dims, width + 1))
+    totals, tallies = np.zeros((blocks, 2)), np.zeros((blocks, k, 2))
+    sizes, sums = np.zeros((blocks, k), np.int64), np.zeros((blocks, k, dims, width + 1))
     sharing = kernels.GIVEN if labels is not None else kernels.HARD if hard else kernels.SOFT
     wanted = kernels.OTHER_FRAME if frame else kernels.OWN_FRAME if moments else kernels.NO_MOMENTS
     won = np.empty(points.count, np.int16) if labels is None else labels
@@ -91,7 +91,7 @@ def expect(
     view = (viewed.origins, viewed.metric.whiteners)
 
     def run(first: int, stop: int) -> None:
-        slots = (totals[first:stop], tallies[first:stop], sums[first:stop])
+        slots = (totals[first:stop], tallies[first:stop], sizes[first:stop], sums[first:stop])
         kernels.sweep(points.tiles, points.count, edges[first : stop + 1], *inputs, *view, *outputs, *slots)
 
     over_blocks(run, blocks, points.count * work_per_point(k, dims, width))
@@ -107,7 +107,7 @@ def expect(
     return Expectation(
         components,
         won,
-        tally[:, kernels.SIZE].astype(np.int64),
+        sizes.sum(axis=0),
         log_likelihood,
         (winners_cost if hard else -log_likelihood) / max(points.count, 1),
         tally[:, kernels.ENTROPY],

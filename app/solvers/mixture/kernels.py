@@ -16,7 +16,15 @@ SOFT, HARD, GIVEN = range(3)
 # Which moments to add up: none, those about the components themselves, or those in another frame.
 NO_MOMENTS, OWN_FRAME, OTHER_FRAME = range(3)
 # The columns of a block's `tallies`, for each component.
-COUNT, ENTROPY, SIZE = range(3)
+COUNT, ENTROPY = range(2)
+
+
+@compiled()
+def _scratch(rows: int) -> Floats:
+    """Rows of TILE numbers that start on a cache line, so that no vector straddles two."""
+    spare = np.empty(rows * TILE + 8)
+    skip = (8 - np.int64(spare.ctypes.data) // 8 % 8) % 8
+    return spare[skip : skip + rows * TILE].reshape((rows, TILE))
 
 
 @compiled()
@@ -74,22 +82,22 @@ def _fill_costs(
 
 @compiled("contract")
 def _soften(
-    costs: Floats, sharpness: float, lowest: Floats, winners: Ints, totals: Floats, odds: Floats
+    costs: Floats, sharpness: float, lowest: Floats, winners: Floats, totals: Floats, odds: Floats
 ) -> None:
     """Turn `costs` into log odds against each point's winner; fill in the odds and their totals."""
     for i in range(TILE):
-        lowest[i], winners[i], totals[i] = np.inf, 0, 0.0
+        lowest[i], winners[i], totals[i] = np.inf, 0.0, 0.0
     for c in range(len(costs)):
         for i in range(TILE):
-            better = costs[c, i] < lowest[i]
-            winners[i] = c if better else winners[i]
-            lowest[i] = costs[c, i] if better else lowest[i]
+            cost, least, winner = costs[c, i], lowest[i], winners[i]
+            winners[i] = float(c) if cost < least else winner
+            lowest[i] = min(least, cost)
     for c in range(len(costs)):
         for i in range(TILE):
             log_odds = max((lowest[i] - costs[c, i]) * sharpness, NEGLIGIBLE)
             costs[c, i] = log_odds
-            odds[c, i] = exp(log_odds)
-            totals[i] += odds[c, i]
+            odds[c, i] = own = exp(log_odds)
+            totals[i] += own
 
 
 @compiled("contract")
@@ -183,19 +191,19 @@ def sweep(
     kept_shares: Floats,
     totals: Floats,
     tallies: Floats,
+    sizes: Ints,
     sums: Floats,
 ) -> None:
-    """Block b is the tiles from `edges[b]` to `edges[b + 1]`, and adds to slot b of the last three.
+    """Block b is the tiles from `edges[b]` to `edges[b + 1]`, and adds to slot b of the last four.
 
     `totals` gets the winners' costs and the logs of the total odds. Unless it is empty, `kept_shares`
     gets each tile's responsibilities.
     """
     k, dims, _ = means.shape
     full = whiteners.shape[2] > 1
-    offsets, whitened = np.empty((dims, TILE)), np.empty((k if full else 0, dims, TILE))
-    costs, own_shares = np.empty((k, TILE)), np.empty((k, TILE))
-    lowest, odds, logs, weighted = np.empty(TILE), np.empty(TILE), np.empty(TILE), np.empty(TILE)
-    winners = np.empty(TILE, np.int64)
+    offsets, costs, own_shares, rows = _scratch(dims), _scratch(k), _scratch(k), _scratch(5)
+    whitened = _scratch(k * full * dims).reshape((k * full, dims, TILE))
+    lowest, odds, logs, weighted, winners = rows[0], rows[1], rows[2], rows[3], rows[4]
     for block in range(len(edges) - 1):
         tally = tallies[block]
         for t in range(edges[block], edges[block + 1]):
@@ -209,7 +217,7 @@ def sweep(
             own = labels[t * TILE :]
             if sharing != GIVEN:
                 for i in range(live):
-                    own[i] = winners[i]
+                    own[i] = np.int32(winners[i])
             if sharing == SOFT:
                 _share_softly(costs, odds, logs, shares, tally)
             else:
@@ -220,7 +228,7 @@ def sweep(
             if moments == NO_MOMENTS:
                 continue
             for i in range(live):
-                tally[own[i], SIZE] += 1
+                sizes[block, np.uint16(own[i])] += 1
             for c in range(k):
                 if not full:
                     _add_diagonal_moments(tile, origins[c], frames[c], shares[c], sums[block, c])

@@ -37,6 +37,10 @@ class MixtureSettings(ClusterSettings):
     def fixed(self) -> bool:
         return self.covariance == "fixed"
 
+    @property
+    def units_matter(self) -> bool:
+        return super().units_matter and self.shape == "spherical"
+
     def free_parameters(self, dims: int) -> int:
         each = {"full": dims * (dims + 1) // 2, "diag": dims, "spherical": 1}[self.shape]
         covariances = 0 if self.fixed else each if self.tied else each * self.k
