@@ -12,14 +12,27 @@ from fastapi.middleware.cors import CORSMiddleware
 from fastapi_offline import FastAPIOffline
 
 from app import __version__
-from app.api import about, datasets, pages, preview, reading, refusals, runs, sharing, stepping
+from app.api import (
+    about,
+    datasets,
+    exports,
+    pages,
+    preview,
+    profiles,
+    reading,
+    refusals,
+    runs,
+    sharing,
+    stepping,
+    upload,
+)
 from app.api.guard import Guard
 from app.api.lanes import Lanes
 from app.config import Config
 from app.runs.lab import Lab
 from app.solvers.registry import METHODS
 
-_ROUTERS = (about, datasets, runs, stepping, reading, preview, sharing, pages)
+_ROUTERS = (about, upload, datasets, runs, stepping, reading, profiles, exports, preview, sharing, pages)
 
 _DESCRIPTION = """\
 Step through k-means, EM, gradient descent and Newton's method.

@@ -80,6 +80,10 @@ class Table:
         return self._values.nbytes + self._overlay.nbytes + 500 * len(self.columns)
 
     @property
+    def names(self) -> list[str]:
+        return list(self._fields)
+
+    @property
     def headings(self) -> list[str]:
         """The header as given, blanks and repeats included."""
         return [field.heading for field in self._fields.values()]
@@ -105,24 +109,30 @@ class Table:
         """Every row's cells in order, a few megabytes at a time."""
         from app.data import cells
 
-        step = BATCH_CELLS // max(len(self.columns), 1)
-        stored, added = self._overlay.stored, self._overlay.added
-        edges = self._values.edges if self._has_cells else [*range(0, stored, step), stored]
-        for first, stop in pairwise(edges):
+        for first, stop in pairwise(self._edges):
             frame = cells.without(self._stored_cells(first, stop), self._overlay.removed_within(first, stop))
             if frame.height:
                 yield frame
-        for first in range(0, added, step):
-            yield self._added_cells(first, first + step)
+        for first in range(0, self._overlay.added, self._batch_rows):
+            yield self._added_cells(first, first + self._batch_rows)
+
+    def cells(self, first: int, stop: int) -> list[list[str | None]]:
+        """The cells of those rows in a short span that the table has."""
+        kept, stop = self._overlay.kept, min(stop, self.rows)
+        found: list[tuple[str | None, ...]] = []
+        if first < kept:
+            wanted = self._overlay.stored_rows(np.arange(first, min(stop, kept)))
+            for low, high in pairwise(self._edges):
+                if len(here := wanted[(low <= wanted) & (wanted < high)]):
+                    found += self._stored_cells(int(here[0]), int(here[-1]) + 1)[here - here[0]].rows()
+        if stop > max(first, kept):
+            found += self._added_cells(max(first - kept, 0), stop - kept).rows()
+        return list(map(list, found))
 
     def row(self, index: int) -> list[str | None]:
-        """One row's cells."""
         if not 0 <= index < self.rows:
             raise BadInput(f"There is no row {index}; the table has {self.rows:,} rows, indexed from 0.")
-        if (added := index - self._overlay.kept) >= 0:
-            return list(self._added_cells(added, added + 1).row(0))
-        stored = int(self._overlay.stored_rows(np.array([index]))[0])
-        return list(self._stored_cells(stored, stored + 1).row(0))
+        return self.cells(index, index + 1)[0]
 
     def select(self, names: Sequence[str]) -> "Table":
         """Only these columns. The notes go too, since they may quote the others."""
@@ -160,6 +170,16 @@ class Table:
     @property
     def _has_cells(self) -> bool:
         return any(field.cells is not None for field in self._fields.values())
+
+    @property
+    def _batch_rows(self) -> int:
+        return BATCH_CELLS // max(len(self.columns), 1)
+
+    @property
+    def _edges(self) -> list[int]:
+        """Where the stored rows are cut into batches."""
+        stored = self._overlay.stored
+        return self._values.edges if self._has_cells else [*range(0, stored, self._batch_rows), stored]
 
     def _field(self, name: str) -> Field:
         if name not in self._fields:

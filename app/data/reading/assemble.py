@@ -30,6 +30,14 @@ class Reading:
     table: Table
     read_as: ReadAs
 
+    def need_numbers(self) -> None:
+        if not any(column.numeric for column in self.table.columns):
+            first = quoted(next(filter(None, self.table.row(0)), ""))
+            raise BadInput(
+                f"No column holds numbers; the first cell was read as {first}. Choose a table with numbers, "
+                "or set delimiter, decimal, header_row or encoding if it was misread."
+            )
+
 
 def assemble_scan(scan: Scan, headings: Sequence[str] | None, notes: list[Note], read_as: ReadAs) -> Reading:
     if any(doubts := [column.ambiguous and column.numeric for column in scan.columns]):

@@ -41,8 +41,8 @@ def filled(record: Record) -> list[str]:
 
 
 def is_remark(record: Record, width: int) -> bool:
-    """A comment line, or the fence around a table that was copied from Markdown."""
-    if record[0].startswith("```"):
+    """A comment line, Excel's hint at the delimiter, or the fence around a table copied from Markdown."""
+    if record[0].startswith(("```", "sep=")):
         return len(filled(record)) == 1
     return (record[0] == "#" or record[0].startswith("# ")) and (len(record) != width or width == 1)
 
@@ -105,7 +105,7 @@ class _Head:
         data = next((row for row in rows if self.is_data(row)), None)
         if data is None:
             return max(rows[:_SAMPLE_RECORDS], key=lambda row: self.spans_table(row))
-        above = [row for row in rows if row < data and self._could_name(row)]
+        above = [row for row in rows if row < data and self._could_name(row, data)]
         if above:
             last_run = above[
                 max((at for at in range(1, len(above)) if above[at] > above[at - 1] + 1), default=0) :
@@ -118,11 +118,17 @@ class _Head:
     def _distinct(self, row: int) -> int:
         """Group names repeat or leave gaps, and a title is one cell; column names do neither."""
         names = self.headings(row)
-        return len(set(filled(names[1:]))) + (len(names) <= self.length)
+        return len(set(filled(names[1:]))) + (len(self.records[row]) == self.length)
 
-    def _could_name(self, row: int) -> bool:
+    def _could_name(self, row: int, data: int) -> bool:
         names = self.headings(row)
-        if len(names) != self.length and is_remark(self.records[row], self.length):
+        if (first := self.records[row][0]).startswith(("```", "sep=")):
+            return False
+        if (
+            first.startswith("#")
+            and not self.spans_table(row)
+            and (len(names) != self.length or row + 1 < data)
+        ):
             return False
         named = len(filled(names)) + (names[:1] == [""])
         if 2 * named <= self.usual or len(names) < self.length - 1:
@@ -164,6 +170,8 @@ class _Head:
     def is_units(self, row: int, surely: bool = False) -> bool:
         """Names such as m, g and s look like units too, so only brackets make it sure."""
         numbers, words = self.tally(row)
+        if set(filled(self.records[row])) == {"-"}:
+            return True
         if not words or any(number.strip() not in ("1", "(1)") for number in numbers):
             return False
         if surely:

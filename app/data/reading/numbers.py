@@ -56,8 +56,11 @@ class Parsed:
 
 
 def parse(cells: pl.Series, mark: Mark, typed: bool) -> Parsed:
-    """Each round takes only the cells that the quicker one before it left. `typed` cells use a point."""
-    plain = cells if mark == "." or typed else _swap_marks(cells)
+    """Each round takes only the cells that the quicker one before it left.
+
+    Among `typed` cells, such as a workbook's, the real numbers have a point whatever the `mark` of the text.
+    """
+    plain = cells if mark == "." else _swap_marks(cells)
     cast = plain.cast(pl.Float64, strict=False)
     numbers = cast.to_numpy(writable=True)
     if cast.null_count() == cells.null_count() and not cast.is_infinite().any():
@@ -70,7 +73,11 @@ def parse(cells: pl.Series, mark: Mark, typed: bool) -> Parsed:
     possible = ~rest.str.contains(_NEVER_IN_A_NUMBER)
     if possible.any():
         numbers[left[possible.to_numpy()]] = _parse_dressed(rest.filter(possible), mark)
-    return Parsed(numbers, left[np.isnan(numbers[left])])
+    left = left[np.isnan(numbers[left])]
+    if typed and mark == ",":
+        retried = parse(cells.gather(left), ".", typed)
+        numbers[left], left = retried.numbers, left[retried.strays]
+    return Parsed(numbers, left)
 
 
 def _swap_marks(cells: pl.Series) -> pl.Series:
@@ -102,3 +109,9 @@ def mark_evidence(cells: pl.Series) -> tuple[Ints, NDArray[np.int8]]:
     # 192.168.100.200 is more often an address than a number.
     counts = (point | comma) & ~bare.str.contains(r"^(?:[0-9]+\.){3}[0-9]+$").to_numpy()
     return np.flatnonzero(marked.to_numpy())[counts], shows[counts]
+
+
+def as_categories(cells: pl.Series) -> pl.Series:
+    """Cells that look the same become equal, and a missing value null. "None" is a category like any other."""
+    tidy = cells.str.strip_chars().str.normalize("NFC")
+    return tidy.set(tidy.is_in(["", "NA", "N/A", "n/a", "NaN", "nan", "NULL", "null"]).fill_null(False), None)

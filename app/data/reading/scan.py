@@ -49,24 +49,26 @@ class Scan:
     def __init__(
         self, batches: Iterable[Batch], width: int, decimal: Mark | None, delimiter: str | None
     ) -> None:
-        """Cells that had no `delimiter` come from a typed format, whose own numbers are spelled with a point."""
+        """Cells that had no `delimiter` come from a typed format, whose own numbers have a point."""
         self.width, self.rows = width, 0
         self.blocks: list[Block] = []
         self.columns = [Scanned(slot=slot) for slot in range(width)]
         self._delimiter = delimiter
         self._evidence = np.zeros((width, 4), np.int64)
         self._comma = np.full(width, decimal == ",")
+        self._given = decimal
+        open_to_choice = decimal is None or (decimal == "," and delimiter is None)
         size = 0
         for batch in batches:
             frame = batch.frame
             check_shape(self.rows + frame.height, width)
-            if not self.blocks and not decimal:
+            if not self.blocks and open_to_choice:
                 self._choose_marks([frame.head(max(_HEAD_CELLS // width, 5))])
             self.blocks.append(Block(frame.height, batch.csv) if batch.csv else cells.pack(frame))
             # Quotes and UTF-8 can make the stored cells longer than the file that held them.
             check_size((size := size + len(self.blocks[-1].csv)) // 2)
             self._parse(frame)
-        if not decimal:
+        if open_to_choice:
             self._settle_marks()
 
     @property
@@ -110,12 +112,12 @@ class Scan:
             usual = comma.sum() > point.sum()
         else:
             usual = self._delimiter == ";" and like_grouped.any()
-        self._comma = np.where(point == comma, usual, comma > point)
+        self._comma = np.where(point == comma, usual, comma > point) | (self._given == ",")
+        if self._delimiter is None:
+            self._comma &= comma + like_grouped > 0
 
     def _count_evidence(self, frame: pl.DataFrame) -> Ints:
         places, shows = mark_evidence(pl.concat(frame.get_columns()))
-        if self._delimiter is None:
-            shows[shows == 2] = 0
         return np.bincount(places // frame.height * 4 + shows, minlength=4 * self.width).reshape(-1, 4)
 
     def _settle_marks(self) -> None:
@@ -135,5 +137,6 @@ class Scan:
         point, comma, like_decimal, like_grouped = self._evidence.T
         # Among comma-separated cells, a quoted "1,2" is too weak a sign: it may be a list.
         settled = point.any() != comma.any() and not (comma.any() and self._delimiter == ",")
-        doubt: Ints = (like_decimal + like_grouped) * (point == comma) * (not settled)
+        either_way = like_grouped if self._delimiter is None else like_decimal + like_grouped
+        doubt: Ints = either_way * (point == comma) * (not settled and not self._given)
         return doubt

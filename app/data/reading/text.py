@@ -53,14 +53,17 @@ def _named_encoding(name: str) -> str:
 
 
 def _find_encoding(data: bytes) -> str:
-    # Guessing among more encodings garbles ordinary European headers. A table's punctuation is no sign of mess.
-    unmarked = ["utf_16_le", "utf_16_be"] if data.count(0, 0, 40) > 2 else []
-    best = charset_normalizer.from_bytes(
-        data, cp_isolation=["utf_8", "utf_16", "cp1252", *unmarked], threshold=100, preemptive_behaviour=False
-    ).best()
-    if best is None:
+    """The first of a few that fits. Guessing among more garbles ordinary European headers."""
+    wide = data.count(0, 0, 40) > 2
+    allowed = ["utf_16", "utf_16_le", "utf_16_be"] if wide else ["utf_8", "utf_16", "cp1252"]
+    # A table's punctuation looks like garbled prose, so no amount of it counts against an encoding.
+    matches = charset_normalizer.from_bytes(
+        data, cp_isolation=allowed, threshold=100, preemptive_behaviour=False
+    )
+    fitting = [name for match in matches for name in match.could_be_from_charset]
+    if not fitting:
         raise BadInput(f"The file is not UTF-8, UTF-16 or Windows-1252 text; {_SET_ENCODING}.")
-    return codecs.lookup(best.encoding).name
+    return codecs.lookup("utf_8" if "utf_8" in fitting else fitting[0]).name
 
 
 def _read(stream: TextIO, options: ReadOptions, encoding: str) -> Reading:
@@ -84,8 +87,8 @@ def _read(stream: TextIO, options: ReadOptions, encoding: str) -> Reading:
         notes.append(
             Note(
                 "ambiguous-delimiter",
-                f"A line such as {quoted(lines[-1].strip())} was read as separate numbers. If it is one number, "
-                "set delimiter to tab.",
+                f"A line such as {quoted(lines[-1].strip())} was read as separate numbers. If it is one "
+                "number, set delimiter to tab.",
             )
         )
     read_as = ReadAs("text", encoding, dialect.delimiter, options.decimal or scan.decimal, layout.header_row)
@@ -100,7 +103,7 @@ def _line(stream: TextIO) -> str:
 
 
 def _to_closing_quote(stream: TextIO, quotes: int) -> Iterator[str]:
-    """The lines that end a cell in quotes. A lone quote, as in 5" disk, never closes: the search is bounded."""
+    """The lines that end a cell in quotes. A lone quote, as in 5" disk, never closes, so it gives up."""
     length = 0
     while quotes % 2 and length < _HEAD_CHARACTERS and (line := _line(stream)):
         quotes += line.count('"')
@@ -218,9 +221,9 @@ def _fitting(records: Iterator[tuple[int, Record]], rows: Rows) -> Iterator[Reco
             yield record
         elif extra := filled(record[rows.width :]):
             raise BadInput(
-                f"Line {line:,} has {len(record):,} cells but the table has {rows.width:,} columns, which leaves "
-                f"{quoted(extra[0])} over. Put quotes around a cell that holds the delimiter, or set delimiter "
-                "or header_row."
+                f"Line {line:,} has {len(record):,} cells but the table has {rows.width:,} columns, which "
+                f"leaves {quoted(extra[0])} over. Put quotes around a cell that holds the delimiter, or set "
+                "delimiter or header_row."
             )
         else:
             yield record[: rows.width]
