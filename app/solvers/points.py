@@ -1,14 +1,27 @@
 """The rows that are clustered, laid out for the kernels."""
 
+import math
 from collections.abc import Sequence
-from typing import Any
+from typing import Any, TypeVar
 
 import numpy as np
+from numpy.typing import NDArray
 
 from app.errors import BadInput
 from app.model import Floats, Ints
 from app.solvers.compiled import TILE
 from app.solvers.scaling import LARGEST, SMALLEST_SPREAD, Scaling
+
+CACHE_LINE = 64  # bytes
+
+Number = TypeVar("Number", bound=np.generic)
+
+
+def aligned(shape: tuple[int, ...], kind: type[Number]) -> NDArray[Number]:
+    """An uninitialised array that starts on a cache line, so that no vector straddles two."""
+    size = math.prod(shape) * np.dtype(kind).itemsize
+    spare = np.empty(size + CACHE_LINE, np.uint8)
+    return spare[-spare.ctypes.data % CACHE_LINE :][:size].view(kind).reshape(shape)
 
 
 class Points:
@@ -23,7 +36,7 @@ class Points:
         self.scaling = scaling
         self.dims = len(columns)
         self.count = len(columns[0]) if self.dims else 0
-        self.tiles = np.empty((-(-self.count // TILE), self.dims, TILE))
+        self.tiles = aligned((-(-self.count // TILE), self.dims, TILE), np.float64)
         self.low = np.zeros(self.dims)
         self.high = np.zeros(self.dims)
         if self.count:

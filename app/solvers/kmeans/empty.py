@@ -24,10 +24,10 @@ def relocate_empty(
     placed = moved[sizes > 0]
     for cluster in empty:
         distances[nearest(points, placed)[1] == 0] = -1
-        worst = distances.argmax(keepdims=True)
+        worst = distances.argmax()
         if distances[worst] < 0:
             raise too_close(len(moved))
-        moved[cluster] = placed = points.rows(worst)
+        moved[cluster] = placed = points.rows(np.array([worst]))
     if len(empty) == 1:
         message = "A cluster had no points, so its centroid moved onto the worst-served point."
     else:

@@ -7,7 +7,7 @@ import numpy as np
 from app.model import Floats
 from app.notes import Note
 from app.solvers.kmeans.empty import relocate_empty
-from app.solvers.kmeans.nearest import nearest
+from app.solvers.kmeans.screen import Screen
 from app.solvers.kmeans.totals import Totals
 from app.solvers.points import Points
 
@@ -26,13 +26,14 @@ class Lloyd:
     def __init__(self, points: Points, k: int) -> None:
         self.points = points
         self.totals = Totals(points, k)
+        self._screen = Screen(self.totals)
         self._assigned: Floats | None = None
 
     def assign(self, centroids: Floats) -> int:
         """Bring `totals` to the labels of these centroids, and say how many labels that changed."""
         if self._assigned is not None and np.array_equal(centroids, self._assigned):
             return 0
-        changed = self.totals.relabel(nearest(self.points, centroids)[0])
+        changed = self._screen.relabel(centroids)
         self._assigned = centroids.copy()
         return changed
 
@@ -54,4 +55,4 @@ class Lloyd:
 
     @property
     def nbytes(self) -> int:
-        return self.totals.nbytes
+        return self.totals.nbytes + self._screen.nbytes

@@ -121,13 +121,16 @@ class KMeans(ClusterSolver[KMeansSettings, KMeansStart, KMeansParams]):
         pull = totals.sizes[:, None] * direction
         curvature = float((pull * direction).sum())
         slope = float((pull * (totals.means(centroids) - centroids)).sum())
-        surrogate = [totals.inertia(centroids + t * direction) / count for t in _SLICE]
-        objective = [self.lloyd.settle(centroids + t * direction, 0).inertia / count for t in _SLICE]
+        minimum = slope / curvature if curvature else 1.0
+        low, high = min(0.0, minimum), max(1.0, minimum)
+        ts = np.union1d(low + (high - low) * _SLICE, [0, 1, minimum])
+        surrogate = [totals.inertia(_bounded(centroids + t * direction)) / count for t in ts]
+        objective = [self.lloyd.settle(_bounded(centroids + t * direction), 0).inertia / count for t in ts]
         return Slice(
-            t=_SLICE.tolist(),
+            t=ts.tolist(),
             objective=list(map(_without_false_rise, objective, surrogate)),
             surrogate=list(surrogate),
-            minimum=slope / curvature if curvature else 1.0,
+            minimum=minimum,
         )
 
     def check(self, state: KMeansState) -> None:
@@ -192,8 +195,7 @@ class KMeans(ClusterSolver[KMeansSettings, KMeansStart, KMeansParams]):
         if self.settings.update_rule == "mean":
             return self.lloyd.update(centroids)
         self.lloyd.assign(centroids)
-        # A runaway step stops where its square is still a number.
-        moved = gradient.stepped(self.settings, totals, centroids, state.iteration).clip(-LARGEST, LARGEST)
+        moved = _bounded(gradient.stepped(self.settings, totals, centroids, state.iteration))
         return moved, relocate_empty(self.points, totals.labels, totals.sizes, centroids, moved)
 
     def _fits(self, centroids: Floats) -> bool:
@@ -206,9 +208,14 @@ def _without_false_rise(value: float, before: float | None) -> float:
     return before if before is not None and before < value <= before * (1 + _ROUNDING) else value
 
 
+def _bounded(centroids: Floats) -> Floats:
+    """A runaway step stops where its square is still a number."""
+    return centroids.clip(-LARGEST, LARGEST)
+
+
 def _is_array(value: object, kind: type, shape: tuple[int, ...]) -> bool:
     return isinstance(value, np.ndarray) and value.dtype == kind and value.shape == shape
 
 
-def _is_size(value: Any, kind: type) -> bool:
-    return value is None or (type(value) is kind and 0 <= value < np.inf)
+def _is_size(value: object, kind: type) -> bool:
+    return value is None or (isinstance(value, int | float) and type(value) is kind and 0 <= value < np.inf)

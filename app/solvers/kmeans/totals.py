@@ -17,6 +17,7 @@ from app.solvers.parallel import over_blocks
 from app.solvers.points import Points
 
 UNASSIGNED = -1
+_LIMBS = 3  # cut at once; enough for most data
 _SURVEY_BLOCK = 64  # tiles
 # Inertia is a difference of 32-digit numbers. Below this share of them, too few digits would be left.
 _CANCELLATION = 2.0**-40
@@ -48,43 +49,61 @@ def _survey(tiles: Floats, count: int, squares: Floats, smallest: Floats, first:
 
 
 @compiled()
-def relabel(tile: Floats, labels: Labels, fresh: Labels, grids: Floats, sizes: Ints, sums: Floats) -> int:
-    """Give a tile's points their fresh labels, moving those that switch between the totals."""
-    changed = 0
-    for i in range(len(labels)):
-        old, new = labels[i], fresh[i]
-        if old == new:
-            continue
-        changed += 1
-        labels[i] = new
-        sizes[old] -= 1
-        sizes[new] += 1
-        for column in range(len(tile)):
-            rest = tile[column, i]
-            for limb in range(len(grids)):
-                part = (rest + grids[limb, column]) - grids[limb, column]
-                rest -= part
-                sums[old, limb, column] -= part
-                sums[new, limb, column] += part
-    return changed
+def gather(tiles: Floats, rows: Ints, column: int, out: Floats) -> None:
+    cells, stride = tiles.reshape(-1)[column * TILE :], tiles.shape[1] * TILE
+    for i in range(len(rows)):
+        out[i] = cells[np.uint64(rows[i] // TILE * stride + rows[i] % TILE)]
 
 
 @compiled()
-def _relabel_all(
-    tiles: Floats, labels: Labels, fresh: Labels, grids: Floats, sizes: Ints, sums: Floats
+def switch(
+    tiles: Floats, rows: Ints, fresh: Labels, labels: Labels, grids: Floats, sizes: Ints, sums: Floats
 ) -> int:
+    """Give some rows fresh labels, move them to those clusters' totals, and count the real changes."""
+    old, rest = np.empty(len(rows), np.int16), np.empty(len(rows))
     changed = 0
-    for t in range(len(tiles)):
-        span = slice(t * TILE, (t + 1) * TILE)
-        changed += relabel(tiles[t], labels[span], fresh[span], grids, sizes, sums)
+    for i, row in enumerate(rows):
+        old[i], labels[row] = labels[row], fresh[i]
+        changed += old[i] != fresh[i]
+        sizes[fresh[i]] += 1
+        if old[i] != UNASSIGNED:
+            sizes[old[i]] -= 1
+    for column in range(tiles.shape[1]):
+        # Fetching a whole batch first lets the cache misses overlap.
+        gather(tiles, rows, column, rest)
+        for first in range(0, grids.shape[1], _LIMBS):
+            for i in range(len(rows)):
+                value, source, target = rest[i], old[i], np.uint16(fresh[i])
+                for offset in range(_LIMBS):
+                    limb = np.uint64(first + offset)
+                    part = (value + grids[column, limb]) - grids[column, limb]
+                    value -= part
+                    sums[column, target, limb] += part
+                    if source != UNASSIGNED:
+                        sums[column, np.uint16(source), limb] -= part
+                rest[i] = value
     return changed
 
 
 @compiled()
+def _relabel(tiles: Floats, fresh: Labels, labels: Labels, grids: Floats, sizes: Ints, sums: Floats) -> int:
+    rows = np.empty(TILE, np.int64)
+    changed = waiting = 0
+    for row in range(len(labels)):
+        rows[waiting] = row
+        waiting += labels[row] != fresh[row]
+        if waiting == TILE or row + 1 == len(labels):
+            batch = rows[:waiting]
+            changed += switch(tiles, batch, fresh[batch], labels, grids, sizes, sums)
+            waiting = 0
+    return changed
+
+
+@compiled(inline=True)
 def _joined(sums: Floats, cluster: int, column: int) -> tuple[float, float]:
     high = low = 0.0
-    for limb in range(sums.shape[1]):
-        high, carry = two_sum(high, sums[cluster, limb, column])
+    for limb in range(sums.shape[2]):
+        high, carry = two_sum(high, sums[column, cluster, limb])
         low += carry
     return two_sum(high, low)
 
@@ -131,11 +150,10 @@ class Totals:
         )
         rounded = math.fsum(squares.flat)
         self._squares = rounded, math.fsum([*squares.flat, -rounded])
-        self._grids = _grids(points.count, smallest.min(axis=0), largest)
+        self.grids = _grids(points.count, smallest.min(axis=0), largest)
         self.labels = np.full(points.count, UNASSIGNED, np.int16)
-        # The last row, which UNASSIGNED indexes, is where points come from.
-        self._sizes = np.zeros(k + 1, np.int64)
-        self._sums = np.zeros((k + 1, *self._grids.shape))
+        self._sizes = np.zeros(k, np.int64)
+        self._sums = np.zeros((points.dims, k, self.grids.shape[1]))
 
     @classmethod
     def of(cls, points: Points, labels: Labels, k: int) -> "Totals":
@@ -145,11 +163,20 @@ class Totals:
 
     def relabel(self, labels: Labels) -> int:
         """Take these labels, and say how many changed."""
-        return _relabel_all(self.points.tiles, self.labels, labels, self._grids, self._sizes, self._sums)
+        return _relabel(self.points.tiles, labels, self.labels, self.grids, self._sizes, self._sums)
+
+    def ledger(self) -> tuple[Ints, Floats]:
+        """Empty sizes and sums, on which one thread can `switch` points."""
+        return np.zeros_like(self._sizes), np.zeros_like(self._sums)
+
+    def enter(self, sizes: Ints, sums: Floats) -> None:
+        """Add up a ledger, whose switches have been written to `labels`."""
+        self._sizes += sizes
+        self._sums += sums
 
     @property
     def sizes(self) -> Ints:
-        return self._sizes[:-1].copy()
+        return self._sizes.copy()
 
     def means(self, centroids: Floats) -> Floats:
         """The clusters' means, rounded once. An empty cluster keeps its centroid."""
@@ -170,10 +197,10 @@ class Totals:
 
 
 def _grids(count: int, smallest: Floats, largest: Floats) -> Floats:
-    """For each limb and column, the number that rounds to the limb's grid when added and taken away."""
+    """For each column and limb, the number that rounds to the limb's grid when added and taken away."""
     width = min(50, 52 - count.bit_length())
     top, bottom = np.frexp(largest)[1], np.frexp(smallest)[1] - 53
-    limbs = -(-int((top - bottom).max()) // width)
+    limbs = _LIMBS * math.ceil((top - bottom).max() / (width * _LIMBS))
     with np.errstate(under="ignore"):
-        grids: Floats = np.ldexp(1.5, 52 + top - width * np.arange(1, limbs + 1)[:, None])
+        grids: Floats = np.ldexp(1.5, 52 + top[:, None] - width * np.arange(1, limbs + 1))
     return grids

@@ -1,0 +1,79 @@
+from collections import Counter
+
+import numpy as np
+import pytest
+from pydantic import ValidationError
+from sklearn.cluster import kmeans_plusplus
+
+from app.errors import BadInput
+from app.solvers.driver import begin
+from app.solvers.kmeans.seeding import farthest_first, plus_plus, random_rows
+from app.solvers.kmeans.starts import KMeansStart, seeded_centroids
+from app.solvers.points import Points
+from tests.kmeans.reference import blobs, distances, solver_for, table
+
+STARTS = ["kmeans++", "random", "farthest", "bisecting"]
+
+
+def test_plus_plus_draws_by_squared_distance_and_keeps_the_better_of_two():
+    """From 0, the 1s weigh 300 and the 3s weigh 900. A 3 is better, so a 1 wins only if drawn twice."""
+    rows = table(np.random.default_rng(0).permutation([0] * 2000 + [1] * 300 + [3] * 100))
+    points = Points.of(rows)
+    picks = [rows[plus_plus(points, 2, np.random.default_rng(seed)), 0] for seed in range(3000)]
+    seconds = Counter(second for first, second in picks if first == 0)
+    assert seconds.total() / 3000 == pytest.approx(2000 / 2400, abs=0.02)
+    assert seconds[1] / seconds.total() == pytest.approx(1 / 16, abs=0.015)
+    assert seconds[0] == 0
+
+
+def test_plus_plus_is_as_good_as_scikit_learns():
+    rows = blobs(1500, 3, 12)
+    ours = [seeded_centroids(Points.of(rows), 12, "kmeans++", seed) for seed in range(60)]
+    theirs = [kmeans_plusplus(rows, 12, random_state=seed)[0] for seed in range(60)]
+    costs = [np.mean([distances(rows, each).min(axis=1).mean() for each in kind]) for kind in (ours, theirs)]
+    assert costs[0] == pytest.approx(costs[1], rel=0.04)
+
+
+def test_farthest_first():
+    rows = blobs(700, 3, 4)
+    picks = farthest_first(Points.of(rows), 6, np.random.default_rng(0))
+    for index in range(1, 6):
+        assert picks[index] == distances(rows, rows[picks[:index]]).min(axis=1).argmax()
+
+
+def test_random_rows_are_drawn_evenly():
+    points = Points.of(table(range(10)))
+    picks = [random_rows(points, 3, np.random.default_rng(seed)) for seed in range(1000)]
+    assert np.bincount(np.concatenate(picks)) == pytest.approx(300, abs=50)
+
+
+def test_bisecting_splits_the_cluster_with_the_most_inertia():
+    rows = table([0, 1, 1000, 1001, 1020, 1021])
+    for seed in range(10):
+        assert sorted(seeded_centroids(Points.of(rows), 3, "bisecting", seed).flat) == [0.5, 1000.5, 1020.5]
+
+
+@pytest.mark.parametrize("start", STARTS)
+def test_the_seed_decides_the_start_in_any_units(start):
+    rows = blobs(600, 2, 5)
+
+    def seeded(rows, run_seed=0, **body):
+        return begin(solver_for(rows, 5, seed=run_seed), KMeansStart(start=start, **body)).params.centroids
+
+    assert (seeded(rows, run_seed=4) == seeded(rows, seed=4)).all()
+    assert (seeded(rows, seed=4) != seeded(rows)).any()
+    assert seeded(rows * 1e-9 + 1e-5) == pytest.approx(seeded(rows) * 1e-9 + 1e-5, rel=1e-12, abs=0)
+
+
+@pytest.mark.parametrize("start", STARTS)
+@pytest.mark.parametrize("k", [1, 7])
+def test_k_may_be_the_number_of_distinct_points(start, k):
+    rows = table(np.arange(1000) % k)
+    assert sorted(seeded_centroids(Points.of(rows), k, start, 0).flat) == list(range(k))
+
+
+def test_bad_starts_are_refused():
+    with pytest.raises(BadInput, match="k is 3, but 2 centroids"):
+        begin(solver_for(range(5), 3), KMeansStart(centroids=[0.0, 1.0]))
+    with pytest.raises(ValidationError, match="not both"):
+        KMeansStart(start="random", centroids=[0.0])
