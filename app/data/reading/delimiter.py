@@ -74,7 +74,7 @@ def _split(lines: Sequence[str], delimiter: str) -> list[list[str]]:
 def _guess(lines: Sequence[str], options: ReadOptions) -> tuple[str, bool]:
     records = {delimiter: _split(lines, delimiter) for delimiter in _CANDIDATES}
     scores = {
-        delimiter: _score(split) / (2 if delimiter == WHITESPACE else 1)
+        delimiter: _score(split) / (1.5 if delimiter == WHITESPACE else 1)
         for delimiter, split in records.items()
     }
     best = max(scores, key=lambda delimiter: scores[delimiter])
@@ -83,10 +83,10 @@ def _guess(lines: Sequence[str], options: ReadOptions) -> tuple[str, bool]:
         return (best if scores[best] else ","), False
     # Each line reads as one number too: 1,5 or 1 250.
     widths = Counter(map(len, records[best]))
-    headless = is_number(lines[0].strip())
+    headless = bool(records[best]) and all(map(is_number, records[best][0]))
     named_in_two = any(len(record) > 1 and not any(map(is_number, record)) for record in records[best])
     if scores[best] and best != options.decimal and (named_in_two or (headless and len(widths) == 1)):
-        return best, headless
+        return best, headless and is_number(lines[0].strip())
     return ("\t" if any("," in line for line in lines) else ","), False
 
 
@@ -99,4 +99,4 @@ def _score(records: list[list[str]]) -> float:
     if width < 2:
         return 0
     digits = sum(len(cell) for record in sample for cell in record[-_SAMPLE_CELLS:] if is_number(cell))
-    return (count / len(sample)) ** 2 * (digits + 1) / len(sample) * (2 if len(records[0]) == width else 1)
+    return (count / len(sample)) ** 2 * (digits + 1) / len(sample) * (4 if len(records[0]) == width else 1)

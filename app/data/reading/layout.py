@@ -106,19 +106,25 @@ class _Head:
         if data is None:
             return max(rows[:_SAMPLE_RECORDS], key=lambda row: self.spans_table(row))
         above = [row for row in rows if row < data and self._could_name(row, data)]
-        if above:
-            last_run = above[
-                max((at for at in range(1, len(above)) if above[at] > above[at - 1] + 1), default=0) :
-            ]
-            if len(last_run) == 1 and len(above) > 1 and self.is_units(above[-1]):
-                return above[-2]
-            return max(last_run, key=lambda row: (not self.is_units(row, surely=True), self._distinct(row)))
-        return data if self._numbers_name_columns(data) else NO_HEADER
+        if not above:
+            return data if self._numbers_name_columns(data) else NO_HEADER
+        # A blank line parts a title from the table, but may also stand between the names and their units.
+        gaps = [at for at in range(1, len(above)) if above[at] > above[at - 1] + 1]
+        candidates = above[max(gaps, default=0) :]
+        if gaps and len(candidates) == 1 and self.is_units(above[-1], surely=True):
+            return above[-2]
+        return max(candidates, key=lambda row: self._merit(row, is_first=row == candidates[0]))
 
-    def _distinct(self, row: int) -> int:
-        """Group names repeat or leave gaps, and a title is one cell; column names do neither."""
+    def _merit(self, row: int, is_first: bool) -> tuple[int, ...]:
+        """As a header. Group names repeat or leave gaps, and a title is short; column names do neither."""
         names = self.headings(row)
-        return len(set(filled(names[1:]))) + (len(self.records[row]) == self.length)
+        distinct = len(set(filled(names[1:]))) + (len(self.records[row]) == self.length)
+        return (
+            not self.is_units(row, surely=True),
+            distinct,
+            is_first or not self.is_units(row),
+            bool(names[0]),
+        )
 
     def _could_name(self, row: int, data: int) -> bool:
         names = self.headings(row)
@@ -140,12 +146,12 @@ class _Head:
     def _below_preamble(self) -> list[int]:
         """Details such as "Rows, 150" can pass for data, but a blank line and a header come after them."""
         for at, (before, row) in enumerate(pairwise(self.rows[:_SAMPLE_RECORDS]), 1):
-            numbers, words = self.tally(row)
+            _, words = self.tally(row)
             if len(above := [r for r in self.rows[:at] if self.is_data(r)]) > 3:
                 break
             if above and row > before + 1 and len(words) == len(self.numeric) and self.spans_table(row):
                 repeated = any(self.records[row] == self.records[earlier] for earlier in self.rows[:at])
-                if not numbers and not repeated and self._distinct(row) > 1 and len(words) > 1:
+                if not repeated and len(words) > 1:
                     return self.rows[at:]
         return self.rows
 

@@ -1,0 +1,86 @@
+"""From a CSV file to converged clusters, against pandas and scikit-learn."""
+
+import tempfile
+from functools import partial
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import pandas
+import polars as pl
+from sklearn.cluster import KMeans
+
+from benchmarks.harness import Options, Section, Server, ms, race, serve
+
+COLUMNS, K = 12, 5
+# Blobs this close overlap a little, so neither side is done after one update.
+SPREAD = 1.5
+
+
+def write_table(path: Path, rows: int) -> Path:
+    random = np.random.default_rng(0)
+    centres = random.normal(0, SPREAD, (K, COLUMNS))
+    points = centres[random.integers(K, size=rows)] + random.normal(size=(rows, COLUMNS))
+    pl.DataFrame(points, schema=[f"c{index}" for index in range(COLUMNS)]).write_csv(path, float_precision=6)
+    return path
+
+
+def ours(server: Server, path: Path, effort: str) -> Any:
+    with path.open("rb") as file:
+        dataset = server.client.post("/api/datasets/upload", files={"file": file}).raise_for_status().json()
+    state = server.post("/api/fit", {"dataset": dataset["id"], "k": K, "effort": effort})
+    assert state["status"] == "converged"
+    return state["inertia"]
+
+
+def peer(path: Path) -> Any:
+    return KMeans(K, n_init=10, random_state=0).fit(pandas.read_csv(path)).inertia_
+
+
+def memory_growth(path: Path, tiny: Path) -> int:
+    """On a new server, after a tiny table has loaded the code."""
+    with serve() as server:
+        ours(server, tiny, "default")
+        server.reset_peak_memory()
+        before = server.memory()
+        ours(server, path, "default")
+        return server.memory("VmHWM") - before
+
+
+def measure(options: Options) -> list[Section]:
+    rounds = 1 if options.quick else 5
+    sizes = (20_000, 200_000) if options.quick else (200_000, 2_000_000)
+    with tempfile.TemporaryDirectory() as scratch:
+        tiny, *paths = (write_table(Path(scratch, f"{rows}.csv"), rows) for rows in (100, *sizes))
+        with serve() as server:
+            inertias = [ours(server, paths[0], "default"), peer(paths[0])]
+            jobs = {
+                f"{name} {size}": job
+                for size, path in enumerate(paths)
+                for name, job in [
+                    ("default", partial(ours, server, path, "default")),
+                    ("single", partial(ours, server, path, "single")),
+                    ("peer", partial(peer, path)),
+                ]
+            }
+            times = race(jobs, rounds)
+        assert inertias[0] <= inertias[1] * (1 + 1e-4), inertias
+        rows = [
+            [
+                f"{sizes[size]:,} × {COLUMNS}",
+                f"{path.stat().st_size / 1e6:.0f} MB",
+                *(ms(times[f"{name} {size}"]) for name in ("single", "default", "peer")),
+                f"{times[f'peer {size}'] / times[f'default {size}']:.1f}×",
+                f"{memory_growth(path, tiny) / path.stat().st_size:.1f}× the file",
+            ]
+            for size, path in enumerate(paths)
+        ]
+    method = (
+        f"A CSV of {K} overlapping blobs is uploaded over HTTP, stored, and fitted to convergence with k={K}. The "
+        "peer is pandas `read_csv` and scikit-learn `KMeans(n_init=10)`, in-process; on the smaller file our "
+        f"inertia is {inertias[0] / inertias[1]:.6f} times theirs. Medians of {rounds} alternating rounds. Ten "
+        f"times the rows take {times['default 1'] / times['default 0']:.1f} times as long. Memory is the growth "
+        "of a new server's peak resident size."
+    )
+    header = ["table", "file", "effort single", "effort default", "peer", "default against peer", "memory"]
+    return [Section("From a CSV file to clusters", method, header, rows)]
