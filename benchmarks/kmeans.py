@@ -1,0 +1,211 @@
+"""k-means over REST beside its peers in-process: converge, seeding, single steps and memory."""
+
+import statistics
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass
+from functools import partial
+from typing import Any
+
+import faiss
+import numpy as np
+from numpy.lib.stride_tricks import sliding_window_view
+from sklearn.cluster import KMeans, kmeans_plusplus
+from sklearn.datasets import load_sample_images
+from sklearnex.cluster import KMeans as IntelKMeans
+
+from app.model import Floats
+from benchmarks.harness import Options, Section, Server, ms, race, seconds, serve
+
+ITERATIONS = 100
+ROUNDS = 3
+# A peer that is this much slower than the best one in a first run is not run again.
+OUT_OF_THE_RACE = 1.5
+
+
+@dataclass(frozen=True)
+class Shape:
+    rows: int
+    columns: int
+    k: int
+    target: int
+    # The spread of the blobs' centres, in their standard deviations: neighbours overlap.
+    spread: float
+    patch: tuple[int, int]
+
+    def __str__(self) -> str:
+        return f"{self.rows:,} × {self.columns}, k={self.k}"
+
+
+SHAPES = [
+    Shape(1_000_000, 2, 16, 6, 3.2, (1, 2)),
+    Shape(100_000, 2, 100, 6, 8.0, (1, 2)),
+    Shape(1_000_000, 8, 32, 5, 1.5, (2, 4)),
+    Shape(200_000, 32, 64, 3, 0.7, (4, 8)),
+    Shape(50_000, 128, 256, 2, 0.35, (8, 16)),
+]
+
+
+def blobs(shape: Shape) -> Floats:
+    rng = np.random.default_rng(0)
+    centres = shape.spread * rng.normal(size=(shape.k, shape.columns))
+    return centres[rng.integers(shape.k, size=shape.rows)] + rng.normal(size=(shape.rows, shape.columns))
+
+
+def uniform(shape: Shape) -> Floats:
+    return np.random.default_rng(0).random((shape.rows, shape.columns))
+
+
+def photographs(shape: Shape) -> Floats:
+    """Patches from the colour planes of scikit-learn's two sample photographs."""
+    patches = sliding_window_view(np.array(load_sample_images().images), shape.patch, axis=(1, 2))
+    chosen = np.random.default_rng(0).choice(np.prod(patches.shape[:4]), shape.rows, replace=False)
+    return np.array(patches[np.unravel_index(chosen, patches.shape[:4])].reshape(shape.rows, -1), np.float64)
+
+
+def cases(options: Options) -> Iterator[tuple[Shape, str, Floats]]:
+    for shape in SHAPES[1:2] if options.quick else SHAPES:
+        for make in (blobs, uniform, photographs):
+            yield shape, make.__name__, make(shape)
+    if options.reference:
+        yield SHAPES[1], "birch1", np.loadtxt(options.reference / "birch1.csv", delimiter=",", skiprows=1)
+
+
+def start_for(rows: Floats, k: int) -> Floats:
+    """Random rows, nudged so that whole-numbered data has no ties for the peers to break their own way."""
+    rng = np.random.default_rng(1)
+    chosen: Floats = rows[rng.choice(len(rows), k, replace=False)]
+    return chosen + 1e-3 * float(rows.std()) * rng.normal(size=chosen.shape)
+
+
+def peers(rows: Floats, start: Floats, iterations: int) -> dict[str, Callable[[], Any]]:
+    k, settings = len(start), {"init": start, "n_init": 1, "tol": 0, "max_iter": ITERATIONS}
+    singles = rows.astype(np.float32)
+
+    def with_faiss() -> None:
+        model = faiss.Kmeans(rows.shape[1], k, niter=iterations, max_points_per_centroid=len(rows))
+        model.train(singles, init_centroids=start.astype(np.float32))
+
+    return {
+        "Lloyd": lambda: KMeans(k, algorithm="lloyd", **settings).fit(rows),
+        "Elkan": lambda: KMeans(k, algorithm="elkan", **settings).fit(rows),
+        "intelex": lambda: IntelKMeans(k, **settings).fit(rows),
+        "faiss": with_faiss,
+    }
+
+
+def converge(server: Server, dataset: str, start: Floats) -> Any:
+    path = f"/api/runs/{server.post('/api/runs', {'dataset': dataset, 'k': len(start)})['id']}"
+    server.post(f"{path}/init", {"centroids": start.tolist()})
+    server.post(f"{path}/converge", {"max_iterations": ITERATIONS})
+    # scikit-learn too ends on an assign.
+    return server.post(f"{path}/assign")
+
+
+def agreement(server: Server, end: Any, rows: Floats) -> str:
+    """scikit-learn refills an empty cluster in its own way, so it takes over after the last such step."""
+    path = f"/api/runs/{end['id']}"
+    states = server.client.get(f"{path}/states", params={"first": 1, "last": end["step"]}).json()["states"]
+    refilled = [state for state in states if any(note["code"] == "empty-cluster" for note in state["notes"])]
+    start = refilled[-1] if refilled else states[0]
+    left = ITERATIONS - start["iteration"]
+    peer = KMeans(len(start["centroids"]), init=np.array(start["centroids"]), tol=0, max_iter=left).fit(rows)
+    labels = np.frombuffer(server.client.get(f"{path}/labels", params={"format": "binary"}).content, "<i2")
+    differing = np.count_nonzero(labels != peer.labels_)
+    outcome = f"{differing:,} differ" if differing else "equal"
+    return f"{outcome} from iteration {start['iteration']}" if refilled else outcome
+
+
+def converge_row(server: Server, shape: Shape, kind: str, rows: Floats) -> list[object]:
+    start = start_for(rows, shape.k)
+    ours = partial(converge, server, server.upload(rows), start)
+    state = ours()
+    rivals = peers(rows, start, state["iteration"])
+    times = race(rivals, 1)
+    close = {name: job for name, job in rivals.items() if times[name] < OUT_OF_THE_RACE * min(times.values())}
+    times |= race({"ours": ours, **close}, ROUNDS)
+    ratio = min(times[name] for name in rivals) / times["ours"]
+    return [
+        shape,
+        kind,
+        state["iteration"],
+        *(ms(times[name]) for name in ("ours", *rivals)),
+        verdict(ratio, shape.target),
+        agreement(server, state, rows),
+    ]
+
+
+def seeding_row(server: Server, shape: Shape) -> list[object]:
+    rows = blobs(shape)
+    run = server.post("/api/runs", {"dataset": server.upload(rows), "k": shape.k})["id"]
+    jobs: dict[str, Callable[[], object]] = {
+        "ours": lambda: server.post(f"/api/runs/{run}/init"),
+        "peer": lambda: kmeans_plusplus(rows, shape.k, random_state=0),
+    }
+    times = race(jobs, ROUNDS)
+    target = 3 if shape in SHAPES[:3] else None
+    return [shape, ms(times["ours"]), ms(times["peer"]), verdict(times["peer"] / times["ours"], target)]
+
+
+def stepping_row(shape: Shape) -> list[object]:
+    """On a server of its own, so that its memory is this run's."""
+    rows = blobs(shape)
+    with serve() as server:
+        idle, dataset = server.memory(), server.upload(rows)
+        server.reset_peak_memory()
+        path = f"/api/runs/{server.post('/api/runs', {'dataset': dataset, 'k': shape.k})['id']}"
+        server.post(f"{path}/init")
+        steps = [seconds(partial(server.post, f"{path}/step")) for _ in range(11)]
+        server.post(f"{path}/converge", {"max_iterations": 20})
+        server.client.get(f"{path}/objective").raise_for_status()
+        peak = server.memory("VmHWM")
+    return [
+        shape,
+        ms(steps[0]),
+        ms(statistics.median(steps[2::2])),
+        ms(statistics.median(steps[1::2])),
+        f"{rows.nbytes / 1e6:,.0f} MB",
+        f"{idle / 1e6:,.0f} MB",
+        f"{peak / 1e6:,.0f} MB",
+    ]
+
+
+def verdict(ratio: float, target: int | None) -> str:
+    if target is None:
+        return f"{ratio:.1f}×"
+    return f"{ratio:.1f}× ({'target' if ratio >= target else 'misses'} {target}×)"
+
+
+def measure(options: Options) -> list[Section]:
+    shapes = SHAPES[1:2] if options.quick else SHAPES
+    with serve() as server:
+        converging = [converge_row(server, *case) for case in cases(options)]
+        seeding = [seeding_row(server, shape) for shape in shapes]
+    large = [] if options.quick else [SHAPES[0], SHAPES[2], Shape(5_000_000, 8, 32, 0, 1.5, (2, 4))]
+    return [
+        Section(
+            "k-means: converge",
+            f"From the same start to a fixed point, or for {ITERATIONS} iterations. Ours creates a run on an "
+            "uploaded data set, sets the start and converges, over REST, storing every half-step with its J. "
+            "The peers `fit` in-process on all cores: scikit-learn's Lloyd and Elkan, scikit-learn-intelex, "
+            f"and faiss in float32 with no subsampling. Medians of {ROUNDS} alternating rounds; a peer over "
+            f"{OUT_OF_THE_RACE} times slower than the best runs once. The photographs are patches of "
+            "scikit-learn's two sample images. Labels are compared with scikit-learn's Lloyd, "
+            "from the last iteration that refilled an empty cluster, if any did: the two rules for that differ.",
+            ["shape", "data", "iterations", "ours", "Lloyd", "Elkan", "intelex", "faiss", "lead", "labels"],
+            converging,
+        ),
+        Section(
+            "k-means: seeding",
+            "Greedy k-means++ on overlapping blobs: `init` over REST against scikit-learn's "
+            "`kmeans_plusplus` in-process, with the same number of candidates.",
+            ["shape", "ours", "scikit-learn", "lead"],
+            seeding,
+        ),
+        Section(
+            "k-means: single steps and memory",
+            "Half-steps over REST on overlapping blobs. Memory is the whole server's: idle, and at its peak "
+            "over init, 25 iterations and `objective`.",
+            ["shape", "first assign", "later assign", "update", "data", "idle", "peak"],
+            [stepping_row(shape) for shape in [SHAPES[1], *large]],
+        ),
+    ]
