@@ -7,7 +7,7 @@ import numpy as np
 
 from app.errors import BadInput
 from app.solvers.mixture.components import Components
-from app.solvers.mixture.em import EM, TOLERANCE
+from app.solvers.mixture.em import EM
 from app.solvers.mixture.expectation import Expectation
 
 
@@ -23,7 +23,7 @@ class Climb:
 
     @property
     def settled(self) -> bool:
-        return self.gain <= TOLERANCE
+        return self.gain <= self.em.tolerance
 
     def advance(self) -> None:
         """Two iterations, then a leap along the parabola through them (SQUAREM), kept if J falls."""

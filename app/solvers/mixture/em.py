@@ -18,9 +18,6 @@ from app.solvers.mixture.family import Family
 from app.solvers.mixture.schema import MixtureSettings
 from app.solvers.points import Points
 
-# EM has converged when an iteration gains less log-likelihood than this for each point. It has no units.
-TOLERANCE = 1e-10
-
 # Moments are taken again, from nearer, when their rounding would be magnified more than this.
 _MOST_MAGNIFIED = 1e3
 _MOST_RETAKES = 4
@@ -44,6 +41,9 @@ class EM:
         # Among equal spheres of equal weight, the likeliest component is the nearest.
         equal_spheres = settings.covariance in ("fixed", "tied-spherical")
         self.by_distance = settings.hard and settings.equal_weights and equal_spheres
+        # EM has converged when an iteration lowers J by less than this, which has no units. Large sets get
+        # more slack, since EM can crawl along a ridge for thousands of costly passes and gain nothing real.
+        self.tolerance = min(max(1e-10, 1e-14 * points.count), 1e-8)
         # The last assign's pass and the next one's.
         self._recent: deque[Expectation] = deque(maxlen=2)
 

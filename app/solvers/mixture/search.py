@@ -44,7 +44,8 @@ class _Search:
         self.whole, self.effort, self.progress = em, effort, progress
         self.rng = np.random.default_rng(em.settings.seed)
         self.em = self._sample()
-        self.cost = 3 * (_OVERHEAD + self.em.points.count * self._work_per_point)
+        # An advance is three iterations, and factoring the covariances costs as much as 500 points.
+        self.cost = 3 * (_OVERHEAD + (self.em.points.count + 500) * self._work_per_point)
         # However large the job, it gets a small race.
         self.budget = effort * max(_BUDGET, 40 * self.cost)
         self.spent = 0.0

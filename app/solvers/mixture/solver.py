@@ -18,7 +18,7 @@ from app.solvers.kmeans.nearest import nearest, squared_distances
 from app.solvers.mixture import factors as stack
 from app.solvers.mixture import steps
 from app.solvers.mixture.components import Components
-from app.solvers.mixture.em import EM, TOLERANCE
+from app.solvers.mixture.em import EM
 from app.solvers.mixture.expectation import responsibilities, work_per_point
 from app.solvers.mixture.schema import MixtureParams, MixtureReport, MixtureSettings, MixtureStart
 from app.solvers.mixture.search import best_components
@@ -28,7 +28,7 @@ from app.solvers.points import Points
 from app.solvers.protocol import AnySolver, Move, State, Status
 from app.solvers.scaling import Scaling
 
-_ROUNDING = 1e-12
+_ROUNDING = 1e-10
 # Responsibilities in one batch of rows.
 _BATCH = 2**19
 # A slice takes a pass for each t, so large jobs get fewer.
@@ -67,7 +67,7 @@ class Mixture(ClusterSolver[MixtureSettings, MixtureStart, MixtureParams]):
             entropy=float(now.entropies.sum()) / before.count,
         )
         converged = before.gain is not None and (
-            changed == 0 if self.settings.hard else before.gain <= TOLERANCE
+            changed == 0 if self.settings.hard else before.gain <= self.em.tolerance
         )
         return Move(
             params,
