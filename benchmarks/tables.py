@@ -76,11 +76,11 @@ def measure(options: Options) -> list[Section]:
             for size, path in enumerate(paths)
         ]
     method = (
-        f"A CSV of {K} overlapping blobs is uploaded over HTTP, stored, and fitted to convergence with k={K}. The "
-        "peer is pandas `read_csv` and scikit-learn `KMeans(n_init=10)`, in-process; on the smaller file our "
-        f"inertia is {inertias[0] / inertias[1]:.6f} times theirs. Medians of {rounds} alternating rounds. Ten "
-        f"times the rows take {times['default 1'] / times['default 0']:.1f} times as long. Memory is the growth "
-        "of a new server's peak resident size."
+        f"A CSV of {K} overlapping blobs is uploaded over HTTP, stored, and fitted to convergence with "
+        f"k={K}. The peer is pandas `read_csv` and scikit-learn `KMeans(n_init=10)`, in-process; on the "
+        f"smaller file our inertia is {inertias[0] / inertias[1]:.6f} times theirs. Medians of {rounds} "
+        f"alternating rounds. Ten times the rows take {times['default 1'] / times['default 0']:.1f} times as "
+        "long. Memory is the growth of a server's peak resident size, after one tiny table."
     )
     header = ["table", "file", "effort single", "effort default", "peer", "default against peer", "memory"]
     return [Section("From a CSV file to clusters", method, header, rows)]

@@ -97,8 +97,10 @@ def _calls(lab: Lab, run: str, phases: list[Phase], first: int) -> Iterator[Call
 
 def _call(view: View) -> Call:
     step = view.step
-    if step.number == 0:
-        state, wanted = view.report(), step.setup.method.start_type.model_fields
+    wanted = step.setup.method.start_type.model_fields
+    # A share may begin with no request, and a search may start from parameters that no request can give.
+    if step.number == 0 or (step.state.phase is Phase.INIT and not wanted.keys() >= set(step.request or ())):
+        state = view.report()
         return Call("init", {name: np.asarray(state[name]).tolist() for name in wanted if name in state})
     if step.state.phase is Phase.POINTS and step.setup.edits:
         edit, _ = decode_edit(step.setup.edits, view.source.fetch)

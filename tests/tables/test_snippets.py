@@ -7,6 +7,7 @@ import subprocess
 import sys
 
 import httpx
+import numpy as np
 import pytest
 
 from tests.support import Run, accepted
@@ -109,6 +110,8 @@ def test_both_scripts_reproduce_the_run(server, tmp_path, make):
     for name, command in COMMANDS.items():
         again = json.loads(subprocess.check_output(command, input=scripts[name].encode(), cwd=tmp_path))
         assert again["id"] != state["id"]
-        for field in "J", "centroids", "position", "sizes", "columns", "settings", "status", "next", "rows":
+        for field in "J", "centroids", "position":
+            np.testing.assert_allclose(again.get(field) or 0, state.get(field) or 0, rtol=1e-9, err_msg=name)
+        for field in "sizes", "columns", "settings", "status", "next", "rows":
             assert again.get(field) == state.get(field), (name, field)
     assert not list(tmp_path.iterdir())

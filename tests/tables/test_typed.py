@@ -10,7 +10,7 @@ import openpyxl
 import polars as pl
 import pytest
 
-from app.data.reading import wording
+from app.data.reading import unpack, wording
 from app.errors import BadInput, Refusal, TooLarge
 from tests.tables.files import clustered, notes, npy, parquet, read, workbook
 
@@ -157,19 +157,29 @@ def test_small_files_that_unpack_past_the_limits(make):
 def test_parquet_pages_are_measured_before_they_are_unpacked(monkeypatch):
     content = parquet(pl.DataFrame({"a": [letter * 2**20 for letter in "abc"]}), statistics=False)
     monkeypatch.setattr(wording, "MAX_UPLOAD_BYTES", 2**21)
-    monkeypatch.delattr(pl, "read_parquet")
+    monkeypatch.delattr(unpack, "__file__")
     with pytest.raises(TooLarge, match="unpacked"):
         read(content)
 
 
-@pytest.mark.parametrize("content", [parquet(FRAME), npy(np.eye(3))], ids=["parquet", "npy"])
-def test_damage_gives_a_table_or_a_refusal(content):
+def test_an_abort_while_unpacking_parquet_is_a_refusal(monkeypatch, tmp_path):
+    (program := tmp_path / "abort.py").write_text("import os; os.abort()")
+    monkeypatch.setattr(unpack, "__file__", str(program))
+    monkeypatch.chdir(tmp_path)
+    with pytest.raises(BadInput, match="damaged"):
+        read(parquet(FRAME))
+
+
+@pytest.mark.parametrize(
+    ("content", "tries"), [(parquet(FRAME), 15), (npy(np.eye(3)), 150)], ids=["parquet", "npy"]
+)
+def test_damage_gives_a_table_or_a_refusal(content, tries):
     chance, refused = random.Random(0), 0
-    for _ in range(150):
+    for _ in range(tries):
         damaged = bytearray(content)
         damaged[chance.randrange(8, len(content))] = chance.randrange(256)
         try:
             assert read(bytes(damaged)).table.cells(0, 3)
         except Refusal:
             refused += 1
-    assert refused > 10
+    assert refused

@@ -1,5 +1,8 @@
 """Parquet and npy: formats whose columns have types."""
 
+import subprocess
+import sys
+import tempfile
 from collections.abc import Iterator, Sequence
 from typing import Any, BinaryIO
 
@@ -11,6 +14,7 @@ from numpy.typing import NDArray
 from app.data import cells
 from app.data.columns import check_shape
 from app.data.options import ReadAs, ReadOptions
+from app.data.reading import unpack
 from app.data.reading.assemble import Reading, assemble
 from app.data.reading.footer import check_parquet
 from app.data.reading.records import BATCH_CHARACTERS
@@ -18,24 +22,23 @@ from app.data.reading.scan import Batch, Scan, Scanned
 from app.data.reading.wording import check_size, quoted, refusing_damage
 from app.data.table import Table
 from app.errors import BadInput
+from app.limits import MAX_UPLOAD_BYTES
 
 # A column of numbers that floats hold exactly, or else its cells.
 Typed = NDArray[Any] | pl.Series
 
 _EXACT = 2**53
+_SECONDS = 120
 
 
 def read_parquet(file: BinaryIO, options: ReadOptions) -> Reading:
     with refusing_damage("parquet"):
         check_parquet(file)
-        data = file.read()
-        for name, dtype in pl.read_parquet_schema(data).items():
-            if dtype.is_nested():
-                raise BadInput(
-                    f"The column {quoted(name)} holds lists or records; give each number a column."
-                )
-        frame = pl.read_parquet(data)
-        del data
+        frame = _unpacked(file)
+        if nested := [name for name, dtype in frame.schema.items() if dtype.is_nested()]:
+            raise BadInput(
+                f"The column {quoted(nested[0])} holds lists or records; give each number a column."
+            )
         columns = [_from_series(series) for series in frame.iter_columns()]
     return Reading(_table(frame.height, columns, frame.columns, options), ReadAs("parquet"))
 
@@ -63,20 +66,28 @@ def read_npy(file: BinaryIO, options: ReadOptions) -> Reading:
     return Reading(_table(shape[0], columns, names, options), ReadAs("npy"))
 
 
+def _unpacked(file: BinaryIO) -> pl.DataFrame:
+    # -P keeps the program's own folder off its path, where numbers.py would hide the standard one.
+    command = [sys.executable, "-P", unpack.__file__, str(MAX_UPLOAD_BYTES)]
+    with tempfile.TemporaryFile() as arrow:
+        done = subprocess.run(
+            command, input=file.read(), stdout=arrow, stderr=subprocess.DEVNULL, timeout=_SECONDS
+        )
+        if done.returncode == unpack.TOO_MUCH_TEXT:
+            check_size(MAX_UPLOAD_BYTES + 1)
+        done.check_returncode()
+        arrow.seek(0)
+        return pl.read_ipc_stream(arrow)
+
+
 def _from_series(series: pl.Series) -> Typed:
     if series.dtype.is_float() or series.dtype.is_integer():
         numbers = series.cast(pl.Float64).to_numpy()
         if not (np.isinf(numbers) if series.dtype.is_float() else np.abs(numbers) >= _EXACT).any():
             return numbers
-    return series.bin.encode("hex") if series.dtype == pl.Binary else _as_text(series)
-
-
-def _as_text(series: pl.Series) -> pl.Series:
     if isinstance(series.dtype, pl.Duration):
         return series.dt.to_string()
-    if isinstance(series.dtype, pl.Categorical | pl.Enum):
-        check_size(int(series.cat.len_bytes().cast(pl.Int64).sum()))
-    return series.cast(pl.String)
+    return series.bin.encode("hex") if series.dtype == pl.Binary else series.cast(pl.String)
 
 
 def _from_array(column: NDArray[Any]) -> Typed:
@@ -104,10 +115,8 @@ def _numbers(column: NDArray[Any]) -> Scanned:
 
 
 def _batches(texts: Sequence[pl.Series]) -> Iterator[Batch]:
-    # A dictionary can repeat one long text in every row, at no cost until the rows are written out.
     sizes = sum(text.str.len_bytes().fill_null(0).to_numpy().astype(np.int64) + 1 for text in texts)
     ends = np.cumsum(sizes)
-    check_size(int(ends[-1]))
     frame = cells.frame_of(texts)
     edges = np.unique([0, *np.searchsorted(ends, np.arange(0, ends[-1], BATCH_CHARACTERS)), frame.height])
     for first, length in zip(edges.tolist(), np.diff(edges).tolist(), strict=False):

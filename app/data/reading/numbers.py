@@ -112,6 +112,6 @@ def mark_evidence(cells: pl.Series) -> tuple[Ints, NDArray[np.int8]]:
 
 
 def as_categories(cells: pl.Series) -> pl.Series:
-    """Cells that look the same become equal, and a missing value null. "None" is a category like any other."""
+    """Cells that look the same become equal, and a missing value null. "None" may well be a category."""
     tidy = cells.str.strip_chars().str.normalize("NFC")
     return tidy.set(tidy.is_in(["", "NA", "N/A", "n/a", "NaN", "nan", "NULL", "null"]).fill_null(False), None)

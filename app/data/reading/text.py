@@ -8,6 +8,7 @@ from collections.abc import Iterator, Sequence
 from typing import BinaryIO, TextIO
 
 import charset_normalizer
+import numpy as np
 import polars as pl
 
 from app.data.columns import check_shape
@@ -23,22 +24,40 @@ from app.limits import MAX_CELLS, MAX_ROWS
 from app.notes import Note
 
 _MAX_LINE = 2**22
+_MOST_LINES_A_ROW = 4
 _HEAD_CHARACTERS = 2**18
 _NOT_FOR_FILES = {"idna", "punycode", "unicode-escape", "raw-unicode-escape", "undefined"}
 _SET_ENCODING = "set encoding to the one it was saved in, such as gbk, big5, shift_jis or cp1251"
 
 
 def read_text(file: BinaryIO, options: ReadOptions) -> Reading:
-    encoding = _named_encoding(options.encoding) if options.encoding else _find_encoding(file.read())
+    line_ends, plain = _survey(file)
+    file.seek(0)
+    if options.encoding:
+        encoding = _named_encoding(options.encoding)
+    else:
+        encoding = "utf-8" if plain else _find_encoding(file.read())
     file.seek(0)
     stream = io.TextIOWrapper(file, encoding, newline="")
     try:
-        reading = _read(stream, options, encoding)
+        return _read(stream, options, encoding, line_ends)
     except UnicodeError:
         raise BadInput(f"The file is not valid {encoding} text; {_SET_ENCODING}.") from None
     finally:
         stream.detach()
-    return reading
+
+
+def _survey(file: BinaryIO) -> tuple[int, bool]:
+    """About how many lines it has, and whether it is all ASCII, so that there is no encoding to find."""
+    line_ends, plain = 0, True
+    while piece := file.read(2**18):
+        line_ends += _line_ends(piece) or piece.count(b"\r")
+        plain = plain and piece.isascii() and b"\0" not in piece
+    return line_ends, plain
+
+
+def _line_ends(data: bytes) -> int:
+    return int(np.count_nonzero(np.frombuffer(data, np.uint8) == ord("\n")))
 
 
 def _named_encoding(name: str) -> str:
@@ -66,16 +85,15 @@ def _find_encoding(data: bytes) -> str:
     return codecs.lookup("utf_8" if "utf_8" in fitting else fitting[0]).name
 
 
-def _read(stream: TextIO, options: ReadOptions, encoding: str) -> Reading:
+def _read(stream: TextIO, options: ReadOptions, encoding: str, line_ends: int) -> Reading:
     lines = _head_lines(stream, max(options.header_row or 0, 0))
     dialect = find_dialect(lines, options)
     head = list(_records(lines, dialect, 0))
     layout = find_layout([record for _, record in head], options.header_row)
     skipped = head[layout.first - 1][0] if layout.first else 0
     rows = Rows(layout.width)
-    resume = stream.tell()
-    _check_length(stream, layout.width)
-    stream.seek(resume)
+    if line_ends > min(MAX_ROWS, MAX_CELLS // layout.width):
+        _check_length(stream, layout.width, line_ends)
     batches = _batches(_chunks("".join(lines[skipped:]), stream), skipped, dialect, rows)
     scan = Scan(batches, layout.width, options.decimal, dialect.delimiter)
     notes = [*layout.notes, *rows.notes()]
@@ -136,21 +154,15 @@ def _chunks(start: str, stream: TextIO) -> Iterator[str]:
         chunk = following
 
 
-def _check_length(stream: TextIO, width: int) -> None:
-    """Refuse too many rows before any is parsed."""
-    start, allowed = stream.tell(), min(MAX_ROWS, MAX_CELLS // width)
-    lines = 0
-    while lines <= 4 * MAX_ROWS and (chunk := stream.read(BATCH_CHARACTERS)):
-        lines += chunk.count("\n") or chunk.count("\r")
-    if lines > 4 * MAX_ROWS:
-        check_shape(lines, 1)
-    if lines > allowed:
-        stream.seek(start)
-        rows = 0
-        for chunk in _chunks("", stream):
-            unquoted = "x".join(chunk.split('"')[::2]).replace("\r", "\n")
-            rows += int(pl.Series([unquoted]).str.count_matches(r"(?m)^[^\n]*[^\s,;|]").sum())
-            check_shape(rows, width)
+def _check_length(stream: TextIO, width: int, line_ends: int) -> None:
+    """Refuse too many rows before any is parsed. Blank lines and those within quotes are not rows."""
+    check_shape(line_ends // _MOST_LINES_A_ROW, 1)
+    start, rows = stream.tell(), 0
+    for chunk in _chunks("", stream):
+        unquoted = "x".join(chunk.split('"')[::2]).replace("\r", "\n")
+        rows += int(pl.Series([unquoted]).str.count_matches(r"(?m)^[ \t,;|]*[^\s,;|]").sum())
+        check_shape(rows, width)
+    stream.seek(start)
 
 
 def _records(lines: Sequence[str], dialect: Dialect, above: int) -> Iterator[tuple[int, Record]]:
@@ -203,7 +215,7 @@ def _parse_regular(chunk: str, dialect: Dialect, rows: Rows) -> tuple[pl.DataFra
     elif dialect.padded:
         data = data.replace(delimiter + b" ", delimiter)
     # Short rows are filled out, so many of them would take far more memory than their bytes.
-    if data.count(b"\n") * rows.width > 2 * len(data):
+    if _line_ends(data) * rows.width > 2 * len(data):
         return None
     try:
         header = dialect.delimiter.join(rows.schema).encode()
