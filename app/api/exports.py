@@ -25,6 +25,9 @@ async def export(
     bom: Annotated[
         bool, Query(description="Start with a byte-order mark, by which Excel knows UTF-8.")
     ] = False,
+    count_from: Annotated[
+        int, Query(ge=0, le=1, description="The first cluster's number; the page's is 1.")
+    ] = 0,
     step: AtStep = None,
 ) -> Response:
     """A CSV file. Text that a spreadsheet would run as a formula gets a leading `'`.
@@ -38,9 +41,9 @@ async def export(
         from app.runs import exports
 
         if what == "clusters":
-            chunks = exports.labelled_csv(view)
+            chunks = exports.labelled_csv(view, count_from)
         elif what == "centroids":
-            chunks = iter([exports.centroids_csv(view)])
+            chunks = iter([exports.centroids_csv(view, count_from)])
         else:
             chunks = iter([exports.history_csv(list(map(orjson.loads, lab.history(run, view.step.number))))])
         body = lanes.chunks(chain([codecs.BOM_UTF8] if bom else [], chunks))

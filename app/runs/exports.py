@@ -14,18 +14,29 @@ from app.model import Floats, Labels
 from app.runs.view import View
 
 
-def labelled_csv(view: View) -> Iterator[bytes]:
+def labelled_csv(view: View, count_from: int = 0) -> Iterator[bytes]:
     """The user's own table plus `cluster`, and each component's probability if the method has them."""
     # Whatever can be refused is refused here, before the answer has begun.
     table, labels = view.table, view.labels()
-    return _labelled(view, table, labels)
+
+    def chunks() -> Iterator[bytes]:
+        if (labels >= 0).any():
+            # The solver stays on loan for as long as it is making probabilities.
+            with view.cluster_solver() as solver:
+                if batches := solver.probabilities(view.step.state):
+                    yield from _chunks(table, labels, count_from, _Queue(batches, solver.settings.k))
+                    return
+        yield from _chunks(table, labels, count_from, None)
+
+    return chunks()
 
 
-def centroids_csv(view: View) -> bytes:
+def centroids_csv(view: View, count_from: int) -> bytes:
     with view.cluster_solver():
         state = view.report()
     centroids = np.asarray(state["centroids"])
-    own = {"cluster": np.arange(len(centroids)), "size": state.get("sizes"), "weight": state.get("weights")}
+    clusters = np.arange(len(centroids)) + count_from
+    own = {"cluster": clusters, "size": state.get("sizes"), "weight": state.get("weights")}
     own = {name: values for name, values in own.items() if values is not None}
     names = list(state["columns"])
     columns = [*(pl.Series(np.asarray(values)) for values in own.values()), *cells.spell(centroids.T)]
@@ -41,23 +52,12 @@ def history_csv(history: Sequence[dict[str, Any]]) -> bytes:
     return csv_header(names) + csv_rows([pl.Series(column, dtype=pl.String) for column in texts])
 
 
-def _labelled(view: View, table: Table, labels: Labels) -> Iterator[bytes]:
-    if not (labels >= 0).any():
-        yield from _chunks(table, labels, None, 0)
-        return
-    with view.cluster_solver() as solver:
-        batches = solver.probabilities(view.step.state)
-        if batches is not None:
-            yield from _chunks(table, labels, _Queue(batches, solver.settings.k), solver.settings.k)
-            return
-    yield from _chunks(table, labels, None, 0)
-
-
 class _Queue:
     """Hands out rows in batches of other sizes than they come in."""
 
     def __init__(self, batches: Iterator[Floats], width: int) -> None:
         self._batches = batches
+        self.width = width
         self._waiting = np.empty((0, width))
 
     def take(self, rows: int) -> Floats:
@@ -70,15 +70,16 @@ class _Queue:
         return joined[:rows]
 
 
-def _chunks(table: Table, labels: Labels, probabilities: _Queue | None, k: int) -> Iterator[bytes]:
-    added = ["cluster", *(f"probability_{cluster}" for cluster in range(k))]
+def _chunks(table: Table, labels: Labels, count_from: int, probabilities: _Queue | None) -> Iterator[bytes]:
+    k = probabilities.width if probabilities else 0
+    added = ["cluster", *(f"probability_{cluster + count_from}" for cluster in range(k))]
     yield csv_header([*table.headings, *_unused(added, table.headings)])
     first = 0
     for batch in table.batches():
         for frame in batch.iter_slices(BATCH_CELLS // (k + 1)):
             here = labels[first : first + frame.height]
             first += frame.height
-            numbers = [pl.Series(here).replace(-1, None)]
+            numbers = [pl.Series(here).replace(-1, None) + count_from]
             if probabilities:
                 spread = np.full((k, len(here)), np.nan)
                 spread[:, here >= 0] = probabilities.take(int((here >= 0).sum())).T

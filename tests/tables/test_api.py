@@ -152,6 +152,13 @@ def test_a_mixtures_export_has_its_probabilities(client, monkeypatch):
         np.testing.assert_allclose(np.array(rows[row][-2:], float), expected, atol=1e-4)
 
 
+def test_clusters_can_be_counted_from_one(penguins):
+    assert [row[-1] for row in download(penguins, count_from=1)[1:]] == [
+        "" if label is None else str(label + 1) for label in penguins.labels()
+    ]
+    assert [row[0] for row in download(penguins, what="centroids", count_from=1)[1:]] == ["1", "2", "3"]
+
+
 def test_the_history_export(penguins):
     header, *rows = download(penguins, what="history")
     assert header[:4] == ["step", "iteration", "phase", "J"]

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
+from typing import Any
 
 import numpy as np
 import polars as pl
@@ -87,6 +88,7 @@ class Scan:
 
     def _parse(self, frame: pl.DataFrame) -> None:
         height, given = frame.height, frame.get_columns()
+        short_cells = len(self.blocks[0].csv) < 4 * self.blocks[0].rows * self.width
         for slots in np.flatnonzero(~self._comma), np.flatnonzero(self._comma):
             if not len(slots):
                 continue
@@ -94,6 +96,7 @@ class Scan:
             parsed = parse(flat, self.mark(slots[0]), typed=self._delimiter is None)
             numbers = parsed.numbers.reshape(len(slots), height)
             counts = height - np.isnan(numbers).sum(axis=1)
+            numbers = _compact(numbers) if short_cells else numbers
             edges = np.searchsorted(parsed.strays, np.arange(len(slots) + 1) * height).tolist()
             for index, slot in enumerate(slots):
                 column, first, stop = self.columns[slot], edges[index], edges[index + 1]
@@ -140,3 +143,10 @@ class Scan:
         either_way = like_grouped if self._delimiter is None else like_decimal + like_grouped
         doubt: Ints = either_way * (point == comma) * (not settled and not self._given)
         return doubt
+
+
+def _compact(numbers: Floats) -> Floats:
+    """Single digits take four times their text as float64, so they wait to be saved in a narrower type."""
+    with np.errstate(over="ignore"):
+        narrow: Any = numbers.astype(np.float16)
+    return narrow if np.array_equal(narrow, numbers, equal_nan=True) else numbers
