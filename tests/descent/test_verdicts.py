@@ -142,3 +142,7 @@ def test_the_presets_do_what_they_say():
     }
     failing = {name: status for name, status in statuses.items() if status != "converged"}
     assert failing == {"hilltop": "maximum", "cliff": "left-domain", "saddle": "saddle"}
+
+
+def test_looking_ahead_ends_even_from_the_shortest_step():
+    assert Walk("1e-23x", [0], step_size=1e-300).status == "diverged"

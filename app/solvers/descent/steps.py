@@ -66,7 +66,7 @@ def _judge(program: Program, method: Method, walker: Walker, jet: Jet, stuck: bo
     radius = (
         128 * left if stationary else max(min(4096 * rounding, 1e-3), resolution(walker, 128 * _TOLERANCE))
     )
-    around = terrain(program, walker.x, walker.y, max(radius, 8 * rounding, 1e-12))
+    around = terrain(program, walker.x, walker.y, jet, max(radius, 8 * rounding, 1e-12))
     if around == Terrain.BOWL:
         return Verdict.MINIMUM
     if around == Terrain.TROUGH:

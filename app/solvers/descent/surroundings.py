@@ -1,6 +1,6 @@
 """What f does around a point.
 
-Everything here reads the signs of slopes, never values, so neither scaling f nor adding a constant to it
+Everything here reads slopes, never values, so neither scaling f nor adding a constant to it
 changes an answer.
 """
 
@@ -8,7 +8,7 @@ import math
 from enum import IntEnum
 
 from app.solvers.compiled import compiled
-from app.solvers.descent.jets import EPSILON, Jet, Program, evaluate, slope_along
+from app.solvers.descent.jets import EPSILON, Jet, Program, evaluate, principal_axes, slope_along
 
 _SPOKES = 16
 _BISECTIONS = 44
@@ -72,8 +72,30 @@ def _ring(program: Program, x: float, y: float, radius: float) -> tuple[int, int
 
 
 @compiled()
-def terrain(program: Program, x: float, y: float, radius: float) -> Terrain:
-    """Judged on a ring, which widens while rounding hides the slope in some direction."""
+def _curvature_holds(program: Program, x: float, y: float, jet: Jet, radius: float) -> bool:
+    """Whether the slopes at this distance are those that the Hessian predicts."""
+    for curvature, ux, uy in principal_axes(jet):
+        for reach in (radius, -radius):
+            slope = slope_along(evaluate(program, x + reach * ux, y + reach * uy), ux, uy)
+            if not abs(slope / (curvature * reach) - 1) < 0.1:
+                return False
+        if program.dims == 1:
+            break
+    return True
+
+
+@compiled()
+def terrain(program: Program, x: float, y: float, jet: Jet, radius: float) -> Terrain:
+    """By the curvature where it can be trusted; else on a ring, which widens while rounding hides a slope."""
+    if _curvature_holds(program, x, y, jet, radius):
+        first, second = principal_axes(jet)
+        return (
+            Terrain.MIXED
+            if (first[0] > 0) != (second[0] > 0)
+            else Terrain.BOWL
+            if first[0] > 0
+            else Terrain.CAP
+        )
     rising, falling, level, steepest = _ring(program, x, y, radius)
     if math.isnan(steepest):
         return Terrain.EDGE
@@ -101,6 +123,8 @@ def endless_slope(program: Program, x: float, y: float, dx: float, dy: float) ->
     ux, uy = dx / distance, dy / distance
     first = slope_along(evaluate(program, x, y), ux, uy)
     sign = 1 if first > 0 else -1 if first < 0 else 0
+    # Among the very smallest floats, growing by a twentieth rounds back to where it was.
+    distance = max(distance, 1e-300)
     nearby = 1e6 * distance
     while sign and distance < 1e300:
         jet = evaluate(program, x + distance * ux, y + distance * uy)

@@ -1,0 +1,66 @@
+/** The built-in functions, as thumbnails. */
+
+import { scaleLinear } from "d3-scale";
+import { api } from "../core/api.ts";
+import type { Session } from "../core/session.ts";
+import { line, polygon } from "../plot/painter.ts";
+import { useLoaded } from "../ui/index.ts";
+import { bands, valueRange } from "./contours.ts";
+import { type Grid, type Preset, type Preview, settingsOf } from "./types.ts";
+
+const [WIDTH, HEIGHT] = [60, 44];
+
+export const loadPresets = async () => (await api.get<{ functions: Preset[] }>("/examples")).functions;
+
+export function openPreset(session: Session, { function: formula, rule, step_size, position }: Preset) {
+  return session.create({ method: "descent", function: formula, rule, step_size }, { position });
+}
+
+function outlines(grid: Grid): string[] {
+  const across = scaleLinear([grid.x[0], grid.x.at(-1)!], [0, WIDTH]);
+  const down = scaleLinear(
+    grid.y ? [grid.y[0], grid.y.at(-1)!] : valueRange(grid),
+    grid.y ? [HEIGHT, 0] : [HEIGHT - 8, 8],
+  );
+  if (!grid.y) return [line(grid.x.map((x, index) => [across(x), down(grid.values[0][index] ?? NaN)]))];
+  return bands(grid, 5).map((band) =>
+    band.map((ring) => polygon(ring.map(([x, y]) => [across(x), down(y)]))).join("")
+  );
+}
+
+function Thumbnail({ preset }: { preset: Preset }) {
+  const { value } = useLoaded(async (signal) => {
+    const body = { function: preset.function, max_iterations: 0, resolution: 48 };
+    return outlines((await api.post<Preview>("/preview", body, signal)).grid!);
+  }, [preset.name]);
+  return (
+    <svg
+      class={preset.window.y ? "preset-plane" : "preset-curve"}
+      viewBox={`0 0 ${WIDTH} ${HEIGHT}`}
+      aria-hidden="true"
+    >
+      {value?.map((data, index) => <path key={index} d={data} />)}
+    </svg>
+  );
+}
+
+export function Presets({ session }: { session: Session }) {
+  const presets = useLoaded(loadPresets, []).value ?? [];
+  const formula = settingsOf(session.state.value!).function;
+  return (
+    <div class="presets" role="group" aria-label="Built-in functions">
+      {presets.map((preset) => (
+        <button
+          key={preset.name}
+          type="button"
+          title={preset.description}
+          aria-pressed={preset.function === formula}
+          onClick={() => openPreset(session, preset)}
+        >
+          <Thumbnail preset={preset} />
+          {preset.title}
+        </button>
+      ))}
+    </div>
+  );
+}

@@ -1,0 +1,152 @@
+/** Other rules and step sizes from the same start, and each one's error on a log scale. */
+
+import { useSignal } from "@preact/signals";
+import { scaleLinear } from "d3-scale";
+import { useRef } from "preact/hooks";
+import { count } from "../core/format.ts";
+import type { Session } from "../core/session.ts";
+import { PALETTE, theme } from "../core/theme.ts";
+import { line } from "../plot/painter.ts";
+import { Segmented, useSize } from "../ui/index.ts";
+import { live, type Rival } from "./live.ts";
+import { VERDICTS } from "./story.ts";
+import { isNewton, type Path, type Rule, RULES, settingsOf, switchTo } from "./types.ts";
+
+const SMALLEST_EXPONENT = -16;
+const MARGIN = { left: 38, right: 12, top: 8, bottom: 20 };
+const SPANS = { "12": "12", "100": "100", "1000": "1,000" };
+
+const byRule = (rule: Rule, colour: string): Rival => ({
+  title: RULES[rule],
+  colour,
+  change: (own) => switchTo(rule, own),
+});
+
+const bySize = (title: string, factor: number, colour: string): Rival => ({
+  title,
+  colour,
+  change: (_, stepSize) => ({ step_size: factor * stepSize }),
+});
+
+export const RIVALS = {
+  "gradient": byRule("gradient", PALETTE[4]),
+  "momentum": byRule("momentum", PALETTE[3]),
+  "adam": byRule("adam", PALETTE[6]),
+  "newton": byRule("newton", PALETTE[1]),
+  "damped-newton": byRule("damped-newton", PALETTE[5]),
+  "third": bySize("h ÷ 3", 1 / 3, PALETTE[8]),
+  "double": bySize("h × 2", 2, PALETTE[7]),
+};
+
+/** Those that differ from a run with this rule. */
+export const rivalsOf = (rule: Rule) =>
+  Object.entries(RIVALS).filter(([name]) => name in RULES ? name !== rule : !isNewton(rule)).map((
+    [, rival],
+  ) => rival);
+
+interface Runner {
+  title: string;
+  colour: string;
+  path: Path;
+}
+
+/** The power of ten of the distance to the path's target, or failing that to another's. */
+function errors(path: Path, fallback: number[] | null): number[] {
+  const target = path.target ?? fallback;
+  if (!target) return [];
+  const distance = (at: number[]) => Math.hypot(...at.map((value, axis) => value - target[axis]));
+  return path.positions.map((at) => Math.max(SMALLEST_EXPONENT, Math.log10(distance(at))));
+}
+
+function ErrorChart({ runners, span }: { runners: Runner[]; span: number }) {
+  const box = useRef<HTMLDivElement>(null);
+  const { width, height } = useSize(box).value;
+  const fallback = runners.find(({ path }) => path.target)?.path.target ?? null;
+  const series = runners.map(({ path }) => errors(path, fallback).slice(0, span + 1));
+  const top = Math.ceil(Math.min(Math.max(-4, ...series.flat()), (series[0][0] ?? 0) + 4));
+  const x = scaleLinear([0, span], [MARGIN.left, width - MARGIN.right]);
+  const y = scaleLinear([SMALLEST_EXPONENT, top], [height - MARGIN.bottom, MARGIN.top]);
+  return (
+    <div ref={box} class="race-chart" data-testid="race-chart">
+      <svg
+        viewBox={`0 0 ${width} ${height}`}
+        role="img"
+        aria-label="Each rule's error by iteration, on a log scale"
+      >
+        {y.ticks(4).map((power) => (
+          <g key={power} transform={`translate(0 ${y(power)})`}>
+            <line x1={MARGIN.left} x2={width - MARGIN.right} />
+            <text x={MARGIN.left - 5} dy="0.32em" text-anchor="end">
+              {power ? `1e${power}`.replace("-", "−") : 1}
+            </text>
+          </g>
+        ))}
+        {x.ticks(5).map((at) => <text key={at} x={x(at)} y={height - 4} text-anchor="middle">{at}</text>)}
+        {series.map((powers, index) => {
+          const points = powers.map((power, at) => [x(at), y(power)]);
+          return (
+            <g key={runners[index].title} color={runners[index].colour}>
+              <path d={line(points)} />
+              {(span <= 20 ? points : points.slice(-1)).map(([cx, cy]) => (
+                <circle key={cx} cx={cx} cy={cy} r={2.6} />
+              ))}
+            </g>
+          );
+        }).reverse()}
+      </svg>
+    </div>
+  );
+}
+
+export function Race({ session }: { session: Session }) {
+  const model = live(session);
+  const span = useSignal<keyof typeof SPANS>("12");
+  const frame = session.frame.value!;
+  const { rule } = settingsOf(frame.state);
+  const ahead = model.ahead.value;
+  const runners: Runner[] = !ahead ? [] : [
+    { title: RULES[ahead.question.settings.rule], colour: theme.value.accent, path: ahead.path },
+    ...ahead.racers.map((rival, index) => ({ ...rival, path: ahead.rivals[index] })),
+  ];
+  const chosen = model.rivals.value;
+  const toggle = (rival: Rival) =>
+    model.rivals.value = chosen.includes(rival)
+      ? chosen.filter((other) => other !== rival)
+      : [...chosen, rival];
+  const result = (path?: Path) =>
+    path &&
+    `${path.status === "converged" ? "" : `${VERDICTS[path.status].toLowerCase()}, `}${
+      count(path.iterations)
+    }`;
+  return (
+    <div class="race">
+      <div class="race-rivals" role="group" aria-label="Race against">
+        <span class="race-rival own" style={{ "--colour": theme.value.accent }}>
+          {RULES[rule]} <b>{result(ahead?.path)}</b>
+        </span>
+        {[...new Set([...rivalsOf(rule), ...chosen])].map((rival) => (
+          <button
+            key={rival.title}
+            type="button"
+            class="race-rival"
+            style={{ "--colour": rival.colour }}
+            aria-pressed={chosen.includes(rival)}
+            onClick={() => toggle(rival)}
+          >
+            {rival.title} <b>{result(ahead?.rivals[ahead.racers.indexOf(rival)])}</b>
+          </button>
+        ))}
+      </div>
+      <div class="race-caption">
+        <span>Distance left, by iteration</span>
+        <Segmented
+          label="Iterations shown"
+          options={SPANS}
+          value={span.value}
+          onChange={(value) => span.value = value}
+        />
+      </div>
+      {ahead && <ErrorChart runners={runners} span={Number(span.value)} />}
+    </div>
+  );
+}

@@ -1,0 +1,140 @@
+/** The words: the algorithm card, what just happened, and the cure for a failure. */
+
+import { distinguish, number, plural, tuple } from "../core/format.ts";
+import type { CardLine, Cure, Frame } from "../core/registry.ts";
+import type { Session } from "../core/session.ts";
+import type { Note, State } from "../core/types.ts";
+import type { View } from "../plot/view.ts";
+import { live } from "./live.ts";
+import {
+  type DescentState,
+  finite,
+  isNewton,
+  type Rule,
+  type RuleSettings,
+  settingsOf,
+  started,
+} from "./types.ts";
+
+const tex = String.raw;
+
+/** The parabola's description and curvature term, and its vertex, in the notation for one or two variables. */
+function formulas(rule: Rule, plane: boolean): [string, string, string] {
+  const [slope, square] = plane ? [tex`g \cdot d`, tex`\|d\|^2`] : ["f'd", "d^2"];
+  const g = plane ? "g" : "f'";
+  switch (rule) {
+    case "gradient":
+      return ["of curvature 1/h", tex`${slope} + \tfrac{1}{2h} ${square}`, `- h\\,${g}`];
+    case "momentum":
+      return [
+        "tilted by the last step v",
+        tex`(${g} - \tfrac{\beta}{h} v)\,d + \tfrac{1}{2h} ${square}`,
+        tex`- h\,${g} + \beta v`,
+      ];
+    case "adam":
+      return [
+        "from running means of the slope",
+        tex`\hat m\,d + \tfrac{\sqrt{\hat v}}{2h}\,d^2`,
+        tex`- h\,\hat m / \sqrt{\hat v}`,
+      ];
+    case "newton":
+      return plane
+        ? ["with f’s own curvature", tex`${slope} + \tfrac12 d^\top H d`, "- H^{-1} g"]
+        : ["with f’s own curvature", tex`${slope} + \tfrac12 f'' d^2`, "- f' / f''"];
+    case "damped-newton":
+      return plane
+        ? ["that opens upward", tex`${slope} + \tfrac{1}{2t} d^\top |H| d`, tex`- t\,|H|^{-1} g`]
+        : ["that opens upward", tex`${slope} + \tfrac{1}{2t} |f''| d^2`, tex`- t\,f' / |f''|`];
+  }
+}
+
+export function card(state: State): CardLine[] {
+  const plane = started(state)?.position.length === 2;
+  const [kind, terms, step] = formulas(settingsOf(state).rule, plane);
+  const at = plane ? tex`\mathbf x` : "x";
+  return [
+    { phase: "init", action: "Start", text: "Choose a start", formula: tex`${at} \gets ${at}_0` },
+    { phase: "approximate", action: "Fit", text: `Fit a parabola ${kind}`, formula: `q(d) = f + ${terms}` },
+    { phase: "update", action: "Hop", text: "Hop to its vertex", formula: tex`${at} \gets ${at} ${step}` },
+  ];
+}
+
+export const place = (position: number[]) =>
+  position.length === 1 ? `x = ${number(position[0])}` : tuple(position);
+
+function fitted({ surrogate, gradient, settings }: DescentState): string {
+  const { vertex, shape, halvings, step_size } = surrogate!;
+  if (!finite(vertex) || !finite(gradient)) return "The parabola has no vertex.";
+  const slope = `The slope is ${number(gradient.length === 1 ? gradient[0] : Math.hypot(...gradient), 3)}.`;
+  if (shape === "cap") {
+    return `${slope} The parabola opens downward, so its vertex at ${place(vertex)} is its top.`;
+  }
+  if (shape === "saddle") {
+    return `${slope} The parabola bends down one way, so ${place(vertex)} is not its lowest point.`;
+  }
+  const size = `${isNewton(settings.rule) ? "t" : "h"} = ${number(step_size, 3)}`;
+  const halved = halvings
+    ? ` The step was halved ${halvings === 1 ? "once" : `${halvings} times`}, to ${size}, so that f falls.`
+    : "";
+  return `${slope}${halved} The parabola is lowest at ${place(vertex)}.`;
+}
+
+export function sentence({ state: shown }: Frame): string {
+  const state = started(shown);
+  if (!state) return "Choose a start.";
+  const here = place(state.position);
+  if (state.next === null) {
+    const verdict = VERDICTS[state.status].toLowerCase();
+    return `Stopped at ${here} after ${plural(state.iteration, "iteration")}, with f = ${
+      number(state.J)
+    }: ${verdict}.`;
+  }
+  if (state.phase === "approximate") return fitted(state);
+  if (state.phase !== "update") return `Starting from ${here}, where f = ${number(state.J)}.`;
+  const was = state.surrogate!.value;
+  const [from, to] = distinguish(was, state.J);
+  if (from === to) return `Hopped to ${here}; f stays at ${number(state.J)}.`;
+  return `Hopped to ${here}; f ${state.J < was ? "fell" : "rose"} from ${from} to ${to}.`;
+}
+
+export const VERDICTS: Record<string, string> = {
+  "running": "Still moving",
+  "converged": "A minimum",
+  "maximum": "A maximum",
+  "saddle": "A saddle",
+  "stationary": "Undecided",
+  "diverged": "Diverged",
+  "left-domain": "Outside the domain",
+  "singular": "No vertex",
+};
+
+export function cure({ code }: Note, session: Session): Cure | null {
+  const model = live(session);
+  const [state, plan, view] = [started(session.state.value), model.plan.value, session.viewport.view.peek()];
+  if (!state || !plan || state.status === "converged") return null;
+  const retry = (label: string, settings: Partial<RuleSettings>, position?: number[]) => ({
+    label,
+    run: () => model.commit(settings, position).then(() => session.player.play()),
+  });
+  const { rule, step_size, line_search } = state.settings;
+  const flat = ["maximum", "saddle", "inflection", "no-slope"].includes(code);
+  if (rule === "newton" && state.position.some((at, axis) => at !== plan.position[axis] || !flat)) {
+    // Damping cannot help a path that lies exactly on a saddle's ridge.
+    const onRidge = code === "saddle" && state.position.some((at, axis) => at === plan.position[axis]);
+    const aside = onRidge ? nudged(plan.position, view) : undefined;
+    return ["falling", "inflection"].includes(code)
+      ? null
+      : retry("Use damped Newton", { rule: "damped-newton" }, aside);
+  }
+  const fixed = !isNewton(rule) && step_size !== null && !line_search;
+  if (fixed && ["overshoot", "swinging", "overflow", "outside", "step-too-small"].includes(code)) {
+    return retry("Use an automatic step", { step_size: null });
+  }
+  if (code === "inflection") return null;
+  return flat ? retry("Start a little to one side", {}, nudged(plan.position, view)) : null;
+}
+
+function nudged(position: number[], view: View | null): number[] {
+  const aside = view ? Math.abs(view.x.invert(12) - view.x.invert(0)) : 0.05;
+  return position.map((at) => at + Number(aside.toPrecision(1)));
+}
