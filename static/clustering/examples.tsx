@@ -1,0 +1,108 @@
+import { signal } from "@preact/signals";
+import { extent } from "d3-array";
+import { scaleLinear } from "d3-scale";
+import { api } from "../core/api.ts";
+import { count } from "../core/format.ts";
+import type { Session } from "../core/session.ts";
+import type { Example } from "../core/types.ts";
+import { Button, openDialog, Section, Slider, Slots, useLoaded } from "../ui/index.ts";
+import { editorOf } from "./editor.ts";
+import { TypeDialog } from "./type-dialog.tsx";
+
+const SIZES = [10, 30, 100, 300, 1000, 3000, 10_000, 30_000, 100_000, 300_000, 1_000_000];
+
+/** A start that takes its time, so that the first press of play has something to show. */
+const OPENING = { example: "blobs", k: 4, n: 300, seed: 0 };
+
+/** The example that was chosen last, and the data that it made. */
+const chosen = signal<{ name: string; dataset: string; n: number } | null>(null);
+
+/** New data keeps the method. */
+const methodOf = (session: Session) => ({ method: session.state.value?.method ?? "kmeans" });
+
+async function show(session: Session, settings: { example: string; k: number; n?: number; seed?: number }) {
+  const state = await session.create({ ...methodOf(session), ...settings });
+  if (state) {
+    chosen.value = {
+      name: settings.example,
+      dataset: state.dataset,
+      n: settings.n ?? chosen.value?.n ?? OPENING.n,
+    };
+  }
+}
+
+export const openFirstExample = (session: Session) => show(session, OPENING);
+
+/** Starts an empty run, leaving the old one for Undo to come back to. */
+export function clear(session: Session): void {
+  const { tool, centroids } = editorOf(session);
+  if (tool.value !== "spray") tool.value = "add";
+  centroids.value = null;
+  session.create({ ...methodOf(session), k: session.state.value?.settings.k, points: [] }, false);
+}
+
+function Thumbnail({ points }: { points: [number, number][] }) {
+  const [x, y] = [[5, 43], [35, 5]].map((range, axis) =>
+    scaleLinear(extent(points, (point) => point[axis]) as [number, number], range)
+  );
+  return (
+    <svg viewBox="0 0 48 40" aria-hidden="true">
+      <path d={points.map((point) => `M${x(point[0]).toFixed(1)} ${y(point[1]).toFixed(1)}h.01`).join("")} />
+    </svg>
+  );
+}
+
+export function DataSection({ session }: { session: Session }) {
+  const state = session.state.value;
+  const examples = useLoaded(() => api.get<{ datasets: Example[] }>("/examples"), []).value?.datasets ?? [];
+  const n = chosen.value?.n ?? OPENING.n;
+  const current = examples.find(({ name }) =>
+    name === chosen.value?.name && state?.dataset === chosen.value.dataset
+  );
+  return (
+    <Section title="Data" aside={current && <span class="muted">{current.title}</span>}>
+      <div class="thumbnails">
+        {examples.map((example) => (
+          <button
+            key={example.name}
+            type="button"
+            title={`${example.title}. ${example.description}`}
+            aria-label={example.title}
+            aria-pressed={example === current}
+            onClick={() =>
+              show(session, { example: example.name, k: example.k, n: example.resizable ? n : undefined })}
+          >
+            <Thumbnail points={example.thumbnail} />
+          </button>
+        ))}
+      </div>
+      {current?.credit ? <p class="credit">{current.credit}</p> : (
+        <Slider
+          label="Points"
+          min={0}
+          max={SIZES.length - 1}
+          step={1}
+          value={SIZES.indexOf(n)}
+          disabled={!current?.resizable}
+          format={(index) => count(SIZES[index])}
+          onChange={(index) =>
+            show(session, {
+              example: current!.name,
+              k: Math.min(state!.settings.k, SIZES[index]),
+              n: SIZES[index],
+            })}
+        />
+      )}
+      <div class="row fill">
+        {state && <Slots name="DataSources" session={session} />}
+        <Button
+          icon="keyboard"
+          label="Type exact points and centroids"
+          onClick={() => openDialog((close) => <TypeDialog session={session} onClose={close} />)}
+        >
+          Type
+        </Button>
+      </div>
+    </Section>
+  );
+}

@@ -1,0 +1,14 @@
+import { useLayoutEffect } from "preact/hooks";
+import type { Feature } from "../core/registry.ts";
+import { useSession } from "../core/session.ts";
+import { openFirstExample } from "./examples.tsx";
+import { ClusteringPage } from "./page.tsx";
+
+function Opening() {
+  const session = useSession();
+  useLayoutEffect(() => void openFirstExample(session), []);
+  const Page = session.frame.value?.method.Page ?? ClusteringPage;
+  return <Page session={session} />;
+}
+
+export const feature: Feature = { routes: [{ pattern: /^\/$/, Page: Opening }] };

@@ -1,0 +1,93 @@
+import { api } from "../core/api.ts";
+import { count, number, tuple } from "../core/format.ts";
+import type { Session } from "../core/session.ts";
+import type { Explanation } from "../core/types.ts";
+import { ClusterBadge, Slots, useLoaded } from "../ui/index.ts";
+import { editable, toolOf } from "./editing.ts";
+import { editorOf } from "./editor.ts";
+
+const MOST_LISTED = 8;
+
+/** A point's squared distance to each centroid, or to the nearest few of many. */
+function Distances({ explanation }: { session: Session; explanation: Explanation }) {
+  const { squared_distances: distances, nearest, label } = explanation;
+  const listed = [...distances.keys()]
+    .sort((a, b) => (distances[a] ?? Infinity) - (distances[b] ?? Infinity))
+    .slice(0, MOST_LISTED)
+    .sort((a, b) => a - b);
+  return (
+    <table class="table">
+      <thead>
+        <tr>
+          <th>Centroid</th>
+          <th>Squared distance</th>
+        </tr>
+      </thead>
+      <tbody>
+        {listed.map((j) => (
+          <tr key={j} class={j === nearest ? "chosen" : ""}>
+            <td>
+              <ClusterBadge index={j} /> {j === nearest ? "nearest" : j === label && "its cluster"}
+            </td>
+            <td>{number(distances[j], 5)}</td>
+          </tr>
+        ))}
+      </tbody>
+    </table>
+  );
+}
+
+function Inspection({ session, row }: { session: Session; row: number }) {
+  const { state, cloud, method } = session.frame.value!;
+  const view = session.viewport.view.value!;
+  const { value } = useLoaded(
+    (signal) =>
+      state.centroids?.length
+        ? api.get<Explanation>(`/runs/${state.id}/explain`, { row, step: state.step }, signal)
+        : null,
+    [state, row],
+    30,
+  );
+  const Details = method.Details ?? Distances;
+  const point = [cloud!.x[row], cloud!.y[row]];
+  const [across, down] = [view.x(point[0]) / view.width, view.y(point[1]) / view.height];
+  return (
+    <div
+      class="tooltip"
+      role="status"
+      data-side={across > 0.5 ? "left" : "right"}
+      data-low={down > 0.5}
+      style={{ "--across": across, "--down": down }}
+    >
+      <p class="tooltip-title">
+        <b>Row {count(row + 1)}</b> {cloud!.dimensions <= 2 && tuple(point.slice(0, cloud!.dimensions), 6)}
+      </p>
+      {value && <Details session={session} explanation={value} />}
+      <Slots name="Details" session={session} row={row} />
+    </div>
+  );
+}
+
+function hint(session: Session): string | null {
+  const { rows, settings } = session.state.value!;
+  const { centroids, added } = editorOf(session);
+  if (toolOf(session) === "place") {
+    return `Click to place centroid ${(centroids.value?.length ?? 0) + 1} of ${settings.k}.`;
+  }
+  if (!rows && !added.value.length && editable(session)) return "Click anywhere to add points.";
+  return session.obstacle.value;
+}
+
+/** What a clustering plot says in words: what to do next, and the inspected point's details. */
+export function Overlay({ session }: { session: Session }) {
+  const row = editorOf(session).inspected.value;
+  const cloud = session.frame.value?.cloud;
+  if (!cloud) return null;
+  const text = hint(session);
+  return (
+    <>
+      {text && <p class="plot-hint">{text}</p>}
+      {row !== null && Number.isFinite(cloud.x[row]) && <Inspection session={session} row={row} />}
+    </>
+  );
+}

@@ -1,0 +1,50 @@
+import { features } from "../core/registry.ts";
+import { usePageSession } from "../core/router.ts";
+import type { Session } from "../core/session.ts";
+import {
+  AlgorithmCard,
+  Inspector,
+  Notes,
+  ObjectivePanel,
+  Plot,
+  Transport,
+  Workbench,
+} from "../instrument/index.ts";
+import { Slots } from "../ui/index.ts";
+import { DataSection } from "./examples.tsx";
+import { MethodSection } from "./settings.tsx";
+import { Toolbar } from "./toolbar.tsx";
+import { varianceTab } from "./variance.tsx";
+
+export function ClusteringPage({ session }: { session: Session }) {
+  usePageSession(session);
+  return (
+    <Workbench
+      title="Clustering"
+      setup={
+        <>
+          <DataSection session={session} />
+          <MethodSection session={session} />
+        </>
+      }
+      readout={
+        <>
+          <AlgorithmCard session={session} />
+          <ObjectivePanel session={session} />
+          <Inspector
+            session={session}
+            tabs={[varianceTab, ...features.flatMap((feature) => feature.tabs ?? [])]}
+          />
+        </>
+      }
+    >
+      <Toolbar session={session} />
+      <Plot session={session}>
+        <Notes session={session} />
+      </Plot>
+      <Transport player={session.player}>
+        {session.id.value && <Slots name="RunActions" session={session} />}
+      </Transport>
+    </Workbench>
+  );
+}

@@ -1,0 +1,91 @@
+import { api } from "../core/api.ts";
+import { count, number, percent } from "../core/format.ts";
+import type { InspectorTab } from "../core/registry.ts";
+import type { Session } from "../core/session.ts";
+import { clusterColour } from "../core/theme.ts";
+import type { Objective } from "../core/types.ts";
+import { ClusterBadge, useLoaded } from "../ui/index.ts";
+
+/** The split costs a pass over the data, which must not hold up the next step of a large run. */
+const settleMs = (rows: number) => rows > 50_000 ? 700 : 0;
+
+function Shares({ objective, sizes }: { objective: Objective; sizes: number[] }) {
+  const shares = (objective.per_cluster ?? []).map((share) => share ?? 0);
+  const largest = Math.max(...shares.map(Math.abs));
+  return (
+    <table class="table shares">
+      <thead>
+        <tr>
+          <th>Cluster</th>
+          <th>Points</th>
+          <th colSpan={2}>Share of J</th>
+        </tr>
+      </thead>
+      <tbody>
+        {shares.map((share, j) => (
+          <tr key={j}>
+            <td>
+              <ClusterBadge index={j} />
+            </td>
+            <td>{count(Math.round(sizes[j] ?? 0))}</td>
+            <td class="share-bar">
+              <i style={{ width: percent(Math.abs(share) / largest || 0), background: clusterColour(j) }} />
+            </td>
+            <td>{number(share, 3)}</td>
+          </tr>
+        ))}
+      </tbody>
+    </table>
+  );
+}
+
+function Variance({ session }: { session: Session }) {
+  const state = session.state.value!;
+  const { value, loading } = useLoaded(
+    async (signal) => {
+      if (state.J === null) return null;
+      const objective = await api.get<Objective>(`/runs/${state.id}/objective`, { step: state.step }, signal);
+      return { objective, sizes: state.sizes ?? [] };
+    },
+    [state],
+    settleMs(state.rows),
+  );
+  const { within = null, between = null, total = null } = value?.objective ?? {};
+  const share = total ? within! / total : null;
+  return (
+    <div class={`stack ${loading && settleMs(state.rows) ? "stale" : ""}`}>
+      {(!value || total !== null) && (
+        <div class="variance">
+          <p>
+            Within clusters <b>{number(within, 3)}</b>
+          </p>
+          <p>
+            Between <b>{number(between, 3)}</b>
+          </p>
+          <div
+            class="variance-bar"
+            role="img"
+            aria-label={share === null
+              ? "No clusters yet"
+              : `${percent(share)} of the variance is within clusters`}
+          >
+            {share !== null && (
+              <>
+                <i style={{ width: percent(share, 2) }} />
+                <i />
+              </>
+            )}
+          </div>
+        </div>
+      )}
+      {value ? <Shares {...value} /> : (
+        <p class="muted">
+          The data's variance is fixed. Once the points are assigned, it splits into a part within the
+          clusters and a part between them.
+        </p>
+      )}
+    </div>
+  );
+}
+
+export const varianceTab: InspectorTab = { title: "Variance", Panel: Variance };

@@ -1,0 +1,44 @@
+import type { Session } from "../core/session.ts";
+import { Tex } from "../ui/index.ts";
+
+/** What just happened. A screen reader speaks it, except while the run plays too fast to follow. */
+export function Sentence({ session }: { session: Session }) {
+  const frame = session.frame.value;
+  return (
+    <p class="sentence" role="status" aria-busy={session.player.playing.value}>
+      {frame?.method.sentence(frame)}
+    </p>
+  );
+}
+
+/** The method in three lines. The one that the step button will run is lit, and shows its formula. */
+export function AlgorithmCard({ session }: { session: Session }) {
+  const frame = session.frame.value;
+  const lines = frame?.method.card(frame.state) ?? [];
+  const next = lines.find((line) => line.phase === frame!.state.next);
+  const open = next ?? lines.find((line) => line.phase === frame!.state.phase) ?? lines.at(-1);
+  return (
+    <section class="panel card" aria-label="Algorithm">
+      <ol>
+        {lines.map((line, index) => (
+          <li
+            key={line.phase}
+            class={`phase-${line.phase}`}
+            aria-current={line === next ? "step" : undefined}
+          >
+            <span class="card-number" aria-hidden="true">{index + 1}</span>
+            <p>
+              <b>{line.action}</b> {line.text}
+            </p>
+            {line === open && (
+              <div class="card-formula">
+                <Tex>{line.formula}</Tex>
+              </div>
+            )}
+          </li>
+        ))}
+      </ol>
+      <Sentence session={session} />
+    </section>
+  );
+}

@@ -1,0 +1,33 @@
+import { useState } from "preact/hooks";
+import { features } from "../core/registry.ts";
+import type { Session } from "../core/session.ts";
+import type { Note } from "../core/types.ts";
+import { Button, Icon } from "../ui/index.ts";
+
+/** The notes of the step on show, each with its cure. Put it inside a `Plot`. */
+export function Notes({ session }: { session: Session }) {
+  const [dismissed, setDismissed] = useState<string[]>([]);
+  const frame = session.frame.value;
+  if (!frame) return null;
+  const keyOf = (note: Note) => `${frame.state.id} ${note.message}`;
+  const notes = frame.state.notes.filter((note) => !dismissed.includes(keyOf(note)));
+  const [note] = notes;
+  const cure = note &&
+    [frame.method, ...features].map((source) => source.cure?.(note, session)).find(Boolean);
+  return (
+    <div class="notes" role="status">
+      {note && (
+        <div class="note">
+          <Icon name="info" />
+          <p>{note.message}</p>
+          {cure && <Button onClick={cure.run}>{cure.label}</Button>}
+          <Button
+            icon={notes.length > 1 ? "right" : "close"}
+            label={notes.length > 1 ? `Next of ${notes.length} notes` : "Dismiss"}
+            onClick={() => setDismissed([...dismissed, keyOf(note)])}
+          />
+        </div>
+      )}
+    </div>
+  );
+}

@@ -1,0 +1,74 @@
+import type { ComponentChildren } from "preact";
+import { plain } from "../core/format.ts";
+import type { Session } from "../core/session.ts";
+import { Chart, type ChartLine, LegendItem } from "./chart.tsx";
+
+/** The history of the start that the step on show belongs to. */
+function sinceStart(session: Session) {
+  const step = session.state.value?.step ?? 0;
+  const history = session.history.value;
+  const first = history.findLastIndex((entry) => entry.phase === "init" && entry.step <= step);
+  const end = history.findIndex((entry) => entry.phase === "init" && entry.step > step);
+  return history.slice(Math.max(first, 0), end < 0 ? undefined : end);
+}
+
+/** J, or another field of the history, as a line for a `Chart`. */
+export function historyLine(session: Session, field = "J"): ChartLine {
+  const points = sinceStart(session).map((entry) => ({
+    step: entry.step,
+    phase: entry.phase,
+    value: (entry[field] ?? null) as number | null,
+  }));
+  return { label: field, points };
+}
+
+interface Props {
+  session: Session;
+  /** What the objective is called. */
+  symbol?: string;
+  /** Replaces the run's own lines. Those with a colour get a place in the legend. */
+  lines?: ChartLine[];
+  log?: boolean;
+  /** Small controls for the heading. */
+  children?: ComponentChildren;
+}
+
+/** The objective's value over its chart, which scrubs the run. */
+export function ObjectivePanel({ session, symbol = "J", lines, log, children }: Props) {
+  const frame = session.frame.value;
+  const state = frame?.state;
+  const series = (frame?.method.series ?? []).map(({ field, label }) => ({
+    ...historyLine(session, field),
+    label,
+    colour: "var(--ink)",
+    dashed: true,
+  }));
+  const drawn = lines ?? [historyLine(session), ...series];
+  const halves = drawn.some((line) => !line.colour) ? frame?.method.card(frame.state).slice(1) : [];
+  return (
+    <section class="panel objective" aria-label="Objective">
+      <header>
+        <p class="objective-value">
+          <i>{symbol}</i> = <span data-testid="objective">{state?.J == null ? "" : plain(state.J, 6)}</span>
+        </p>
+        {state && state.status !== "running" && (
+          <span class={`chip ${state.status === "converged" ? "good" : "bad"}`}>
+            {state.status.replace("-", " ")}
+          </span>
+        )}
+        {children}
+      </header>
+      <Chart
+        lines={drawn}
+        step={state?.step}
+        log={log}
+        onScrub={(step) => session.player.seek(step)}
+        placeholder={`Press play and watch ${symbol} fall.`}
+      />
+      <div class="legend">
+        {halves?.map(({ phase, action }) => <LegendItem key={phase} label={action} phase={phase} />)}
+        {drawn.map((line) => line.colour && <LegendItem key={line.label} {...line} />)}
+      </div>
+    </section>
+  );
+}

@@ -1,0 +1,75 @@
+import { Delaunay } from "d3-delaunay";
+import { centroidsNow, dotStyle, rowPixel, toPixel } from "../clustering/layers.ts";
+import { MOST_MARKED } from "../clustering/rows.ts";
+import { clusterColour } from "../core/theme.ts";
+import type { State } from "../core/types.ts";
+import { line, type Point, polygon } from "../plot/painter.ts";
+import type { Layer, Scene } from "../plot/scene.ts";
+
+export interface KMeansState extends State {
+  /** The rows of the stochastic rule's mini-batch. */
+  batch?: number[] | null;
+}
+
+/** Each centroid's cell, in pixels. Nearness is judged in the clustered units, whatever the axes' scales. */
+function cellsOf({ view, frame }: Scene, centroids: number[][]): Point[][] {
+  const [left, right] = view.x.domain();
+  const [bottom, top] = view.y.domain();
+  const [xUnit, yUnit] = frame.state.scale ?? [1, 1];
+  const flat = frame.cloud!.dimensions === 1;
+  // The window becomes 1,000 wide at the origin, because Delaunay's tolerances are absolute.
+  const zoom = 1000 * xUnit / (right - left);
+  const height = flat ? 1000 : zoom * (top - bottom) / yUnit;
+  const sites = centroids.map((
+    [x, y],
+  ): Point => [zoom * (x - left) / xUnit, flat ? 500 : zoom * (y - bottom) / yUnit]);
+  const voronoi = Delaunay.from(sites).voronoi([-10, -height / 100, 1010, 1.01 * height]);
+  return sites.map((_, j) =>
+    (voronoi.cellPolygon(j) ?? []).map((
+      [x, y],
+    ): Point => [x / 1000 * view.width, (1 - y / height) * view.height])
+  );
+}
+
+/** The cells of the centroids that the labels came from. A projection of more columns has no true ones. */
+export const cells: Layer = {
+  sheet: "back",
+  title: "Voronoi cells",
+  draw(painter, scene) {
+    const { state, cloud, colours } = scene.frame;
+    if (!colours || !state.assigned_centroids || cloud!.dimensions > 2) return;
+    const shapes = cellsOf(scene, state.assigned_centroids).map(polygon);
+    shapes.forEach((shape, j) =>
+      painter.path(shape, { fill: clusterColour(j), opacity: scene.theme.dark ? 0.1 : 0.075 })
+    );
+    painter.path(shapes.join(""), { stroke: scene.theme.neutral, opacity: 0.45 });
+  },
+};
+
+export const spokes: Layer = {
+  sheet: "front",
+  title: "Spokes",
+  draw(painter, scene) {
+    const { labels, state } = scene.frame;
+    if (!labels || state.rows > MOST_MARKED / 5) return;
+    const hubs = centroidsNow(scene).map((centroid) => toPixel(scene, centroid));
+    const fans = hubs.map(() => "");
+    labels.forEach((label, row) => {
+      if (hubs[label]) fans[label] += line([hubs[label], rowPixel(scene, row)]);
+    });
+    const opacity = state.rows <= 60 ? 0.5 : 0.2;
+    fans.forEach((fan, j) => painter.path(fan, { stroke: clusterColour(j), opacity }));
+  },
+};
+
+export const batch: Layer = {
+  sheet: "points",
+  draw(painter, scene) {
+    const rows = (scene.frame.state as KMeansState).batch;
+    if (!rows || scene.frame.state.phase !== "update" || rows.length > MOST_MARKED) return;
+    const radius = dotStyle(scene.frame.cloud!, scene.view).radius + 3;
+    for (const row of rows) {
+      painter.circle(...rowPixel(scene, row), radius, { stroke: scene.theme.accent, width: 2 });
+    }
+  },
+};

@@ -1,0 +1,76 @@
+import { clusteringMethod, START_LINE } from "../clustering/method.ts";
+import { distinguish, number, plural } from "../core/format.ts";
+import type { CardLine, Frame } from "../core/registry.ts";
+import type { State } from "../core/types.ts";
+import { batch, cells, spokes } from "./layers.ts";
+import { ruleOf, RuleSettings } from "./rules.tsx";
+
+const UPDATES = {
+  mean: {
+    text: "each centroid to its points' mean",
+    formula: String.raw`\mu_j \leftarrow \bar x_j = \tfrac{1}{n_j} \textstyle\sum_{i\,:\,c(i) = j} x_i`,
+  },
+  gradient: {
+    text: "each centroid down J's gradient",
+    formula: String.raw`\mu_j \leftarrow \mu_j - h \, \tfrac{2 n_j}{m} (\mu_j - \bar x_j)`,
+  },
+  stochastic: {
+    text: "down a random batch's gradient",
+    formula: String.raw`\mu_j \leftarrow \mu_j - h_t \, \nabla_{\mu_j} J_{\text{batch}}`,
+  },
+};
+
+const card = (state: State): CardLine[] => [
+  START_LINE,
+  {
+    phase: "assign",
+    action: "Assign",
+    text: "each point to its nearest centroid",
+    formula: String.raw`c(i) \leftarrow \arg\min_j \, \lVert x_i - \mu_j \rVert^2`,
+  },
+  { phase: "update", action: "Update", ...UPDATES[ruleOf(state)] },
+];
+
+function change({ state, before }: Frame): string {
+  if (state.J === null) return "J is too large to hold";
+  if (before?.J == null) return `J is ${number(state.J)}`;
+  if (before.J === state.J) return `J stays at ${number(state.J)}`;
+  const [from, to] = distinguish(before.J, state.J);
+  return `J ${state.J < before.J ? "fell" : "rose"} from ${from} to ${to}`;
+}
+
+function sentence(frame: Frame): string {
+  const { state, before } = frame;
+  const rule = ruleOf(state);
+  if (state.status === "diverged") return "The steps overshoot further each time, so the run has diverged.";
+  if (state.status === "converged") {
+    const reason = rule === "mean"
+      ? "No point switched cluster"
+      : "The centroids have all but stopped moving";
+    return `${reason}: converged after ${plural(state.iteration, "iteration")}, with J at ${
+      number(state.J)
+    }.`;
+  }
+  if (state.phase === "update") {
+    const move = {
+      mean: "moved to the mean of its points",
+      gradient: "stepped down the gradient",
+      stochastic: "stepped down the gradient of the ringed batch",
+    }[rule];
+    return `Each centroid ${move}, and ${change(frame)}.`;
+  }
+  if (before?.J == null) {
+    return `Each point joined its nearest centroid. Their mean squared distance ${change(frame)}.`;
+  }
+  const moved = state.changed
+    ? `${plural(state.changed, "point")} switched to a nearer centroid`
+    : "No point switched";
+  return `${moved}, and ${change(frame)}.`;
+}
+
+export const kmeans = clusteringMethod({
+  layers: [cells, spokes, batch],
+  card,
+  sentence,
+  Advanced: RuleSettings,
+});

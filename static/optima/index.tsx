@@ -1,0 +1,3 @@
+import type { Feature } from "../core/registry.ts";
+
+export const feature: Feature = {};

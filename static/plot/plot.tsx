@@ -1,0 +1,51 @@
+import type { ComponentChildren } from "preact";
+import { useLayoutEffect, useRef } from "preact/hooks";
+import type { Session } from "../core/session.ts";
+import { useSize } from "../ui/hooks.ts";
+import { Slots } from "../ui/slots.tsx";
+import { type Interaction, listen } from "./gestures.ts";
+import { SHEETS } from "./scene.ts";
+import { stage } from "./stage.ts";
+
+interface Props {
+  session: Session;
+  /** Replaces the method's own; `{}` leaves only pan and zoom. */
+  interaction?: Interaction;
+  /** HTML over the plot. */
+  children?: ComponentChildren;
+}
+
+/** A run's picture. It fills the space that its parent gives it. */
+export function Plot({ session, interaction, children }: Props) {
+  const surface = useRef<HTMLDivElement>(null);
+  const given = useRef(interaction);
+  given.current = interaction;
+  const size = useSize(surface);
+
+  useLayoutEffect(() => stage(surface.current!, session, size), [session]);
+  useLayoutEffect(() => {
+    const current = () => given.current ?? session.frame.peek()?.method.interaction?.(session) ?? {};
+    return listen(surface.current!, session.viewport, current);
+  }, [session]);
+
+  const frame = session.frame.value;
+  const Overlay = frame?.method.Overlay;
+  return (
+    <div class="plot">
+      <div
+        ref={surface}
+        class="plot-surface"
+        data-testid="plot"
+        role="img"
+        aria-label={`Plot. ${frame?.method.sentence(frame) ?? "Loading."}`}
+      >
+        {SHEETS.map((sheet) => <canvas key={sheet} data-sheet={sheet} />)}
+      </div>
+      <div class="plot-overlay">
+        {Overlay && <Overlay session={session} />}
+        {frame && <Slots name="Overlay" session={session} />}
+        {children}
+      </div>
+    </div>
+  );
+}

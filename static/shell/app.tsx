@@ -1,0 +1,45 @@
+import { useMemo } from "preact/hooks";
+import { health, reachable } from "../core/api.ts";
+import { features } from "../core/registry.ts";
+import { embedded, visit } from "../core/router.ts";
+import { Dialogs, Toasts } from "../ui/index.ts";
+import { Header } from "./header.tsx";
+import { Missing, RunPage } from "./run-page.tsx";
+
+const RUN_ROUTE = { pattern: /^\/(?:runs|embed)\/([^/]+)$/, Page: RunPage };
+
+let visits = 0;
+
+function CurrentPage() {
+  const { path } = visit.value;
+  const key = useMemo(() => visits++, [visit.value]);
+  for (const { pattern, Page } of [RUN_ROUTE, ...features.flatMap((feature) => feature.routes ?? [])]) {
+    const match = pattern.exec(path);
+    if (match) return <Page key={key} params={match.slice(1)} />;
+  }
+  return <Missing reason="This address is not a page of Descent Lab." />;
+}
+
+function ServerStatus() {
+  const waiting = health.value?.ready === false;
+  const text = reachable.value
+    ? waiting && `First start: waiting for ${health.value!.waiting_for}. Steps are slow until then.`
+    : "The server cannot be reached. Trying again…";
+  return (
+    <div class="server-status" role="status">
+      {text && <p class={reachable.value ? "" : "lost"}>{text}</p>}
+    </div>
+  );
+}
+
+export function App() {
+  return (
+    <>
+      {!embedded && <Header />}
+      <CurrentPage />
+      <ServerStatus />
+      <Dialogs />
+      <Toasts />
+    </>
+  );
+}

@@ -1,0 +1,49 @@
+import { root } from "../core/api.ts";
+import { link, pageSession, visit } from "../core/router.ts";
+import { useShortcuts } from "../core/shortcuts.ts";
+import { theme, toggleTheme } from "../core/theme.ts";
+import { Button, Menu, Slots } from "../ui/index.ts";
+import { openHelp } from "./help.tsx";
+
+const PAGES = { "/": "Clustering", "/functions": "Functions", "/lessons": "Lessons" };
+
+function currentPage(): string {
+  const section = `/${visit.value.path.split("/")[1]}`;
+  const frame = pageSession.value?.frame.value;
+  if (section === "/lessons" || !frame) return section;
+  return frame.cloud ? "/" : "/functions";
+}
+
+export function Header() {
+  const session = pageSession.value?.id.value ? pageSession.value : null;
+  const { dark } = theme.value;
+  useShortcuts([{ key: "?", label: "This list", run: openHelp }]);
+  return (
+    <header class="header">
+      <a class="brand" {...link("/")}>
+        <img src={`${root}/static/favicon.svg`} alt="" />
+        <span>Descent Lab</span>
+      </a>
+      <nav aria-label="Pages">
+        {Object.entries(PAGES).map(([path, title]) => (
+          <a key={path} {...link(path)} aria-current={path === currentPage() ? "page" : undefined}>{title}</a>
+        ))}
+      </nav>
+      <div class="header-actions">
+        <Slots name="HeaderActions" session={session} />
+        {session && (
+          <Menu icon="download" text="Export">
+            <Slots name="ExportItems" session={session} />
+          </Menu>
+        )}
+        <Button
+          icon={dark ? "sun" : "moon"}
+          label={dark ? "Light theme" : "Dark theme"}
+          onClick={toggleTheme}
+        />
+        <Button icon="help" label="Help and shortcuts (?)" onClick={openHelp} />
+      </div>
+      <Slots name="Background" session={session} />
+    </header>
+  );
+}

@@ -1,0 +1,54 @@
+import { api, reachable, root } from "../core/api.ts";
+import { embedded, link } from "../core/router.ts";
+import { type Session, useSession } from "../core/session.ts";
+import type { State } from "../core/types.ts";
+import { Plot, Sentence, Transport } from "../instrument/index.ts";
+import { Icon, useLoaded } from "../ui/index.ts";
+
+export function Missing({ reason }: { reason: string }) {
+  return (
+    <main class="missing">
+      <h1>Nothing to show here</h1>
+      <p>{reason}</p>
+      {!embedded && <a class="button primary" {...link("/")}>Start a new run</a>}
+    </main>
+  );
+}
+
+/** Only the plot and the transport bar, for slides and course pages. */
+function Embed({ session }: { session: Session }) {
+  return (
+    <main class="stage embed">
+      <h1 class="visually-hidden">{session.state.value!.name ?? "Descent Lab"}</h1>
+      <Plot session={session} interaction={{}} />
+      <div class="visually-hidden">
+        <Sentence session={session} />
+      </div>
+      <Transport player={session.player}>
+        <a
+          class="button quiet icon-only"
+          href={`${root}/runs/${session.id.value}`}
+          target="_blank"
+          title="Open in Descent Lab"
+          aria-label="Open in Descent Lab"
+        >
+          <Icon name="expand" />
+        </a>
+      </Transport>
+    </main>
+  );
+}
+
+/** Opens a run in the page that its method asks for, at `?step=` if given. */
+export function RunPage({ params: [id] }: { params: string[] }) {
+  const session = useSession();
+  const { error } = useLoaded(async () => {
+    if (session.id.value || !reachable.value) return;
+    const step = parseInt(new URLSearchParams(location.search).get("step") ?? "");
+    await session.open(await api.get<State>(`/runs/${id}`), { step: step >= 0 ? step : undefined });
+  }, [reachable.value]);
+  const frame = session.frame.value;
+  if (!frame) return error ? <Missing reason={error} /> : <main aria-busy="true" />;
+  const Page = embedded ? Embed : frame.method.Page;
+  return <Page session={session} />;
+}

@@ -1,0 +1,252 @@
+import type { ButtonHTMLAttributes, ComponentChildren } from "preact";
+import { useEffect, useId, useState } from "preact/hooks";
+import { number } from "../core/format.ts";
+import { clusterColour } from "../core/theme.ts";
+import { Icon, type IconName } from "./icon.tsx";
+
+export type ButtonProps = Omit<ButtonHTMLAttributes<HTMLButtonElement>, "icon" | "class" | "role"> & {
+  icon?: IconName;
+  /** The tooltip, and the name of a button that shows only its icon. */
+  label?: string;
+  kind?: "plain" | "primary" | "quiet" | "danger";
+  class?: string;
+};
+
+export function Button({ icon, label, kind, children, class: extra = "", ...rest }: ButtonProps) {
+  return (
+    <button
+      type="button"
+      class={`button ${kind ?? (children ? "plain" : "quiet")} ${children ? "" : "icon-only"} ${extra}`}
+      title={label}
+      aria-label={children ? undefined : label}
+      {...rest}
+    >
+      {icon && <Icon name={icon} />}
+      {children && <span>{children}</span>}
+    </button>
+  );
+}
+
+interface Control<T> {
+  label: string;
+  value: T;
+  onChange(value: T): unknown;
+  disabled?: boolean;
+}
+
+/** Values and their titles. */
+type Options<T extends string> = { options: Partial<Record<T, string>> };
+
+/** Shows the user's choice at once, for as long as an asynchronous `onChange` takes to make it true. */
+function useChoice<T>({ value, onChange }: Pick<Control<T>, "value" | "onChange">): [T, (value: T) => void] {
+  const [pending, setPending] = useState<{ value: T } | null>(null);
+  async function choose(value: T) {
+    const choice = { value };
+    setPending(choice);
+    await onChange(value);
+    setPending((latest) => latest === choice ? null : latest);
+  }
+  return [pending ? pending.value : value, choose];
+}
+
+/** A label on the left and a control on the right. */
+export function Field({ label, children }: { label: ComponentChildren; children: ComponentChildren }) {
+  return (
+    <label class="field">
+      <span>{label}</span>
+      {children}
+    </label>
+  );
+}
+
+export function Select<T extends string>({ label, options, disabled, ...control }: Control<T> & Options<T>) {
+  const [value, choose] = useChoice(control);
+  return (
+    <Field label={label}>
+      <select value={value} disabled={disabled} onChange={(event) => choose(event.currentTarget.value as T)}>
+        {Object.entries<string | undefined>(options).map(([name, title]) => (
+          <option key={name} value={name}>{title}</option>
+        ))}
+      </select>
+    </Field>
+  );
+}
+
+export function Segmented<T extends string>(
+  { label, options, disabled, ...control }: Control<T> & Options<T>,
+) {
+  const [value, choose] = useChoice(control);
+  const group = useId();
+  return (
+    <div class="segmented" role="radiogroup" aria-label={label}>
+      {Object.entries<string | undefined>(options).map(([name, title]) => (
+        <label key={name}>
+          <input
+            type="radio"
+            name={group}
+            checked={name === value}
+            disabled={disabled}
+            onChange={() => choose(name as T)}
+          />
+          {title}
+        </label>
+      ))}
+    </div>
+  );
+}
+
+export function Switch({ label, disabled, ...control }: Control<boolean>) {
+  const [value, choose] = useChoice(control);
+  return (
+    <Field label={label}>
+      <input
+        type="checkbox"
+        role="switch"
+        class="switch"
+        checked={value}
+        disabled={disabled}
+        onChange={() => choose(!value)}
+      />
+    </Field>
+  );
+}
+
+interface Limits {
+  min: number;
+  max: number;
+}
+
+/** A whole number, typed or stepped. */
+export function Stepper({ label, min, max, disabled, ...control }: Control<number> & Limits) {
+  const [value, choose] = useChoice(control);
+  const id = useId();
+  function enter(input: HTMLInputElement) {
+    const typed = Math.max(min, Math.min(max, Math.round(input.valueAsNumber)));
+    input.valueAsNumber = Number.isNaN(typed) ? value : typed;
+    if (input.valueAsNumber !== value) choose(typed);
+  }
+  return (
+    <div class="field">
+      <label for={id}>{label}</label>
+      <div class="stepper">
+        <Button
+          icon="minus"
+          label={`Decrease ${label}`}
+          disabled={disabled || value <= min}
+          onClick={() => choose(value - 1)}
+        />
+        <input
+          id={id}
+          type="number"
+          min={min}
+          max={max}
+          value={value}
+          disabled={disabled}
+          onChange={(event) => enter(event.currentTarget)}
+        />
+        <Button
+          icon="plus"
+          label={`Increase ${label}`}
+          disabled={disabled || value >= max}
+          onClick={() => choose(value + 1)}
+        />
+      </div>
+    </div>
+  );
+}
+
+interface SliderProps extends Control<number>, Limits {
+  /** Ignored on a log slider, whose values have two significant digits. */
+  step?: number;
+  log?: boolean;
+  /** Called while the thumb moves; `onChange` is called when it is let go. */
+  onInput?(value: number): void;
+  format?(value: number): string;
+  /** A labelled tick on the track. */
+  mark?: { value: number; label: string };
+}
+
+export function Slider(props: SliderProps) {
+  const { label, min, max, log, mark, format = (value) => number(value, 3) } = props;
+  const [chosen, choose] = useChoice(props);
+  const [held, setHeld] = useState<number | null>(null);
+  useEffect(() => setHeld(null), [props.disabled]);
+  const value = held ?? chosen;
+  const place = (value: number) => log ? 100 * Math.log(value / min) / Math.log(max / min) : value;
+  const read = ({ valueAsNumber: at }: HTMLInputElement) =>
+    log ? Number((min * (max / min) ** (at / 100)).toPrecision(2)) : at;
+  const share = (value: number) =>
+    Math.max(0, Math.min(1, (place(value) - place(min)) / (place(max) - place(min))));
+  return (
+    <div class="slider" style={{ "--share": share(value) }}>
+      <span aria-hidden="true">{label}</span>
+      <span class="slider-value" aria-hidden="true">{format(value)}</span>
+      <input
+        type="range"
+        aria-label={label}
+        aria-valuetext={format(value)}
+        min={place(min)}
+        max={place(max)}
+        step={log ? "any" : props.step ?? "any"}
+        value={place(value)}
+        disabled={props.disabled}
+        onInput={({ currentTarget }) => {
+          setHeld(read(currentTarget));
+          props.onInput?.(read(currentTarget));
+        }}
+        onChange={({ currentTarget }) => {
+          choose(read(currentTarget));
+          setHeld(null);
+        }}
+      />
+      {mark && mark.value >= min && mark.value <= max && (
+        <span class="slider-mark" style={{ "--share": share(mark.value) }}>{mark.label}</span>
+      )}
+    </div>
+  );
+}
+
+/** `done` runs from 0 to 1, and is null when unknown. */
+export function ProgressBar({ done, label }: { done: number | null; label: string }) {
+  return (
+    <div
+      class={`progress ${done === null ? "unknown" : ""}`}
+      role="progressbar"
+      aria-label={label}
+      aria-valuenow={done === null ? undefined : Math.round(100 * done)}
+      style={{ "--share": done ?? 0.3 }}
+    />
+  );
+}
+
+/** A cluster's number, counted from 1, in its colour, as on its centroid. */
+export function ClusterBadge({ index }: { index: number }) {
+  return <span class="cluster-badge" style={{ "--colour": clusterColour(index) }}>{index + 1}</span>;
+}
+
+/** A titled group of controls in a side panel. */
+export function Section(
+  { title, aside, children }: { title: string; aside?: ComponentChildren; children: ComponentChildren },
+) {
+  return (
+    <section class="section">
+      <header>
+        <h2>{title}</h2>
+        {aside}
+      </header>
+      {children}
+    </section>
+  );
+}
+
+export function Fold({ title, children }: { title: string; children: ComponentChildren }) {
+  return (
+    <details class="fold">
+      <summary>
+        <Icon name="right" />
+        {title}
+      </summary>
+      <div class="stack">{children}</div>
+    </details>
+  );
+}
