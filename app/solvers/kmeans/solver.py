@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 
 from app.errors import BadInput
-from app.model import Floats, Labels
+from app.model import Floats, Labels, Progress, no_progress
 from app.notes import Note
 from app.solvers.clustering import ClusterSolver, Explanation, Objective, Slice
 from app.solvers.driver import begin, descend
@@ -16,6 +16,8 @@ from app.solvers.kmeans.empty import relocate_empty
 from app.solvers.kmeans.lloyd import Lloyd
 from app.solvers.kmeans.nearest import assigned_distances, nearest, squared_distances
 from app.solvers.kmeans.schema import BATCH_SHOWN, KMeansParams, KMeansReport, KMeansSettings
+from app.solvers.kmeans.search.jumps import escape_jump
+from app.solvers.kmeans.search.race import best_centroids
 from app.solvers.kmeans.starts import KMeansStart, given_centroids, seeded_centroids
 from app.solvers.kmeans.totals import Totals
 from app.solvers.points import Points
@@ -79,6 +81,15 @@ class KMeans(ClusterSolver[KMeansSettings, KMeansStart, KMeansParams]):
                 status, notes = Status.DIVERGED, (gradient.diverged_note(before.step_size, totals.sizes),)
         params = replace(before, centroids=moved, inertia=inertia, changed=None, overshoots=overshoots)
         return Move(params, inertia / self.points.count, status, notes)
+
+    def search(self, thorough: bool, progress: Progress) -> KMeansStart:
+        best = best_centroids(self.points, self.settings.k, self.settings.seed, thorough, progress)
+        return KMeansStart(centroids=self.points.scaling.to_own(best).tolist())
+
+    def escape(self, state: KMeansState, progress: Progress) -> Move[KMeansParams] | None:
+        rng = np.random.default_rng([self.settings.seed, state.iteration])
+        jump = escape_jump(self.lloyd, state.params.centroids, rng, progress)
+        return None if jump is None else Move(KMeansParams(jump.centroids), notes=(jump.note,))
 
     def centroids(self, state: KMeansState) -> Floats:
         return state.params.centroids
@@ -178,6 +189,8 @@ class KMeans(ClusterSolver[KMeansSettings, KMeansStart, KMeansParams]):
         *_, state = descend(solver, begin(solver), 2)
         solver.objective(state)
         solver.predict(state, state.params.centroids)
+        solver.search(False, no_progress)
+        solver.escape(state, no_progress)
 
     @property
     def cached_bytes(self) -> int:

@@ -1,0 +1,1 @@
+"""Getting past local optima: the search behind `fit`, and the jump of `escape`."""
