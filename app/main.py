@@ -30,7 +30,7 @@ from app.api.guard import Guard
 from app.api.lanes import Lanes
 from app.config import Config
 from app.runs.lab import Lab
-from app.solvers.registry import METHODS
+from app.solvers.warming import WarmUp
 
 _ROUTERS = (about, upload, datasets, runs, stepping, reading, profiles, exports, preview, sharing, pages)
 
@@ -50,7 +50,7 @@ def create_app(config: Config, warm_up: bool = True) -> FastAPI:
         lanes = app.state.lanes = Lanes(lab)
         _set_on_exit_signals(lanes.stopping)
         if warm_up:
-            threading.Thread(target=_warm_up, args=[app.state.warm_methods], daemon=True).start()
+            app.state.warm_up.start()
         yield
         lanes.close()
         lab.database.close()
@@ -65,7 +65,7 @@ def create_app(config: Config, warm_up: bool = True) -> FastAPI:
         swagger_ui_parameters={"tryItOutEnabled": True, "validatorUrl": None, "defaultModelsExpandDepth": 0},
     )
     app.state.config = config
-    app.state.warm_methods = [] if warm_up else list(METHODS)
+    app.state.warm_up = WarmUp()
     for module in _ROUTERS:
         app.include_router(module.router)
     app.mount("/static", pages.static_files)
@@ -80,12 +80,6 @@ def create_app(config: Config, warm_up: bool = True) -> FastAPI:
         )
     app.add_middleware(Guard, loopback=config.loopback, origins=config.allow_origin, prefix=config.root_path)
     return app
-
-
-def _warm_up(done: list[str]) -> None:
-    for name, method in METHODS.items():
-        method.warm_up()
-        done.append(name)
 
 
 def _set_on_exit_signals(stopping: threading.Event) -> None:

@@ -78,5 +78,14 @@ def measure(options: Options) -> list[Section]:
         f"second, for {steps * _PAUSE:.0f} s. Time counts from when a step was due. The clients share the "
         "cores with the server. The fits (k = 16, default effort) follow one another without a pause."
     )
-    header = ["workers", "meanwhile", "steps", "errors", "median", "95th percentile", "slowest", "target (95th)"]
+    header = [
+        "workers",
+        "meanwhile",
+        "steps",
+        "errors",
+        "median",
+        "95th percentile",
+        "slowest",
+        "target (95th)",
+    ]
     return [Section("A full class", method, header, rows)]

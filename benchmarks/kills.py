@@ -38,7 +38,9 @@ def kill_repeatedly(folder: Path, kills: int) -> Ledger:
     for _ in range(kills):
         with serve(folder=folder) as server, ThreadPoolExecutor(3) as pool:
             ledger.stray_files += len(list(folder.glob("datasets/*.partial")))
-            jobs = [pool.submit(_until_killed, partial(job, server, ledger)) for job in (_step, _upload, _fit)]
+            jobs = [
+                pool.submit(_until_killed, partial(job, server, ledger)) for job in (_step, _upload, _fit)
+            ]
             time.sleep(delays.uniform(0.3, 0.8))
             server.process.kill()
             for job in jobs:

@@ -9,13 +9,14 @@ from functools import partial
 import numpy as np
 from playwright.sync_api import Browser, sync_playwright
 
-from benchmarks.harness import Options, Section, Server, launch_chromium, ms, seconds, serve
+from benchmarks.harness import Options, Section, Server, ms, serve
+from tests.browser import launch
 
 
 def measure(options: Options) -> list[Section]:
     with serve() as server:
         early, late = _half_steps(server)
-    with sync_playwright() as playwright, launch_chromium(playwright) as browser:
+    with sync_playwright() as playwright, launch(playwright) as browser:
         warm = statistics.median(_start(browser, '[data-testid="plot"][data-step]')[0] for _ in range(5))
         with tempfile.TemporaryDirectory() as empty:
             cold, compiled = _start(browser, "text=/compiling/i", NUMBA_CACHE_DIR=empty)
@@ -71,14 +72,20 @@ def _memory(rows: int) -> list[list[str]]:
         with serve() as server:
             idle = server.memory()
             work = partial(_work, server, server.upload(data), method)
-            seconds(work)
+            work()
             peak = server.memory("VmHWM")
             measured = f"{(peak - idle) / data.nbytes:.2f}× the data, above {idle / 1e6:.0f} MB when idle"
             table.append([f"memory of a {method} run on {rows:,} × 8", measured, "3×"])
             if method == "kmeans":
                 for _ in range(5):
                     work()
-                table.append(["after six such runs", f"{(server.memory('VmHWM') - idle) / data.nbytes:.2f}×", "bounded"])
+                table.append(
+                    [
+                        "after six such runs",
+                        f"{(server.memory('VmHWM') - idle) / data.nbytes:.2f}×",
+                        "bounded",
+                    ]
+                )
     return table
 
 

@@ -9,7 +9,6 @@ from app.api.lanes import TheLanes
 from app.api.plumbing import Json, api_router
 from app.data.examples import catalogue
 from app.solvers.descent.presets import PRESETS, Preset
-from app.solvers.registry import METHODS
 
 router = api_router("", "Server")
 
@@ -33,14 +32,14 @@ class Examples(BaseModel):
 @router.get("/health", response_model=answers.Health)
 async def health(request: Request) -> Response:
     """Answers 200 once requests are served. A method's first call is slow until it is in `ready_methods`."""
-    warm = list(request.app.state.warm_methods)
-    ready = len(warm) == len(METHODS)
+    warm_up = request.app.state.warm_up
+    ready = warm_up.finished
     return Json(
         {
             "status": "ok",
             "version": __version__,
             "ready": ready,
-            "ready_methods": warm,
+            "ready_methods": warm_up.ready_methods,
             "waiting_for": None if ready else "Compiling the solvers for this computer. This happens once.",
             "loopback": request.app.state.config.loopback,
         }

@@ -143,6 +143,7 @@ async def labels(
     def read(view: View) -> Response:
         if form == "csv":
             view.need_rows()
+            # Not at the top, since a start should not wait for polars.
             from app.runs.exports import labelled_csv
 
             chunks = lanes.chunks(labelled_csv(view))

@@ -22,6 +22,7 @@ def compiled(*fastmath: str, inline: bool = False, borrows: bool = False) -> Cal
     """A serial kernel that releases the GIL. Name only the fastmath flags that it needs.
 
     A kernel that `borrows` allocates nothing, and so is spared the counting of references.
+    Only other kernels can call it.
     """
 
     def decorate(function: Kernel) -> Kernel:
@@ -32,7 +33,9 @@ def compiled(*fastmath: str, inline: bool = False, borrows: bool = False) -> Cal
             numba.config.CACHE_DIR = str(root / _digest(*sources))
         jit = numba.njit(
             nogil=True,
-            cache=bool(root),
+            cache=bool(root) and not borrows,
+            no_cpython_wrapper=borrows,
+            no_cfunc_wrapper=True,
             error_model="numpy",
             fastmath=set(fastmath),
             inline="always" if inline and not borrows else "never",

@@ -119,6 +119,10 @@ class Solver(ABC, Generic[SettingsT, StartT, ParamsT]):
     def warm_up(cls) -> None:
         """Compile or load whatever a first step needs."""
 
+    @classmethod
+    def warm_up_later(cls) -> None:
+        """Compile or load the rest, once every method can step."""
+
     @property
     def cached_bytes(self) -> int:
         return 0

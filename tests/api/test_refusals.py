@@ -78,7 +78,9 @@ def test_a_bad_call_changes_nothing(client, call, body, named):
 
 @pytest.mark.parametrize("scale", [1e307, 1e-308])
 def test_extreme_values_cluster_rightly_once_standardised(client, scale):
-    run = Run.create(client, points=[value * scale for value in (-13, -12, -11, 11, 12, 13)], k=2, standardize=True)
+    run = Run.create(
+        client, points=[value * scale for value in (-13, -12, -11, 11, 12, 13)], k=2, standardize=True
+    )
     centroids = np.sort(np.ravel(run.converge()["centroids"]))
     assert centroids / scale == pytest.approx([-12, 12])
 
@@ -97,7 +99,9 @@ def test_no_call_lists_runs_or_datasets(client):
 
 def test_curls_default_content_type_is_read_as_json(client):
     headers = {"Content-Type": "application/x-www-form-urlencoded"}
-    assert accepted(client.post("/api/runs", content=b'{"points": [1, 2]}', headers=headers), 201)["rows"] == 2
+    assert (
+        accepted(client.post("/api/runs", content=b'{"points": [1, 2]}', headers=headers), 201)["rows"] == 2
+    )
 
 
 def test_bodies_past_the_limit_are_refused_with_or_without_a_length(client, monkeypatch):

@@ -60,7 +60,11 @@ def test_objective_splits_the_variance_and_foretells_the_update(client):
     assert sum(parts["per_cluster"]) == approx(parts["J"])
     assert run.update()["J"] == approx(parts["within"])
     history = run.get("objective")["history"]
-    assert [(entry["step"], entry["phase"]) for entry in history] == [(1, "init"), (2, "assign"), (3, "update")]
+    assert [(entry["step"], entry["phase"]) for entry in history] == [
+        (1, "init"),
+        (2, "assign"),
+        (3, "update"),
+    ]
     assert [entry["J"] for entry in history] == [None, parts["J"], approx(parts["within"])]
 
 
@@ -87,7 +91,11 @@ def test_explain_and_predict(client):
     run.init(centroids=[[2, 10], [5, 8], [1, 2]])
     run.assign()
     explained = run.get("explain", row=1)
-    assert (explained["point"], explained["squared_distances"], explained["label"]) == ([2, 5], [25, 18, 10], 2)
+    assert (explained["point"], explained["squared_distances"], explained["label"]) == (
+        [2, 5],
+        [25, 18, 10],
+        2,
+    )
     assert run.predict(points=[[2, 11], [9, 9]]) == {"labels": [0, 1]}
     assert "2 columns" in refused(run.send("predict", points=[[1, 2, 3]]), 422)
     assert "below 8" in refused(client.get(f"{run.path}/explain?row=8"), 422)
@@ -128,7 +136,9 @@ def test_principal_components_of_iris_explain_the_published_shares(client, stand
     run = Run.create(client, example="iris", standardize=standardize)
     plane = run.get("projection", pca=True)
     assert [axis["explained"] for axis in plane["axes"]] == approx(explained, abs=1e-4)
-    plotted = np.frombuffer(client.get(f"{run.path}/projection?pca=true&format=binary").content).reshape(2, -1)
+    plotted = np.frombuffer(client.get(f"{run.path}/projection?pca=true&format=binary").content).reshape(
+        2, -1
+    )
     points = np.array(run.get("points")["points"])
     assert plotted == approx(np.array(plane["basis"]) @ (points - plane["origin"]).T)
 

@@ -95,7 +95,11 @@ def test_a_fork_has_the_history_and_outlives_its_parent(client):
     end = run.converge()
     fork, three = run.fork(step=3), run.fork(k=3, name="three")
     assert fork.get("objective")["history"] == run.get("objective")["history"][:3]
-    assert (three.created["phase"], three.created["next"], three.created["name"]) == ("settings", "init", "three")
+    assert (three.created["phase"], three.created["next"], three.created["name"]) == (
+        "settings",
+        "init",
+        "three",
+    )
     assert client.delete(run.path).status_code == 204
     refused(client.get(run.path), 404)
     assert essentials(fork.converge()) == essentials(end)

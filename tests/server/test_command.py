@@ -37,7 +37,9 @@ def test_an_unusable_data_folder_gets_one_line(tmp_path):
 def test_flags_win_over_variables_and_both_are_checked(monkeypatch):
     monkeypatch.setenv("DESCENT_LAB_WORKERS", "many")
     assert "--workers cannot be 'many'" in complaint()
-    assert "--allow-origin cannot be 'example.edu'" in complaint("--workers", 1, "--allow-origin", "example.edu")
+    assert "--allow-origin cannot be 'example.edu'" in complaint(
+        "--workers", 1, "--allow-origin", "example.edu"
+    )
 
 
 def test_every_flag_is_documented():
@@ -51,7 +53,9 @@ def test_ctrl_c_stops_it_cleanly_with_streams_open(workers):
         run = Run.create(server.client, **ENDLESS)
         with (
             server.client.stream("GET", f"{run.path}/events"),
-            server.client.stream("POST", f"{run.path}/converge", json={"max_iterations": 10_000}, headers=STREAM),
+            server.client.stream(
+                "POST", f"{run.path}/converge", json={"max_iterations": 10_000}, headers=STREAM
+            ),
         ):
             server.process.send_signal(signal.SIGINT)
             # A stream that held it up would be cut off after the grace period, with a message.

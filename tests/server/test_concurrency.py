@@ -78,7 +78,9 @@ def test_a_stream_ends_with_the_usual_answer(client):
 def test_long_work_stops_when_its_client_goes_away_and_keeps_its_steps(server):
     with httpx.Client(base_url=server, timeout=300, trust_env=False) as remote:
         run = Run.create(remote, **ENDLESS)
-        with remote.stream("POST", f"{run.path}/converge", json={"max_iterations": 10_000}, headers=STREAM) as s:
+        with remote.stream(
+            "POST", f"{run.path}/converge", json={"max_iterations": 10_000}, headers=STREAM
+        ) as s:
             next(data for _, data in events(s) if data["doing"].startswith("Iteration"))
         streamed = run.step()["iteration"]
         assert 0 < streamed < 10_000

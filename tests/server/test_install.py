@@ -40,7 +40,9 @@ def environment(tmp_path_factory):
 
 
 @pytest.mark.parametrize("route", ["wheel", "git"])
-def test_an_installed_copy_serves_the_page_and_clusters(route, repository, environment, tmp_path, monkeypatch):
+def test_an_installed_copy_serves_the_page_and_clusters(
+    route, repository, environment, tmp_path, monkeypatch
+):
     monkeypatch.delenv("PYTHONPATH", raising=False)
     source = f"git+{repository.as_uri()}"
     if route == "wheel":

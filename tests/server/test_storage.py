@@ -67,7 +67,9 @@ def test_a_disk_that_takes_no_more_gives_a_clear_error_and_loses_nothing(tmp_pat
     with serve(folder=tmp_path, preexec_fn=small_files) as limited:
         client = limited.client
         run = Run.create(client, example="blobs")
-        assert "disk is full" in refused(client.post("/api/datasets", json={"example": "blobs", "n": 10**5}), 507)
+        assert "disk is full" in refused(
+            client.post("/api/datasets", json={"example": "blobs", "n": 10**5}), 507
+        )
         refused(client.post("/api/datasets/upload", files={"file": ("big.csv", b"1,2\n" * 10**6)}), 507)
         answers = [run.send("init", seed=seed) for seed in range(200)]
         assert "disk is full" in refused(answers[-1], 507)

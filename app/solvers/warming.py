@@ -1,0 +1,28 @@
+"""Getting a server process ready to solve."""
+
+import threading
+
+from threadpoolctl import threadpool_limits
+
+from app.solvers.registry import METHODS
+
+
+class WarmUp:
+    """Compiles or loads the kernels off the request path: first what a step needs, then the rest."""
+
+    def __init__(self) -> None:
+        self.ready_methods: list[str] = []
+        self.finished = False
+
+    def start(self) -> None:
+        # BLAS's own threads would spin against the kernels', and make the bits depend on their number.
+        threadpool_limits(1, "blas")
+        threading.Thread(target=self._run, name="warm-up", daemon=True).start()
+
+    def _run(self) -> None:
+        for name, method in METHODS.items():
+            method.warm_up()
+            self.ready_methods.append(name)
+        for method in METHODS.values():
+            method.warm_up_later()
+        self.finished = True
