@@ -33,7 +33,7 @@ export interface State {
   notes: Note[];
   // The rest is for methods that cluster rows.
   dataset: string;
-  data_version: string | number;
+  data_version: string;
   rows: number;
   clustered_rows: number;
   distinct: number;
@@ -96,6 +96,7 @@ export interface Example {
 export interface Health {
   version: string;
   ready: boolean;
+  ready_methods: string[];
   waiting_for: string | null;
   loopback: boolean;
 }

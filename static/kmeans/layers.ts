@@ -2,14 +2,9 @@ import { Delaunay } from "d3-delaunay";
 import { centroidsNow, dotStyle, rowPixel, toPixel } from "../clustering/layers.ts";
 import { MOST_MARKED } from "../clustering/rows.ts";
 import { clusterColour } from "../core/theme.ts";
-import type { State } from "../core/types.ts";
 import { line, type Point, polygon } from "../plot/painter.ts";
 import type { Layer, Scene } from "../plot/scene.ts";
-
-export interface KMeansState extends State {
-  /** The rows of the stochastic rule's mini-batch. */
-  batch?: number[] | null;
-}
+import type { KMeansState } from "./rules.tsx";
 
 /** Each centroid's cell, in pixels. Nearness is judged in the clustered units, whatever the axes' scales. */
 function cellsOf({ view, frame }: Scene, centroids: number[][]): Point[][] {
@@ -65,11 +60,14 @@ export const spokes: Layer = {
 export const batch: Layer = {
   sheet: "points",
   draw(painter, scene) {
-    const rows = (scene.frame.state as KMeansState).batch;
-    if (!rows || scene.frame.state.phase !== "update" || rows.length > MOST_MARKED) return;
-    const radius = dotStyle(scene.frame.cloud!, scene.view).radius + 3;
-    for (const row of rows) {
-      painter.circle(...rowPixel(scene, row), radius, { stroke: scene.theme.accent, width: 2 });
+    const { cloud, state } = scene.frame;
+    const chosen = new Set((state as KMeansState).batch);
+    if (!chosen.size || state.phase !== "update") return;
+    const ring = { stroke: scene.theme.accent, width: 1.5 };
+    const radius = dotStyle(cloud!, scene.view).radius + 2.5;
+    for (let row = 0, clustered = 0; row < cloud!.x.length; row++) {
+      if (Number.isNaN(cloud!.x[row])) continue;
+      if (chosen.has(clustered++)) painter.circle(...rowPixel(scene, row), radius, ring);
     }
   },
 };

@@ -1,19 +1,75 @@
+import { count, number } from "../core/format.ts";
+import type { Cure } from "../core/registry.ts";
 import type { Session } from "../core/session.ts";
-import type { State } from "../core/types.ts";
-import { Select } from "../ui/index.ts";
+import type { Note, State } from "../core/types.ts";
+import { Button, Select, Slider } from "../ui/index.ts";
 
 const RULES = { mean: "Mean (Newton)", gradient: "Gradient step", stochastic: "Stochastic step" };
 
+/** A step of this size never carries a centroid past its mean. */
+const SAFE_STEP = 0.5;
+
+export interface KMeansState extends State {
+  step_size: number | null;
+  batch_size: number | null;
+  /** The stochastic rule's mini-batch, counted among the rows that are clustered. */
+  batch: number[] | null;
+}
+
 export const ruleOf = (state: State) => state.settings.update_rule as keyof typeof RULES;
 
+export function cure({ code }: Note, session: Session): Cure | null {
+  if (code !== "diverged") return null;
+  return {
+    label: `Use ${SAFE_STEP}`,
+    async run() {
+      await session.player.reset();
+      if (await session.configure({ step_size: SAFE_STEP })) session.player.play();
+    },
+  };
+}
+
 export function RuleSettings({ session }: { session: Session }) {
-  const state = session.state.value!;
+  const state = session.state.value as KMeansState;
+  const rule = ruleOf(state);
+  const given = state.settings as { step_size?: number | null; batch_size?: number | null };
+  const { sizes, clustered_rows: rows } = state;
   return (
-    <Select
-      label="Update"
-      options={RULES}
-      value={ruleOf(state)}
-      onChange={(update_rule) => session.configure({ update_rule })}
-    />
+    <>
+      <Select
+        label="Update"
+        options={RULES}
+        value={rule}
+        onChange={(update_rule) => session.configure({ update_rule })}
+      />
+      {rule !== "mean" && (
+        <Slider
+          log
+          label={given.step_size == null ? "Step size, h (automatic)" : "Step size, h"}
+          min={0.05}
+          max={Math.max(10, 2 * state.settings.k)}
+          value={given.step_size ?? state.step_size ?? SAFE_STEP}
+          format={(size) => number(size, 2)}
+          mark={sizes ? { value: rows / Math.max(...sizes), label: "unstable past here" } : undefined}
+          onChange={(step_size) => session.configure({ step_size })}
+        />
+      )}
+      {rule === "stochastic" && rows > 1 && (
+        <Slider
+          log
+          label="Batch size"
+          min={1}
+          max={rows}
+          value={given.batch_size ?? state.batch_size ?? rows / 3}
+          format={(size) => count(Math.round(size))}
+          onChange={(size) => session.configure({ batch_size: Math.round(size) })}
+        />
+      )}
+      {rule !== "mean" && (given.step_size ?? given.batch_size) != null && (
+        <Button onClick={() => session.configure({ step_size: null, batch_size: null })}>
+          Choose sizes for me
+        </Button>
+      )}
+    </>
   );
 }

@@ -1,7 +1,7 @@
 import { useMemo } from "preact/hooks";
 import { health, reachable } from "../core/api.ts";
 import { features } from "../core/registry.ts";
-import { embedded, visit } from "../core/router.ts";
+import { embedded, pageSession, visit } from "../core/router.ts";
 import { Dialogs, Toasts } from "../ui/index.ts";
 import { Header } from "./header.tsx";
 import { Missing, RunPage } from "./run-page.tsx";
@@ -21,9 +21,10 @@ function CurrentPage() {
 }
 
 function ServerStatus() {
-  const waiting = health.value?.ready === false;
+  const method = pageSession.value?.state.value?.method ?? "kmeans";
+  const waiting = health.value?.ready === false && !health.value.ready_methods.includes(method);
   const text = reachable.value
-    ? waiting && `First start: waiting for ${health.value!.waiting_for}. Steps are slow until then.`
+    ? waiting && health.value!.waiting_for
     : "The server cannot be reached. Trying again…";
   return (
     <div class="server-status" role="status">

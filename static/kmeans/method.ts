@@ -3,7 +3,7 @@ import { distinguish, number, plural } from "../core/format.ts";
 import type { CardLine, Frame } from "../core/registry.ts";
 import type { State } from "../core/types.ts";
 import { batch, cells, spokes } from "./layers.ts";
-import { ruleOf, RuleSettings } from "./rules.tsx";
+import { cure, ruleOf, RuleSettings } from "./rules.tsx";
 
 const UPDATES = {
   mean: {
@@ -72,5 +72,6 @@ export const kmeans = clusteringMethod({
   layers: [cells, spokes, batch],
   card,
   sentence,
+  cure,
   Advanced: RuleSettings,
 });
