@@ -7,8 +7,9 @@ import type { Axes, Grid } from "./types.ts";
 /** Closed rings, which are filled by the even-odd rule. */
 export type Region = number[][][];
 
-export const sortedValues = (grid: Grid) =>
-  Float64Array.from(grid.values.flat().filter((value) => value !== null)).sort();
+const sortedValues = (
+  grid: Grid,
+) => [...Float64Array.from(grid.values.flat().filter((value) => value !== null)).sort()];
 
 /** Where the values are at least `least`. */
 export function region({ x, y }: Axes, values: number[], least: number): Region {

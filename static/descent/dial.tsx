@@ -24,7 +24,7 @@ function Hand({ angle, colour }: { angle: number; colour: string }) {
   return (
     <path
       class="dial-hand"
-      color={colour}
+      style={{ color: colour }}
       transform={`rotate(${-angle})`}
       d={`M0 0H${RADIUS - 2}m-7 -4 7 4-7 4`}
     />
@@ -80,7 +80,7 @@ export function Dial({ session }: { session: Session }) {
         <text x={onWave(0)[0]} y={-WAVE.height - 8}>0°</text>
         <text x={onWave(360)[0]} y={-WAVE.height - 8}>360°</text>
         <text x={onWave(180)[0]} y={WAVE.height + 17}>steepest descent: 180°</text>
-        <path class="dial-hand" color={colour} d={`M${markX} 0V${markY}`} />
+        <path class="dial-hand" style={{ color: colour }} d={`M${markX} 0V${markY}`} />
         <circle cx={markX} cy={markY} r={4} fill={colour} />
       </svg>
       <Slider

@@ -8,8 +8,8 @@ import type { Surrogate } from "./types.ts";
 // A canvas drops lines whose ends are astronomically far away.
 const FAR = 2e4;
 
-export const surrogateColour = (theme: Theme, shape: Surrogate["shape"] = "bowl") =>
-  shape !== "bowl" ? theme.warning : theme.dark ? "#3ed0a6" : "#08875f";
+export const surrogateColour = (theme: Theme, shape: Surrogate["shape"]) =>
+  shape !== "bowl" ? theme.warning : theme.dark ? "#f5b45a" : "#c97a08";
 
 /** Where a position is drawn: on the plane, or for a function of x alone on its curve. */
 export function pixel(view: View, position: number[], value: number | null = null): Point {

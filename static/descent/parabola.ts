@@ -13,6 +13,8 @@ const RINGS = [1, 2 / 3, 1 / 3];
 interface Look {
   colour: string;
   opacity: number;
+  /** A parabola that does not open upward is dashed, so that colour is not the only warning. */
+  dash: number[];
   /** How far it has grown out of the tangent, from 0 to 1. */
   grown: number;
   labelled: boolean;
@@ -24,7 +26,7 @@ function drawParabola(painter: Painter, { view, theme }: Scene, surrogate: Surro
   const height = (x: number) => value + slope * (x - centre) + look.grown * curvature * (x - centre) ** 2 / 2;
   const points = range(-2, view.width + 4, 2).map((px) => [px, view.y(height(view.x.invert(px)))] as Point)
     .map(([px, py]): Point => [px, Math.max(-1e4, Math.min(1e4, py))]);
-  painter.path(line(points), { stroke: look.colour, width: 2.5, opacity: look.opacity });
+  painter.path(line(points), { stroke: look.colour, width: 2.5, opacity: look.opacity, dash: look.dash });
   if (look.grown < 1) return;
   if (look.labelled) {
     const clear = points.filter(([, py]) => py > 70 && py < view.height - 60);
@@ -74,7 +76,12 @@ function drawBowl(painter: Painter, { view, theme }: Scene, surrogate: Surrogate
     const curves = levelCurves(center, vertex, curvature, size * look.grown);
     const data = curves.map((curve) => line(curve.map((point) => pixel(view, point)))).join("");
     if (shape !== "saddle") painter.path(data, { fill: look.colour, opacity: 0.07 * look.opacity });
-    painter.path(data, { stroke: look.colour, width: size === 1 ? 2 : 1, opacity: look.opacity });
+    painter.path(data, {
+      stroke: look.colour,
+      width: size === 1 ? 2 : 1,
+      dash: look.dash,
+      opacity: look.opacity,
+    });
   }
   const [from, tip] = [pixel(view, center), pixel(view, vertex)];
   painter.path(line([from, tip]), { stroke: look.colour, dash: [2, 5], width: 1.5, opacity: look.opacity });
@@ -107,6 +114,7 @@ export const parabola: Layer = {
     const fades = used && ["running", "converged"].includes(frame.state.status);
     (surrogate.center.length === 1 ? drawParabola : drawBowl)(painter, scene, surrogate, {
       colour: surrogateColour(theme, surrogate.shape),
+      dash: surrogate.shape === "bowl" ? [] : [9, 6],
       opacity: fades ? 1 - 0.65 * glide : 1,
       grown: trying || used ? 1 : glide,
       labelled: !fades,

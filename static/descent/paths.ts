@@ -10,7 +10,7 @@ import { finite, isPlane, type Path, type Report, RULES, settingsOf, started, st
 
 const ARROW = 58;
 
-export const dialColour = (theme: Theme) => theme.dark ? "#f0a94b" : "#a85a00";
+export const dialColour = (theme: Theme) => theme.dark ? "#5fd6ac" : "#0a7052";
 
 const pixelsOf = ({ view }: Scene, path: Path) =>
   path.positions.map((at, index) => pixel(view, at, path.J[index]));

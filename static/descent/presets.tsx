@@ -58,7 +58,7 @@ export function Presets({ session }: { session: Session }) {
           onClick={() => openPreset(session, preset)}
         >
           <Thumbnail preset={preset} />
-          {preset.title}
+          <span>{preset.title}</span>
         </button>
       ))}
     </div>

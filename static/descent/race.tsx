@@ -32,7 +32,7 @@ export const RIVALS = {
   "gradient": byRule("gradient", PALETTE[4]),
   "momentum": byRule("momentum", PALETTE[3]),
   "adam": byRule("adam", PALETTE[6]),
-  "newton": byRule("newton", PALETTE[1]),
+  "newton": byRule("newton", PALETTE[2]),
   "damped-newton": byRule("damped-newton", PALETTE[5]),
   "third": bySize("h ÷ 3", 1 / 3, PALETTE[8]),
   "double": bySize("h × 2", 2, PALETTE[7]),
@@ -85,7 +85,7 @@ function ErrorChart({ runners, span }: { runners: Runner[]; span: number }) {
         {series.map((powers, index) => {
           const points = powers.map((power, at) => [x(at), y(power)]);
           return (
-            <g key={runners[index].title} color={runners[index].colour}>
+            <g key={runners[index].title} style={{ color: runners[index].colour }}>
               <path d={line(points)} />
               {(span <= 20 ? points : points.slice(-1)).map(([cx, cy]) => (
                 <circle key={cx} cx={cx} cy={cy} r={2.6} />
@@ -121,9 +121,6 @@ export function Race({ session }: { session: Session }) {
   return (
     <div class="race">
       <div class="race-rivals" role="group" aria-label="Race against">
-        <span class="race-rival own" style={{ "--colour": theme.value.accent }}>
-          {RULES[rule]} <b>{result(ahead?.path)}</b>
-        </span>
         {[...new Set([...rivalsOf(rule), ...chosen])].map((rival) => (
           <button
             key={rival.title}

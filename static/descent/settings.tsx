@@ -64,16 +64,18 @@ function Start({ session }: { session: Session }) {
   return (
     <div class="field descent-start">
       <span>Start</span>
-      {position.map((value, axis) => (
-        <input
-          key={axis}
-          type="number"
-          step="any"
-          aria-label={`Start ${"xy"[axis]}`}
-          value={plain(value, 12)}
-          onChange={(event) => enter(event.currentTarget, axis)}
-        />
-      ))}
+      <div>
+        {position.map((value, axis) => (
+          <input
+            key={axis}
+            type="number"
+            step="any"
+            aria-label={`Start ${"xy"[axis]}`}
+            value={plain(value, 12)}
+            onChange={(event) => enter(event.currentTarget, axis)}
+          />
+        ))}
+      </div>
     </div>
   );
 }

@@ -59,8 +59,8 @@ export function card(state: State): CardLine[] {
   ];
 }
 
-export const place = (position: number[]) =>
-  position.length === 1 ? `x = ${number(position[0])}` : tuple(position);
+export const place = (position: number[], digits = 4) =>
+  position.length === 1 ? `x = ${number(position[0], digits)}` : tuple(position, digits);
 
 function fitted({ surrogate, gradient, settings }: DescentState): string {
   const { vertex, shape, halvings, step_size } = surrogate!;

@@ -116,9 +116,11 @@ export interface Preset {
   step_size: number | null;
 }
 
+/** A first look at the function around the start, which says where home is. */
+export type Overview = Preview & { grid: Grid; key: string };
+
 export interface DescentFrame extends Frame {
-  /** A first look at the function around the start, which says where home is. */
-  overview: Preview & { grid: Grid; key: string };
+  overview: Overview;
 }
 
 export const settingsOf = (state: State) => (state as DescentState).settings as DescentSettings;

@@ -1,0 +1,90 @@
+import { useLayoutEffect } from "preact/hooks";
+import { reachable } from "../core/api.ts";
+import type { InspectorTab } from "../core/registry.ts";
+import { usePageSession } from "../core/router.ts";
+import { type Session, useSession } from "../core/session.ts";
+import { useShortcuts } from "../core/shortcuts.ts";
+import {
+  AlgorithmCard,
+  Inspector,
+  ObjectivePanel,
+  Plot,
+  Transport,
+  ViewControls,
+  Workbench,
+} from "../instrument/index.ts";
+import { Button, report, Section, Tex } from "../ui/index.ts";
+import { Dial } from "./dial.tsx";
+import { equation, FormulaInput } from "./formula.tsx";
+import { loadPresets, openPreset, Presets } from "./presets.tsx";
+import { Race } from "./race.tsx";
+import { Settings } from "./settings.tsx";
+import { overviewOf, started } from "./types.ts";
+
+const TABS: InspectorTab[] = [
+  { title: "Race", Panel: Race },
+  { title: "Slope", Panel: Dial, when: (state) => started(state)?.position.length === 2 },
+];
+
+function Toolbar({ session }: { session: Session }) {
+  useShortcuts([{ key: "Ctrl+Z", label: "Undo", run: () => session.undo() }]);
+  return (
+    <div class="toolbar">
+      <Button
+        icon="undo"
+        label="Undo (Ctrl+Z)"
+        disabled={!session.canUndo.value}
+        onClick={() => session.undo()}
+      />
+      <p class="descent-equation" data-testid="equation" tabIndex={0}>
+        <Tex>{equation(overviewOf(session.frame.value!))}</Tex>
+      </p>
+      <ViewControls session={session} />
+    </div>
+  );
+}
+
+export function DescentPage({ session }: { session: Session }) {
+  usePageSession(session);
+  return (
+    <Workbench
+      title="Functions"
+      setup={
+        <>
+          <Section title="Function">
+            <Presets session={session} />
+            <FormulaInput session={session} />
+          </Section>
+          <Section title="Method">
+            <Settings session={session} />
+          </Section>
+        </>
+      }
+      readout={
+        <>
+          <AlgorithmCard session={session} />
+          <ObjectivePanel session={session} symbol="f" />
+          <Inspector session={session} tabs={TABS} />
+        </>
+      }
+    >
+      <Toolbar session={session} />
+      <Plot session={session} />
+      <Transport player={session.player}>
+        <p class="descent-hint">Drag the start, or click for a new one</p>
+      </Transport>
+    </Workbench>
+  );
+}
+
+/** Opens on the first preset, ready to play. */
+export function Opening() {
+  const session = useSession();
+  useLayoutEffect(() => {
+    if (reachable.value && !session.id.value) {
+      loadPresets().then(([first]) => openPreset(session, first), report);
+    }
+  }, [reachable.value]);
+  const Page = session.frame.value?.method.Page;
+  return Page ? <Page session={session} /> : <main aria-busy="true" />;
+}
