@@ -34,7 +34,7 @@ def subject(client, path):
     if call == "approximate":
         run = Run.create(client, method="descent", function="x^2")
     else:
-        run = Run.create(client, example="iris", columns=["petal_length", "petal_width"])
+        run = Run.create(client, example="blobs", n=30)
     if path.startswith("/api/shares"):
         link = accepted(run.send("share"), 201)
         return link["id"], {"key": link["key"]}
