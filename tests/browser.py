@@ -1,25 +1,18 @@
 """Chromium for the tests. A conftest takes it with `from tests.browser import browser, open_page, page`."""
 
-import os
-import shutil
 from pathlib import Path
 
 import pytest
 from playwright.sync_api import expect, sync_playwright
 
+from benchmarks.chromium import launch
+
 AXE = Path(__file__).parent.parent / "static" / "node_modules" / "axe-core" / "axe.min.js"
-FLAGS = ["--disable-gpu", "--disable-quic", "--disable-background-networking", "--disable-component-update"]
 LAPTOP = {"width": 1366, "height": 768}
 PHONE = {"width": 390, "height": 844}
-# A first step may have to wait for its kernels to compile.
-PATIENCE_MS = 60_000 if os.environ.get("CI") else 30_000
+PATIENCE_MS = 30_000
 
 expect.set_options(timeout=PATIENCE_MS)
-
-
-def launch(playwright):
-    """The Chromium on PATH, or else Playwright's own."""
-    return playwright.chromium.launch(executable_path=shutil.which("chromium"), args=FLAGS)
 
 
 # Not for the whole session: while Playwright runs, its event loop is in the way of other tests.

@@ -20,7 +20,8 @@ export const editable = (session: Session) => (cloudOf(session)?.dimensions ?? I
 export const toolOf = (session: Session): Tool => editable(session) ? editorOf(session).tool.value : "pan";
 
 /** The place under a pixel, rounded to the fewest digits that keep it within a quarter of a pixel. */
-function placeAt(session: Session, { view }: Pointer, pixel: Point): number[] {
+function placeAt(session: Session, pixel: Point): number[] {
+  const view = session.viewport.view.value!;
   return [view.x, view.y].slice(0, cloudOf(session)!.dimensions).map((scale, axis) => {
     const decimals = Math.ceil(-Math.log10(Math.abs(scale.invert(0.5) - scale.invert(0))));
     const value = scale.invert(pixel[axis]);
@@ -76,7 +77,7 @@ export async function startFrom(session: Session, centroids: number[][]): Promis
 
 function dragCentroid(session: Session, index: number): Drag {
   const moved = (at: Pointer) =>
-    session.state.value!.centroids!.with(index, placeAt(session, at, [at.px, at.py]));
+    session.state.value!.centroids!.with(index, placeAt(session, [at.px, at.py]));
   return {
     move(at) {
       session.player.pause();
@@ -94,7 +95,7 @@ function spray(session: Session, start: Pointer): Drag {
     const fresh = [0, 1].map(() => {
       const radius = BRUSH_RADIUS * 0.6 * Math.sqrt(-2 * Math.log(1 - Math.random()));
       const angle = 2 * Math.PI * Math.random();
-      return placeAt(session, at, [at.px + radius * Math.cos(angle), at.py + radius * Math.sin(angle)]);
+      return placeAt(session, [at.px + radius * Math.cos(angle), at.py + radius * Math.sin(angle)]);
     });
     sprayed.push(...fresh);
     added.value = [...added.value, ...fresh];
@@ -151,7 +152,7 @@ function erase(session: Session, start: Pointer): Drag {
 
 function place(session: Session, at: Pointer): void {
   const { centroids, tool } = editorOf(session);
-  const placed = [...centroids.value ?? [], placeAt(session, at, [at.px, at.py])];
+  const placed = [...centroids.value ?? [], placeAt(session, [at.px, at.py])];
   centroids.value = placed;
   if (placed.length < session.state.value!.settings.k) return;
   tool.value = "add";
@@ -169,19 +170,24 @@ export function interaction(session: Session): Interaction {
       return index < 0 ? null : dragCentroid(session, index);
     },
     click(at) {
+      // Straight after Clear, a click belongs to the empty plot that is on its way.
+      if (editorOf(session).clearing) {
+        return session.write("points", () => ({ add: [placeAt(session, [at.px, at.py])] }));
+      }
+      if (!cloudOf(session)) return;
       if (tool === "place") return place(session, at);
       const wasInspecting = inspected.value !== null;
       inspected.value = at.touch || tool === "pan" ? nearestRow(cloudOf(session)!, at) : null;
       // A finger cannot hover: a tap on a point inspects it, and the next tap elsewhere only lets it go.
       if (tool !== "add" || (at.touch && (wasInspecting || inspected.value !== null))) return;
-      const point = placeAt(session, at, [at.px, at.py]);
+      const point = placeAt(session, [at.px, at.py]);
       added.value = [...added.value, point];
       send(session, [point]);
     },
     hover(at) {
       brush.value = at && brushing ? [at.px, at.py] : null;
       const onCentroid = at !== null && !brushing && centroidAt(session, at) >= 0;
-      const free = at && !brushing && !onCentroid && tool !== "place";
+      const free = at && cloudOf(session) && !brushing && !onCentroid && tool !== "place";
       inspected.value = free ? nearestRow(cloudOf(session)!, at) : null;
       return onCentroid ? "grab" : tool === "pan" ? "default" : "crosshair";
     },

@@ -12,7 +12,7 @@ import { TypeDialog } from "./type-dialog.tsx";
 const SIZES = [10, 30, 100, 300, 1000, 3000, 10_000, 30_000, 100_000, 300_000, 1_000_000];
 
 /** A start that takes its time, so that the first press of play has something to show. */
-const OPENING = { example: "blobs", k: 4, n: 300, seed: 0 };
+const OPENING = { example: "blobs", k: 4, n: 300, seed: 23 };
 
 /** The example that was chosen last, and the data that it made. */
 const chosen = signal<{ name: string; dataset: string; n: number } | null>(null);
@@ -34,11 +34,12 @@ async function show(session: Session, settings: { example: string; k: number; n?
 export const openFirstExample = (session: Session) => show(session, OPENING);
 
 /** Starts an empty run, leaving the old one for Undo to come back to. */
-export function clear(session: Session): void {
-  const { tool, centroids } = editorOf(session);
-  if (tool.value !== "spray") tool.value = "add";
-  centroids.value = null;
-  session.create({ ...methodOf(session), k: session.state.value?.settings.k, points: [] }, false);
+export async function clear(session: Session): Promise<void> {
+  const editor = editorOf(session);
+  if (editor.tool.value !== "spray") editor.tool.value = "add";
+  editor.clearing = true;
+  await session.create({ ...methodOf(session), k: session.state.value?.settings.k, points: [] }, false);
+  editor.clearing = false;
 }
 
 function Thumbnail({ points }: { points: [number, number][] }) {
@@ -60,19 +61,19 @@ export function DataSection({ session }: { session: Session }) {
     name === chosen.value?.name && state?.dataset === chosen.value.dataset
   );
   return (
-    <Section title="Data" aside={current && <span class="muted">{current.title}</span>}>
+    <Section title="Data">
       <div class="thumbnails">
         {examples.map((example) => (
           <button
             key={example.name}
             type="button"
             title={`${example.title}. ${example.description}`}
-            aria-label={example.title}
             aria-pressed={example === current}
             onClick={() =>
               show(session, { example: example.name, k: example.k, n: example.resizable ? n : undefined })}
           >
             <Thumbnail points={example.thumbnail} />
+            {example.title.split(" ").at(-1)}
           </button>
         ))}
       </div>

@@ -1,4 +1,5 @@
 import { useLayoutEffect } from "preact/hooks";
+import { reachable } from "../core/api.ts";
 import type { Feature } from "../core/registry.ts";
 import { useSession } from "../core/session.ts";
 import { openFirstExample } from "./examples.tsx";
@@ -6,7 +7,9 @@ import { ClusteringPage } from "./page.tsx";
 
 function Opening() {
   const session = useSession();
-  useLayoutEffect(() => void openFirstExample(session), []);
+  useLayoutEffect(() => {
+    if (reachable.value && !session.id.value) openFirstExample(session);
+  }, [reachable.value]);
   const Page = session.frame.value?.method.Page ?? ClusteringPage;
   return <Page session={session} />;
 }

@@ -9,9 +9,9 @@ import { ClusteringPage } from "./page.tsx";
 import { loadRows } from "./rows.ts";
 
 export const STARTS = {
-  random: "Random points",
+  random: "Random",
   "kmeans++": "k-means++",
-  farthest: "Farthest first",
+  farthest: "Farthest-first",
   bisecting: "Bisecting",
 };
 

@@ -9,8 +9,9 @@ import { editorOf } from "./editor.ts";
 const MOST_LISTED = 8;
 
 /** A point's squared distance to each centroid, or to the nearest few of many. */
-function Distances({ explanation }: { session: Session; explanation: Explanation }) {
+function Distances({ session, explanation }: { session: Session; explanation: Explanation }) {
   const { squared_distances: distances, nearest, label } = explanation;
+  const { centroids, scale } = session.state.value!;
   const listed = [...distances.keys()]
     .sort((a, b) => (distances[a] ?? Infinity) - (distances[b] ?? Infinity))
     .slice(0, MOST_LISTED)
@@ -20,16 +21,20 @@ function Distances({ explanation }: { session: Session; explanation: Explanation
       <thead>
         <tr>
           <th>Centroid</th>
-          <th>Squared distance</th>
+          <th>{scale ? "Standardised distance²" : "Distance²"}</th>
+          <th>
+            <span class="visually-hidden">Verdict</span>
+          </th>
         </tr>
       </thead>
       <tbody>
         {listed.map((j) => (
           <tr key={j} class={j === nearest ? "chosen" : ""}>
             <td>
-              <ClusterBadge index={j} /> {j === nearest ? "nearest" : j === label && "its cluster"}
+              <ClusterBadge index={j} /> {centroids?.[j] && centroids[j].length <= 2 && tuple(centroids[j])}
             </td>
             <td>{number(distances[j], 5)}</td>
+            <td>{j === nearest ? "nearest" : j === label && "current"}</td>
           </tr>
         ))}
       </tbody>
@@ -55,12 +60,10 @@ function Inspection({ session, row }: { session: Session; row: number }) {
     <div
       class="tooltip"
       role="status"
-      data-side={across > 0.5 ? "left" : "right"}
-      data-low={down > 0.5}
-      style={{ "--across": across, "--down": down }}
+      data-corner={across < 0.55 && down < 0.55 ? "bottom right" : "top left"}
     >
       <p class="tooltip-title">
-        <b>Row {count(row + 1)}</b> {cloud!.dimensions <= 2 && tuple(point.slice(0, cloud!.dimensions), 6)}
+        <b>Row {count(row + 1)}</b> {cloud!.dimensions <= 2 && tuple(point.slice(0, cloud!.dimensions), 5)}
       </p>
       {value && <Details session={session} explanation={value} />}
       <Slots name="Details" session={session} row={row} />

@@ -11,6 +11,7 @@ import {
   Workbench,
 } from "../instrument/index.ts";
 import { Slots } from "../ui/index.ts";
+import { interaction } from "./editing.ts";
 import { DataSection } from "./examples.tsx";
 import { MethodSection } from "./settings.tsx";
 import { Toolbar } from "./toolbar.tsx";
@@ -39,7 +40,7 @@ export function ClusteringPage({ session }: { session: Session }) {
       }
     >
       <Toolbar session={session} />
-      <Plot session={session}>
+      <Plot session={session} interaction={session.id.value ? undefined : interaction(session)}>
         <Notes session={session} />
       </Plot>
       <Transport player={session.player}>

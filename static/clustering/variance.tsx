@@ -1,22 +1,23 @@
 import { api } from "../core/api.ts";
-import { count, number, percent } from "../core/format.ts";
+import { count, number, percent, tuple } from "../core/format.ts";
 import type { InspectorTab } from "../core/registry.ts";
 import type { Session } from "../core/session.ts";
 import { clusterColour } from "../core/theme.ts";
-import type { Objective } from "../core/types.ts";
+import type { Objective, State } from "../core/types.ts";
 import { ClusterBadge, useLoaded } from "../ui/index.ts";
 
 /** The split costs a pass over the data, which must not hold up the next step of a large run. */
 const settleMs = (rows: number) => rows > 50_000 ? 700 : 0;
 
-function Shares({ objective, sizes }: { objective: Objective; sizes: number[] }) {
+function Shares({ objective, state }: { objective: Objective; state: State }) {
+  const placed = state.columns.length <= 2;
   const shares = (objective.per_cluster ?? []).map((share) => share ?? 0);
   const largest = Math.max(...shares.map(Math.abs));
   return (
     <table class="table shares">
       <thead>
         <tr>
-          <th>Cluster</th>
+          <th>{placed ? "Centroid" : "Cluster"}</th>
           <th>Points</th>
           <th colSpan={2}>Share of J</th>
         </tr>
@@ -25,9 +26,9 @@ function Shares({ objective, sizes }: { objective: Objective; sizes: number[] })
         {shares.map((share, j) => (
           <tr key={j}>
             <td>
-              <ClusterBadge index={j} />
+              <ClusterBadge index={j} /> {placed && tuple(state.centroids![j], 3)}
             </td>
-            <td>{count(Math.round(sizes[j] ?? 0))}</td>
+            <td>{count(Math.round(state.sizes?.[j] ?? 0))}</td>
             <td class="share-bar">
               <i style={{ width: percent(Math.abs(share) / largest || 0), background: clusterColour(j) }} />
             </td>
@@ -45,7 +46,7 @@ function Variance({ session }: { session: Session }) {
     async (signal) => {
       if (state.J === null) return null;
       const objective = await api.get<Objective>(`/runs/${state.id}/objective`, { step: state.step }, signal);
-      return { objective, sizes: state.sizes ?? [] };
+      return { objective, state };
     },
     [state],
     settleMs(state.rows),

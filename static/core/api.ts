@@ -9,7 +9,10 @@ export const root = document.documentElement.dataset.root ?? "";
 export const reachable = signal(true);
 export const health = signal<Health | null>(null);
 
-const RETRY_MS = 1000;
+const RETRY_MS = 600;
+
+/** Whether the server is still compiling or loading this method's solver. */
+export const warmingUp = (method: string) => health.value?.ready_methods.includes(method) === false;
 
 /** A refusal in the server's own sentence. `status` is 0 when no answer came. */
 export class ApiError extends Error {

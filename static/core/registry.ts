@@ -98,6 +98,8 @@ export interface Route {
 export interface Feature {
   methods?: MethodEntry[];
   routes?: Route[];
+  /** Reads a run page's query, just before its run is opened. */
+  prepare?(session: Session, query: URLSearchParams): void;
   /** Mounted once on every page but the embedded one, for listeners; `session` is the page's run. */
   Background?: ComponentType<{ session: Session | null }>;
   HeaderActions?: ComponentType<{ session: Session | null }>;

@@ -3,7 +3,7 @@ import { useEffect, useMemo } from "preact/hooks";
 import type { Axes } from "../clustering/cloud.ts";
 import { Viewport } from "../plot/view.ts";
 import { report, toast } from "../ui/toasts.tsx";
-import { api, type StreamOptions } from "./api.ts";
+import { api, ApiError, type StreamOptions, warmingUp } from "./api.ts";
 import { follow } from "./follow.ts";
 import { Player } from "./player.ts";
 import { type Frame, loadMethod, type Rows } from "./registry.ts";
@@ -59,6 +59,7 @@ export class Session {
   #queue: Promise<unknown> = Promise.resolve();
   #steps = new Steps("");
   #sought = 0;
+
   #historyAsked = 0;
 
   /** Sessions that share a viewport pan and zoom together. */
@@ -90,6 +91,8 @@ export class Session {
     return this.#replace(async () => {
       const state = await api.post<State>("/runs", settings);
       if (start === false || (await loadMethod(state.method)).obstacle?.(state)) return state;
+      // The points can be looked at while a first start compiles.
+      if (warmingUp(state.method)) await this.#adopt(state, options);
       return await api.post(`/runs/${state.id}/init`, start ?? await this.#startOf(state));
     }, options);
   }
@@ -203,13 +206,16 @@ export class Session {
       const from = this.state.value;
       if (!from) return null;
       const state = await change(from);
-      this.#undos.value = [...this.#undos.value, { id: state.id, step: from.step }];
+      if (state.step !== from.step) {
+        this.#undos.value = [...this.#undos.value, { id: state.id, step: from.step }];
+      }
       return state;
     });
   }
 
   #replace(find: () => Promise<State>, options: OpenOptions): Promise<State | null> {
     this.player.pause();
+
     return this.#enqueue(async () => {
       const from = this.state.value;
       const state = await this.#adopt(await find(), options);
@@ -243,7 +249,7 @@ export class Session {
     } catch (error) {
       // A refused edit must not cost the user the steps that were rewound for it.
       const last = this.head.value!;
-      if (head.step !== last.step) {
+      if (head.step !== last.step && error instanceof ApiError && error.status >= 400 && error.status < 500) {
         this.head.value = await api.post(`/runs/${head.id}/rewind`, { step: last.step });
       }
       throw error;

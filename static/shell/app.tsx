@@ -1,8 +1,8 @@
 import { useMemo } from "preact/hooks";
-import { health, reachable } from "../core/api.ts";
+import { health, reachable, warmingUp } from "../core/api.ts";
 import { features } from "../core/registry.ts";
 import { embedded, pageSession, visit } from "../core/router.ts";
-import { Dialogs, Toasts } from "../ui/index.ts";
+import { Dialogs, Toasts, useLoaded } from "../ui/index.ts";
 import { Header } from "./header.tsx";
 import { Missing, RunPage } from "./run-page.tsx";
 
@@ -20,11 +20,14 @@ function CurrentPage() {
   return <Missing reason="This address is not a page of Descent Lab." />;
 }
 
+/** An ordinary start loads its solvers in about this time, which is not worth a message. */
+const PATIENCE_MS = 700;
+
 function ServerStatus() {
-  const method = pageSession.value?.state.value?.method ?? "kmeans";
-  const waiting = health.value?.ready === false && !health.value.ready_methods.includes(method);
+  const waiting = warmingUp(pageSession.value?.state.value?.method ?? "kmeans");
+  const waited = useLoaded(() => Promise.resolve(waiting), [waiting], PATIENCE_MS).value;
   const text = reachable.value
-    ? waiting && health.value!.waiting_for
+    ? waiting && waited && health.value!.waiting_for
     : "The server cannot be reached. Trying again…";
   return (
     <div class="server-status" role="status">

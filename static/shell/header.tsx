@@ -1,3 +1,4 @@
+import { useEffect } from "preact/hooks";
 import { root } from "../core/api.ts";
 import { link, pageSession, visit } from "../core/router.ts";
 import { useShortcuts } from "../core/shortcuts.ts";
@@ -17,6 +18,9 @@ function currentPage(): string {
 export function Header() {
   const session = pageSession.value?.id.value ? pageSession.value : null;
   const { dark } = theme.value;
+  const current = currentPage();
+  const title = session?.state.value?.name ?? PAGES[current as keyof typeof PAGES];
+  useEffect(() => void (document.title = title ? `${title} · Descent Lab` : "Descent Lab"), [title]);
   useShortcuts([{ key: "?", label: "This list", run: openHelp }]);
   return (
     <header class="header">
@@ -26,7 +30,7 @@ export function Header() {
       </a>
       <nav aria-label="Pages">
         {Object.entries(PAGES).map(([path, title]) => (
-          <a key={path} {...link(path)} aria-current={path === currentPage() ? "page" : undefined}>{title}</a>
+          <a key={path} {...link(path)} aria-current={path === current ? "page" : undefined}>{title}</a>
         ))}
       </nav>
       <div class="header-actions">

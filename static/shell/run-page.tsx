@@ -1,4 +1,5 @@
 import { api, reachable, root } from "../core/api.ts";
+import { features } from "../core/registry.ts";
 import { embedded, link } from "../core/router.ts";
 import { type Session, useSession } from "../core/session.ts";
 import type { State } from "../core/types.ts";
@@ -27,7 +28,7 @@ function Embed({ session }: { session: Session }) {
       <Transport player={session.player}>
         <a
           class="button quiet icon-only"
-          href={`${root}/runs/${session.id.value}`}
+          href={`${root}/runs/${session.id.value}${location.search}`}
           target="_blank"
           title="Open in Descent Lab"
           aria-label="Open in Descent Lab"
@@ -43,12 +44,14 @@ function Embed({ session }: { session: Session }) {
 export function RunPage({ params: [id] }: { params: string[] }) {
   const session = useSession();
   const { error } = useLoaded(async () => {
-    if (session.id.value || !reachable.value) return;
-    const step = parseInt(new URLSearchParams(location.search).get("step") ?? "");
+    if (session.id.value) return;
+    const query = new URLSearchParams(location.search);
+    const step = parseInt(query.get("step") ?? "");
+    for (const feature of features) feature.prepare?.(session, query);
     await session.open(await api.get<State>(`/runs/${id}`), { step: step >= 0 ? step : undefined });
-  }, [reachable.value]);
+  }, []);
   const frame = session.frame.value;
-  if (!frame) return error ? <Missing reason={error} /> : <main aria-busy="true" />;
+  if (!frame) return error && reachable.value ? <Missing reason={error} /> : <main aria-busy="true" />;
   const Page = embedded ? Embed : frame.method.Page;
   return <Page session={session} />;
 }

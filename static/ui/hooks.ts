@@ -1,7 +1,7 @@
 import { type ReadonlySignal, useSignal } from "@preact/signals";
 import type { RefObject } from "preact";
 import { useEffect, useLayoutEffect, useState } from "preact/hooks";
-import { wasAborted } from "../core/api.ts";
+import { ApiError, reachable, wasAborted } from "../core/api.ts";
 
 const BASE_FONT_PX = 14;
 
@@ -52,13 +52,19 @@ export function useLoaded<T>(load: (signal: AbortSignal) => Promise<T> | null, k
         const value = await load(request.signal);
         if (!request.signal.aborted) setLoaded({ value, error: null, loading: false });
       } catch (error) {
-        if (!wasAborted(error)) setLoaded({ value: null, error: (error as Error).message, loading: false });
+        if (wasAborted(error)) return;
+        const lost = error instanceof ApiError && error.status === 0;
+        setLoaded((last) => ({
+          value: lost ? last.value : null,
+          error: (error as Error).message,
+          loading: false,
+        }));
       }
     }, delay);
     return () => {
       clearTimeout(timer);
       request.abort();
     };
-  }, keys);
+  }, [...keys, reachable.value]);
   return loaded;
 }
