@@ -26,6 +26,7 @@ from app.api import (
     stepping,
     upload,
 )
+from app.api.followers import Followers
 from app.api.guard import Guard
 from app.api.lanes import Lanes
 from app.config import Config
@@ -48,6 +49,7 @@ def create_app(config: Config, warm_up: bool = True) -> FastAPI:
     async def lifespan(app: FastAPI) -> AsyncIterator[None]:
         lab = app.state.lab = Lab(config.data_dir, config.quota_bytes)
         lanes = app.state.lanes = Lanes(lab)
+        app.state.followers = Followers(lab, lanes)
         _set_on_exit_signals(lanes.stopping)
         if warm_up:
             app.state.warm_up.start()

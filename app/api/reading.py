@@ -1,8 +1,6 @@
 """The calls that read from a run and change nothing."""
 
-import asyncio
 import io
-from collections.abc import AsyncIterator
 from typing import Annotated, Literal
 
 import numpy as np
@@ -11,6 +9,7 @@ from fastapi import Query, Response
 from fastapi.responses import StreamingResponse
 
 from app.api import answers, bodies
+from app.api.followers import TheFollowers
 from app.api.lanes import MEDIUM, TheLanes
 from app.api.plumbing import (
     AtStep,
@@ -24,8 +23,8 @@ from app.api.plumbing import (
     example,
     to_json,
 )
-from app.api.streams import EVENT_STREAM, TICK_SECONDS, event, event_stream
-from app.errors import NotFound, TooLarge
+from app.api.streams import EVENT_STREAM, event_stream
+from app.errors import TooLarge
 from app.limits import MAX_ANSWER_NUMBERS
 from app.runs import plotting
 from app.runs.lab import Lab
@@ -39,7 +38,6 @@ Column = Annotated[str | None, Query(description="A clustered column; by default
 
 _MOST_STATES = 500
 _SLICE_PASSES = 50
-_TICKS_BETWEEN_PINGS = 150
 
 
 def _history(lab: Lab, run: str, last: int) -> orjson.Fragment:
@@ -213,25 +211,7 @@ async def predict(
 
 
 @router.get("/events", response_class=StreamingResponse, responses=also(EVENT_STREAM))
-async def events(run: RunId, lab: TheLab, lanes: TheLanes) -> Response:
+async def events(run: RunId, lab: TheLab, followers: TheFollowers) -> Response:
     """Follow a run: a `revision` event now and after each change, and `deleted` at its end."""
     lab.find(run)
-
-    # Looking in the database also sees what other worker processes write.
-    async def follow() -> AsyncIterator[bytes]:
-        told, quiet = None, 0
-        while not lanes.stopping.is_set():
-            try:
-                found = lab.find(run)
-            except NotFound:
-                yield event("deleted", {})
-                return
-            quiet += 1
-            if found.revision != told:
-                told = found.revision
-                yield event("revision", {"revision": told, "step": found.head})
-            elif quiet % _TICKS_BETWEEN_PINGS == 0:
-                yield b": ping\n\n"
-            await asyncio.sleep(TICK_SECONDS)
-
-    return event_stream(follow())
+    return event_stream(followers.follow(run))

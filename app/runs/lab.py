@@ -1,6 +1,6 @@
 """Creating, reading, extending and deleting the runs and datasets of one data folder."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import replace
 from functools import partial
 from pathlib import Path
@@ -80,8 +80,12 @@ class Lab:
         return self._view(run, step)
 
     def find(self, run: str) -> Run:
-        with self.database.reading() as db:
+        with self.database.connection() as db:
             return runs.find(db, run)
+
+    def heads(self, followed: Iterable[str]) -> dict[str, tuple[int, int]]:
+        with self.database.connection() as db:
+            return runs.heads(db, followed)
 
     def view(self, run: str, step: int | None = None) -> View:
         with self.database.reading() as db:

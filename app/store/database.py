@@ -56,6 +56,18 @@ class Database:
             ) from error
 
     @contextmanager
+    def connection(self) -> Iterator[apsw.Connection]:
+        """For a single query."""
+        try:
+            db = self._idle.pop()
+        except IndexError:
+            db = self._connect()
+        try:
+            yield db
+        finally:
+            self._idle.append(db)
+
+    @contextmanager
     def reading(self) -> Iterator[apsw.Connection]:
         """One consistent snapshot. It never waits for a writer."""
         with self._transaction("BEGIN") as db:
@@ -70,8 +82,11 @@ class Database:
             raise Busy("Another program holds the data folder's database; try again shortly.") from error
 
     def used_bytes(self, db: apsw.Connection) -> int:
-        pages = db.execute("PRAGMA page_count").get - db.execute("PRAGMA freelist_count").get
-        return int(pages * db.execute("PRAGMA page_size").get + db.execute("SELECT * FROM usage").get)
+        query = (
+            "SELECT (page_count - freelist_count) * page_size + dataset_bytes "
+            "FROM pragma_page_count, pragma_freelist_count, pragma_page_size, usage"
+        )
+        return int(db.execute(query).get)
 
     def check_quota(self, db: apsw.Connection, more: int = 0) -> None:
         if self.used_bytes(db) + more > self._quota:
@@ -91,18 +106,14 @@ class Database:
 
     @contextmanager
     def _transaction(self, begin: str) -> Iterator[apsw.Connection]:
-        try:
-            db = self._idle.pop()
-        except IndexError:
-            db = self._connect()
-        try:
-            db.execute(begin)
-            yield db
-            db.execute("COMMIT")
-        finally:
-            if db.in_transaction:
-                db.execute("ROLLBACK")
-            self._idle.append(db)
+        with self.connection() as db:
+            try:
+                db.execute(begin)
+                yield db
+                db.execute("COMMIT")
+            finally:
+                if db.in_transaction:
+                    db.execute("ROLLBACK")
 
     def _connect(self) -> apsw.Connection:
         db = apsw.Connection(str(self.folder / FILE_NAME))

@@ -1,7 +1,8 @@
 """The rows of runs and of their steps. What a step holds is opaque here."""
 
+import json
 import time
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import astuple, dataclass, field, replace
 
 import apsw
@@ -47,6 +48,17 @@ def find(db: apsw.Connection, run: str) -> Run:
     if row is None:
         raise NotFound(f"No run has the id {run[:40]!r}; it may have been deleted. Create a new one.")
     return Run(*row)
+
+
+def heads(db: apsw.Connection, runs: Iterable[str]) -> dict[str, tuple[int, int]]:
+    """The revision and step of those runs that exist."""
+    # As one row, because each row costs a handover of the GIL.
+    found = db.execute(
+        "SELECT json_group_array(json_array(id, revision, head)) FROM runs "
+        "WHERE id IN (SELECT value FROM json_each(?))",
+        (json.dumps(list(runs)),),
+    ).get
+    return {run: (revision, head) for run, revision, head in json.loads(found)}
 
 
 def every_run(db: apsw.Connection) -> list[Run]:
