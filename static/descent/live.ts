@@ -11,7 +11,7 @@ import {
   type DescentSettings,
   isPlane,
   type Preview,
-  type RuleSettings,
+  type Rule, type RuleSettings,
   settingsOf,
   stopsOf,
 } from "./types.ts";
@@ -26,6 +26,8 @@ export interface Plan {
 export interface Rival {
   title: string;
   colour: string;
+  /** Whether it differs from a run with this rule. */
+  races(rule: Rule): boolean;
   change(own: RuleSettings, stepSize: number): Partial<RuleSettings>;
 }
 
@@ -77,7 +79,12 @@ class Live {
   readonly angle = signal<number | null>(null);
   readonly plan = computed(() => this.draft.value ?? planOf(this.session.frame.value));
 
-  readonly #window = computed(() => {
+  readonly #racers = computed(() => {
+ const rule = this.plan.value?.settings.rule;
+ return this.rivals.value.filter((rival) => rule && rival.races(rule));
+});
+
+readonly #window = computed(() => {
     const [view, frame] = [this.session.viewport.view.value, this.session.frame.value];
     if (!view || frame?.state.method !== "descent") return null;
     const [x, y] = [view.x, view.y].map((scale) => padded(scale.domain() as Range, 0.06));
@@ -86,9 +93,9 @@ class Live {
 
   /** The whole path of the plan, and those of its rivals. */
   readonly ahead = answering(
-    () => this.plan.value && { ...this.plan.value, rivals: this.rivals.value.map(({ title }) => title) },
+    () => this.plan.value && { ...this.plan.value, rivals: this.#racers.value.map(({ title }) => title) },
     async ({ settings, position }) => {
-      const racers = this.rivals.peek();
+      const racers = this.#racers.peek();
       const body = { ...settings, position, resolution: 0 };
       const own = await api.post<Preview>("/preview", body);
       if (!racers.length) return { ...own, racers };

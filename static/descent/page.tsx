@@ -71,7 +71,8 @@ export function DescentPage({ session }: { session: Session }) {
       <Toolbar session={session} />
       <Plot session={session} />
       <Transport player={session.player}>
-        <p class="descent-hint">Drag the start, or click for a new one</p>
+        <p class="descent-hint">Drag the start, or click</p>
+<Button icon="bolt" label="Run to the end at once" disabled={!session.state.value!.next} onClick={() => session.write("converge")}>Finish</Button>
       </Transport>
     </Workbench>
   );

@@ -8,7 +8,7 @@ import { useLoaded } from "../ui/index.ts";
 import { bands, valueRange } from "./contours.ts";
 import { type Grid, type Preset, type Preview, settingsOf } from "./types.ts";
 
-const [WIDTH, HEIGHT] = [60, 44];
+const [WIDTH, HEIGHT] = [72, 42];
 
 export const loadPresets = async () => (await api.get<{ functions: Preset[] }>("/examples")).functions;
 

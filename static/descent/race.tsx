@@ -9,7 +9,7 @@ import { PALETTE, theme } from "../core/theme.ts";
 import { line } from "../plot/painter.ts";
 import { Segmented, useSize } from "../ui/index.ts";
 import { live, type Rival } from "./live.ts";
-import { VERDICTS } from "./story.ts";
+
 import { isNewton, type Path, type Rule, RULES, settingsOf, switchTo } from "./types.ts";
 
 const SMALLEST_EXPONENT = -16;
@@ -19,13 +19,15 @@ const SPANS = { "12": "12", "100": "100", "1000": "1,000" };
 const byRule = (rule: Rule, colour: string): Rival => ({
   title: RULES[rule],
   colour,
-  change: (own) => switchTo(rule, own),
+  races: (other) => other !== rule,
+ change: (own) => switchTo(rule, own),
 });
 
 const bySize = (title: string, factor: number, colour: string): Rival => ({
   title,
   colour,
-  change: (_, stepSize) => ({ step_size: factor * stepSize }),
+  races: (rule) => !isNewton(rule),
+ change: (_, stepSize) => ({ step_size: factor * stepSize }),
 });
 
 export const RIVALS = {
@@ -37,12 +39,6 @@ export const RIVALS = {
   "third": bySize("h ÷ 3", 1 / 3, PALETTE[8]),
   "double": bySize("h × 2", 2, PALETTE[7]),
 };
-
-/** Those that differ from a run with this rule. */
-export const rivalsOf = (rule: Rule) =>
-  Object.entries(RIVALS).filter(([name]) => name in RULES ? name !== rule : !isNewton(rule)).map((
-    [, rival],
-  ) => rival);
 
 interface Runner {
   title: string;
@@ -63,9 +59,10 @@ function ErrorChart({ runners, span }: { runners: Runner[]; span: number }) {
   const { width, height } = useSize(box).value;
   const fallback = runners.find(({ path }) => path.target)?.path.target ?? null;
   const series = runners.map(({ path }) => errors(path, fallback).slice(0, span + 1));
-  const top = Math.ceil(Math.min(Math.max(-4, ...series.flat()), (series[0][0] ?? 0) + 4));
+  const top = Math.ceil(Math.min(Math.max(SMALLEST_EXPONENT + 3, ...series.flat()), (series[0][0] ?? 0) + 4));
   const x = scaleLinear([0, span], [MARGIN.left, width - MARGIN.right]);
-  const y = scaleLinear([SMALLEST_EXPONENT, top], [height - MARGIN.bottom, MARGIN.top]);
+  const bottom = Math.floor(Math.min(top - 3, ...series.flat()));
+ const y = scaleLinear([bottom, top], [height - MARGIN.bottom, MARGIN.top]);
   return (
     <div ref={box} class="race-chart" data-testid="race-chart">
       <svg
@@ -73,7 +70,7 @@ function ErrorChart({ runners, span }: { runners: Runner[]; span: number }) {
         role="img"
         aria-label="Each rule's error by iteration, on a log scale"
       >
-        {y.ticks(4).map((power) => (
+        {y.ticks(4).filter(Number.isInteger).map((power) => (
           <g key={power} transform={`translate(0 ${y(power)})`}>
             <line x1={MARGIN.left} x2={width - MARGIN.right} />
             <text x={MARGIN.left - 5} dy="0.32em" text-anchor="end">
@@ -98,11 +95,17 @@ function ErrorChart({ runners, span }: { runners: Runner[]; span: number }) {
   );
 }
 
+/** The iterations that a path took, or how it failed. */
+function result(path?: Path): string {
+  if (!path) return "";
+  if (path.status === "running") return `${count(path.iterations)}+`;
+  return path.status === "converged" ? count(path.iterations) : path.status.replace("-", " ");
+}
+
 export function Race({ session }: { session: Session }) {
   const model = live(session);
   const span = useSignal<keyof typeof SPANS>("12");
-  const frame = session.frame.value!;
-  const { rule } = settingsOf(frame.state);
+  const { rule } = settingsOf(session.state.value!);
   const ahead = model.ahead.value;
   const runners: Runner[] = !ahead ? [] : [
     { title: RULES[ahead.question.settings.rule], colour: theme.value.accent, path: ahead.path },
@@ -113,15 +116,10 @@ export function Race({ session }: { session: Session }) {
     model.rivals.value = chosen.includes(rival)
       ? chosen.filter((other) => other !== rival)
       : [...chosen, rival];
-  const result = (path?: Path) =>
-    path &&
-    `${path.status === "converged" ? "" : `${VERDICTS[path.status].toLowerCase()}, `}${
-      count(path.iterations)
-    }`;
   return (
     <div class="race">
-      <div class="race-rivals" role="group" aria-label="Race against">
-        {[...new Set([...rivalsOf(rule), ...chosen])].map((rival) => (
+      <div class="race-rivals" role="group" aria-label="Race against"><button type="button" class="race-rival" style={{ "--colour": theme.value.accent }} aria-pressed disabled>This run <b>{result(ahead?.path)}</b></button>
+        {Object.values(RIVALS).filter((rival) => rival.races(rule)).map((rival) => (
           <button
             key={rival.title}
             type="button"
@@ -143,7 +141,7 @@ export function Race({ session }: { session: Session }) {
           onChange={(value) => span.value = value}
         />
       </div>
-      {ahead && <ErrorChart runners={runners} span={Number(span.value)} />}
+      {runners.some(({ path }) => path.target) ? <ErrorChart runners={runners} span={Number(span.value)} /> : ahead && <p class="empty">This path nears no minimum. Race another rule against it.</p>}
     </div>
   );
 }

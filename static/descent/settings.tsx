@@ -16,8 +16,8 @@ function StepSize({ session }: { session: Session }) {
   const report = reportOnShow({ session, frame, live: true });
   const inUse = step_size ?? (report?.surrogate ?? model.ahead.value?.start?.surrogate)?.step_size ?? 0.1;
   // The track is set by the start, so that it holds still under a moving thumb.
-  const usual = overviewOf(frame).start?.surrogate?.step_size ?? 0.1;
-  const middle = 10 ** Math.round(Math.log10(rule === "adam" ? 0.1 : usual));
+  const curvature = Math.max(0, ...overviewOf(frame).start?.hessian.flat().map((entry) => Math.abs(entry ?? 0)) ?? []);
+  const middle = 10 ** Math.round(Math.log10(rule === "adam" || !curvature ? 0.1 : 1 / curvature));
   const limit = report?.stability_limit;
   const modes = {
     fixed: { step_size: Number(inUse.toPrecision(2)), line_search: false },
@@ -40,7 +40,7 @@ function StepSize({ session }: { session: Session }) {
         log
         label="Step size h"
         min={Math.min(middle / 100, step_size ?? Infinity)}
-        max={Math.max(middle * 30, step_size ?? 0)}
+        max={Math.max(middle * 20, step_size ?? 0)}
         value={inUse}
         mark={limit
           ? { value: limit, label: `${rule === "momentum" ? "2(1+β)" : "2"}/λmax = ${number(limit, 2)}` }
@@ -84,9 +84,7 @@ export function Settings({ session }: { session: Session }) {
   const model = live(session);
   const settings = settingsOf(session.state.value!);
   return (
-    <>
-      <Select
-        label="Rule"
+    <div class="stack descent-settings"><Select label="Rule"
         options={RULES}
         value={settings.rule}
         onChange={(rule) => model.commit(switchTo(rule, settings))}
@@ -96,8 +94,6 @@ export function Settings({ session }: { session: Session }) {
       <Switch
         label="Colour by destination"
         value={model.showBasins.value}
-        onChange={(on) => model.showBasins.value = on}
-      />
-    </>
+        onChange={(on) => model.showBasins.value = on} /></div>
   );
 }

@@ -33,7 +33,7 @@ function formulas(rule: Rule, plane: boolean): [string, string, string] {
       ];
     case "adam":
       return [
-        "from running means of the slope",
+        "to running means of the slope",
         tex`\hat m\,d + \tfrac{\sqrt{\hat v}}{2h}\,d^2`,
         tex`- h\,\hat m / \sqrt{\hat v}`,
       ];
@@ -53,14 +53,14 @@ export function card(state: State): CardLine[] {
   const [kind, terms, step] = formulas(settingsOf(state).rule, plane);
   const at = plane ? tex`\mathbf x` : "x";
   return [
-    { phase: "init", action: "Start", text: "Choose a start", formula: tex`${at} \gets ${at}_0` },
-    { phase: "approximate", action: "Fit", text: `Fit a parabola ${kind}`, formula: `q(d) = f + ${terms}` },
-    { phase: "update", action: "Hop", text: "Hop to its vertex", formula: tex`${at} \gets ${at} ${step}` },
+    { phase: "init", action: "Start", text: "from a chosen point", formula: tex`${at} \gets ${at}_0` },
+    { phase: "approximate", action: "Fit", text: `a parabola ${kind}`, formula: `q(d) = f + ${terms}` },
+    { phase: "update", action: "Hop", text: "to its vertex", formula: tex`${at} \gets ${at} ${step}` },
   ];
 }
 
 export const place = (position: number[], digits = 4) =>
-  position.length === 1 ? `x = ${number(position[0], digits)}` : tuple(position, digits);
+  position.length === 1 ? `x\u00a0=\u00a0${number(position[0], digits)}` : tuple(position, digits);
 
 function fitted({ surrogate, gradient, settings }: DescentState): string {
   const { vertex, shape, halvings, step_size } = surrogate!;

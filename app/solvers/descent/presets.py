@@ -25,9 +25,9 @@ PRESETS = (
         title="Double well",
         description="Two minima, one of them lower. The start decides which one is found.",
         function="x^4/4 - x^2 + x/4",
-        position=[2.3],
-        window=Window(x=[-2.6, 2.8]),
-        step_size=0.06,
+        position=[2.2],
+        window=Window(x=[-2.4, 2.5]),
+        step_size=0.09,
     ),
     Preset(
         name="hilltop",
@@ -35,7 +35,7 @@ PRESETS = (
         description="Newton seeks a zero slope, so from here it climbs to the maximum.",
         function="x^4 - 2x^2",
         position=[0.4],
-        window=Window(x=[-1.7, 1.7]),
+        window=Window(x=[-1.6, 1.6]),
         rule="newton",
     ),
     Preset(
@@ -91,6 +91,16 @@ PRESETS = (
         position=[-0.6, 0.4],
         window=Window(x=[-5.5, 5.5], y=[-5, 5]),
         step_size=0.01,
+    ),
+    Preset(
+        name="egg-box",
+        title="Egg box",
+        description="A bowl full of dents. Momentum rolls past some that would trap gradient descent.",
+        function="(x^2 + y^2)/5 - cos(2x) - cos(2y)",
+        position=[-4.4, 3.9],
+        window=Window(x=[-5.5, 5.5], y=[-5, 5]),
+        rule="momentum",
+        step_size=0.15,
     ),
 )
 
