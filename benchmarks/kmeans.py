@@ -190,7 +190,7 @@ def measure(options: Options) -> list[Section]:
             f"and faiss in float32 with no subsampling. Medians of {ROUNDS} alternating rounds; a peer over "
             f"{OUT_OF_THE_RACE} times slower than the best runs once. The photographs are patches of "
             "scikit-learn's two sample images. Labels are compared with scikit-learn's Lloyd, "
-            "from the last iteration that refilled an empty cluster, if any did: the two rules for that differ.",
+            "from the last iteration that refilled an empty cluster, if any: the two rules differ.",
             ["shape", "data", "iterations", "ours", "Lloyd", "Elkan", "intelex", "faiss", "lead", "labels"],
             converging,
         ),

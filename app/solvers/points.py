@@ -1,8 +1,8 @@
 """The rows that are clustered, laid out for the kernels."""
 
 import math
-from collections.abc import Sequence
-from typing import Any, TypeVar
+from collections.abc import Callable, Sequence
+from typing import Any, TypeVar, cast
 
 import numpy as np
 from numpy.typing import NDArray
@@ -14,6 +14,7 @@ from app.solvers.scaling import LARGEST, SMALLEST_SPREAD, Scaling
 
 CACHE_LINE = 64  # bytes
 
+Derived = TypeVar("Derived")
 Number = TypeVar("Number", bound=np.generic)
 
 
@@ -39,6 +40,7 @@ class Points:
         self.tiles = aligned((-(-self.count // TILE), self.dims, TILE), np.float64)
         self.low = np.zeros(self.dims)
         self.high = np.zeros(self.dims)
+        self._derived: dict[object, Any] = {}
         if self.count:
             for index in range(self.dims):
                 self._fill(index, columns[index])
@@ -58,6 +60,12 @@ class Points:
     def take(self, indices: Ints) -> "Points":
         """Some of the rows, with the clustered units as their own."""
         return Points(_Chosen(self, indices), Scaling.identity(self.dims), checked=False)
+
+    def derived(self, build: Callable[["Points"], Derived]) -> Derived:
+        """`build(self)`, made once for all the runs on these points. It must not refer back to them."""
+        if build not in self._derived:
+            self._derived[build] = build(self)
+        return cast(Derived, self._derived[build])
 
     def rows(self, indices: Ints) -> Floats:
         return np.ascontiguousarray(self.tiles[indices // TILE, :, indices % TILE])

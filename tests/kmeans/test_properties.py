@@ -37,7 +37,7 @@ def problems(draw, kinds=tuple(KINDS)):
     """Rows, and starting centroids that may coincide or have no points."""
     rng = np.random.default_rng(draw(st.integers(0, 2**32)))
     make, dims = KINDS[draw(st.sampled_from(kinds))], draw(st.sampled_from([1, 2, 3, 9, 40]))
-    rows = make(rng, (draw(st.sampled_from([1, 5, 20, 63, 64, 65, 256, 257, 600])), dims))
+    rows = make(rng, (draw(st.sampled_from([1, 5, 20, 63, 64, 65, 256, 257, 600, 4500])), dims))
     k = min(draw(st.integers(1, 21)), len(np.unique(rows, axis=0)))
     return rows, make(rng, (k, dims)) if draw(st.booleans()) else rows[rng.integers(len(rows), size=k)]
 

@@ -10,6 +10,7 @@ import numpy as np
 from llvmlite import binding, ir
 from numba import types
 from numba.core.cgutils import get_or_insert_function, voidptr_t
+from numba.cpython.unsafe.numbers import trailing_zeros
 from numba.extending import intrinsic, models, register_model
 from numpy.typing import NDArray
 
@@ -78,6 +79,15 @@ def _multiply_add(typing: Any, a: Any, b: Any, c: Any) -> Any:
     return _lanes(a, b, c), emit
 
 
+def _least(typing: Any, a: Any) -> Any:
+    def emit(context: Any, builder: Any, signature: Any, args: Any) -> Any:
+        kind = ir.FunctionType(ir.FloatType(), [_VECTOR])
+        function = get_or_insert_function(builder.module, kind, f"llvm.vector.reduce.fmin.v{LANES}f32")
+        return builder.call(function, args, fastmath=("nnan", "nsz"))
+
+    return types.float32(a), emit
+
+
 def _if_less(typing: Any, a: Any, b: Any, then: Any, otherwise: Any) -> Any:
     def emit(context: Any, builder: Any, signature: Any, args: Any) -> Any:
         return builder.select(builder.fcmp_ordered("<", args[0], args[1]), args[2], args[3])
@@ -100,9 +110,11 @@ store = cast(Callable[[Singles, int, Lanes], None], intrinsic(_store))
 # Only a hint, so the place may lie past the array's end.
 prefetch = cast(Callable[[NDArray[Any], int], None], intrinsic(_prefetch))
 multiply_add = cast(Callable[[Lanes, Lanes, Lanes], Lanes], intrinsic(_multiply_add))
+least = cast(Callable[[Lanes], float], intrinsic(_least))
 if_less = cast(Callable[[Lanes, Lanes, Lanes, Lanes], Lanes], intrinsic(_if_less))
 # Bit i is set where lane i of the first is less than that of the second.
 less = cast(Callable[[Lanes, Lanes], int], intrinsic(_less))
+lowest_bit = cast(Callable[[int], int], trailing_zeros)
 
 
 @compiled(inline=True)

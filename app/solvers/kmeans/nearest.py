@@ -11,20 +11,27 @@ from app.solvers.compiled import TILE, compiled
 from app.solvers.parallel import over_blocks
 from app.solvers.points import Points
 
+_AT_ONCE = 4  # columns added in one sweep over a tile
 
-@compiled()
+
+@compiled(borrows=True)
 def tile_distances(tile: Floats, centroid: Floats, out: Floats) -> None:
     """Fill `out` with the squared distances of the tile's first `len(out)` points."""
     for i in range(len(out)):
-        out[i] = 0.0
-    for column in range(len(centroid)):
+        out[i] = (tile[0, i] - centroid[0]) ** 2
+    singly = 1 + (len(centroid) - 1) % _AT_ONCE
+    for column in range(1, singly):
         value = centroid[column]
         for i in range(len(out)):
-            offset = tile[column, i] - value
-            out[i] += offset * offset
+            out[i] += (tile[column, i] - value) ** 2
+    for column in range(singly, len(centroid), _AT_ONCE):
+        p, q, r, s = tile[column], tile[column + 1], tile[column + 2], tile[column + 3]
+        a, b, c, d = centroid[column], centroid[column + 1], centroid[column + 2], centroid[column + 3]
+        for i in range(len(out)):
+            out[i] = out[i] + (p[i] - a) ** 2 + (q[i] - b) ** 2 + (r[i] - c) ** 2 + (s[i] - d) ** 2
 
 
-@compiled()
+@compiled(borrows=True)
 def tile_nearest(tile: Floats, centroids: Floats, labels: Labels, best: Floats, scratch: Floats) -> None:
     """Fill `labels` and the squared distances `best`; they and `scratch` have one length."""
     for i in range(len(best)):

@@ -1,219 +1,120 @@
 """The labels of nearest.py, for a fraction of the work.
 
-Centroids are ranked by ‖x‖² - 2x·c + ‖c‖² in float32, with a bound on the error that docs/maths/kmeans.md
-derives. Where the bound leaves the winner in doubt, the exact rule decides.
+Centroids are ranked in float32. Where rounding leaves the winner in doubt, the exact rule decides. Only the
+points in doubt and those that switch are read in float64.
 """
 
 import numpy as np
-from numba.cpython.unsafe.numbers import trailing_zeros
 
 from app.model import Floats, Ints, Labels
 from app.solvers.compiled import TILE, compiled
-from app.solvers.kmeans.lanes import (
-    LANES,
-    LINE,
-    Lanes,
-    Singles,
-    greater,
-    if_less,
-    less,
-    lesser,
-    load,
-    multiply_add,
-    prefetch,
-    splat,
-    store,
-)
+from app.solvers.kmeans.lanes import LANES, Singles, less, load, lowest_bit, prefetch, store
 from app.solvers.kmeans.nearest import tile_nearest
-from app.solvers.kmeans.totals import Totals, gather, switch
-from app.solvers.parallel import claim, over_blocks, together
-from app.solvers.points import aligned
-from app.solvers.scaling import SMALLEST_SPREAD
+from app.solvers.kmeans.panels import Order, Panels
+from app.solvers.kmeans.ranking import GROUP, Rivals, place, rank, shortlist
+from app.solvers.kmeans.totals import UNASSIGNED, Ledger, Totals, gather, switch
+from app.solvers.parallel import claim, together
 
-_GROUP = 4  # centroids ranked at once
-_UNIT = 2.0**-24  # float32's rounding error
-# In the screen's units the points lie within ±1. These keep squares clear of underflow and overflow.
-_TINY = 1e-30
-_HUGE = 1e30
-_SAMPLE = 64  # rows whose median is the origin
-_STRETCH = 1_000_000  # multiply-adds that a thread claims at a time
+# A thread claims this many points at a time, or fewer if their cells would not stay in its cache.
+_STRETCH_POINTS = 4_096
+_STRETCH_CELLS = 65_536
 
 
 @compiled()
-def _convert(tiles: Floats, origin: Floats, scale: float, panels: Singles, first: int, stop: int) -> None:
-    for panel in range(first, stop):
-        t, start = divmod(panel * LANES, TILE)
-        for column in range(len(origin)):
-            source, target, centre = tiles[t, column, start:], panels[panel, column], origin[column]
-            for i in range(LANES):
-                target[i] = (source[i] - centre) * scale
-
-
-@compiled()
-def _prepare(centroids: Floats, origin: Floats, scale: float, weights: Singles, norms: Singles) -> None:
-    """Fill in -2c and ‖c‖². If float32 cannot hold them, all centroids tie, and the exact rule decides."""
-    for cluster in range(len(centroids)):
-        norm = 0.0
-        for column in range(len(origin)):
-            value = (centroids[cluster, column] - origin[column]) * scale
-            weights[cluster, column] = -2 * value
-            norm += value * value
-        norms[cluster] = norm
-        if norm > _HUGE:
-            weights.fill(0)
-            norms[: len(centroids)].fill(0)
-            return
-
-
-@compiled(inline=True)
-def _enter(
-    score: Lanes, cluster: int, best: Lanes, second: Lanes, label: Lanes
-) -> tuple[Lanes, Lanes, Lanes]:
-    label = if_less(score, best, splat(cluster), label)
-    return lesser(score, best), lesser(greater(best, score), second), label
-
-
-@compiled(inline=True)
-def _rank(panels: Singles, panel: int, weights: Singles, norms: Singles) -> tuple[Lanes, int]:
-    """A panel's labels, and a bit for each one that is in doubt."""
-    dims = panels.shape[1]
-    best = second = splat(np.inf)
-    label = square = splat(0)
-    for j in range(0, len(norms), _GROUP):
-        a, b, c, d = splat(norms[j]), splat(norms[j + 1]), splat(norms[j + 2]), splat(norms[j + 3])
-        for column in range(dims):
-            x = load(panels, (panel * dims + column) * LANES)
-            prefetch(panels, ((panel + 1) * dims + column) * LANES + j // _GROUP * LINE % LANES)
-            a = multiply_add(x, splat(weights[j, column]), a)
-            b = multiply_add(x, splat(weights[j + 1, column]), b)
-            c = multiply_add(x, splat(weights[j + 2, column]), c)
-            d = multiply_add(x, splat(weights[j + 3, column]), d)
-        best, second, label = _enter(a, j, best, second, label)
-        best, second, label = _enter(b, j + 1, best, second, label)
-        best, second, label = _enter(c, j + 2, best, second, label)
-        best, second, label = _enter(d, j + 3, best, second, label)
-    for column in range(dims):
-        x = load(panels, (panel * dims + column) * LANES)
-        square = multiply_add(x, x, square)
-    # The winner is sure if the runner-up trails by more than both scores can be off.
-    error = splat(11 * (dims + 8) * _UNIT)
-    margin = multiply_add(multiply_add(square, splat(2), best), error, splat(_TINY))
-    return label, less(second, multiply_add(margin, splat(1), best))
-
-
-@compiled()
-def _exact_labels(tiles: Floats, rows: Ints, centroids: Floats) -> Labels:
-    tile, labels = np.empty((tiles.shape[1], len(rows))), np.empty(len(rows), np.int16)
-    for column in range(len(tile)):
-        gather(tiles, rows, column, tile[column])
-    tile_nearest(tile, centroids, labels, np.empty(len(rows)), np.empty(len(rows)))
-    return labels
+def _decide(tiles: Floats, rows: Ints, centroids: Floats, ledger: Ledger) -> int:
+    """Relabel some rows by the exact rule, and count the switches."""
+    changed = 0
+    for first in range(0, len(rows), TILE):
+        batch = rows[first : first + TILE]
+        tile, fresh = np.empty((tiles.shape[1], len(batch))), np.empty(len(batch), np.int16)
+        for column in range(len(tile)):
+            gather(tiles, batch, column, tile[column])
+        tile_nearest(tile, centroids, fresh, np.empty(len(batch)), np.empty(len(batch)))
+        changed += switch(tiles, batch, fresh, ledger)
+    return changed
 
 
 @compiled()
 def _sift(
     tiles: Floats,
-    panels: Singles,
+    values: Singles,
+    order: Order,
+    balls: Singles,
     centroids: Floats,
-    weights: Singles,
-    norms: Singles,
+    rivals: Rivals,
+    known: Labels,
     ticket: Ints,
-    labels: Labels,
-    grids: Floats,
-    sizes: Ints,
-    sums: Floats,
+    ledger: Ledger,
 ) -> int:
     """Relabel the stretches of panels that this thread claims, and count the switches."""
-    stretch = 1 + _STRETCH // (LANES * centroids.size)
-    ranked, fresh = np.empty(LANES, np.float32), np.empty(TILE, np.int16)
-    moving, doubtful = np.empty(TILE, np.int64), np.empty(TILE, np.int64)
-    changed = moves = doubts = panel = 0
-    while True:
-        if panel % stretch == 0:
-            panel = claim(ticket) * stretch
-        done = panel >= len(panels)
-        if not done:
-            start = panel * LANES
-            label, unsure = _rank(panels, panel, weights, norms)
+    k, dims = centroids.shape
+    stretch = max(1, min(_STRETCH_POINTS, _STRETCH_CELLS // dims) // LANES)
+    listed, count = np.arange(k + GROUP).astype(np.uint32), k
+    squares, ranked = np.empty(k + LANES, np.float32), np.empty(LANES, np.float32)
+    room = stretch * LANES + TILE
+    moving, doubtful, fresh = np.empty(room, np.int64), np.empty(room, np.int64), np.empty(room, np.int16)
+    changed = doubts = 0
+    first = claim(ticket) * stretch
+    while first < len(values):
+        moves, line = 0, -1
+        for panel in range(first, min(first + stretch, len(values))):
+            if len(balls):
+                count = shortlist(balls, panel, rivals, squares, listed)
+            label, unsure = rank(values, panel, rivals, listed, count)
             store(ranked, 0, label)
-            if start + LANES <= len(labels):
-                old = load(labels, start)
-                visits = unsure | less(label, old) | less(old, label)
-            else:
-                visits = (1 << (len(labels) - start)) - 1
-            # The float64 coordinates of these points will be wanted soon: ask for each cache line once.
-            lines, cell = visits, start // TILE * tiles[0].size + start % TILE
-            while lines:
-                lane = trailing_zeros(lines) & -8
-                lines &= ~(255 << lane)
-                for column in range(tiles.shape[1]):
-                    prefetch(tiles, cell + column * TILE + lane)
+            old = load(known, panel * LANES)
+            visits = unsure | less(label, old) | less(old, label)
             while visits:
-                lane = trailing_zeros(visits)
+                lane = lowest_bit(visits)
                 visits &= visits - 1
-                moving[moves] = doubtful[doubts] = start + lane
-                fresh[moves] = ranked[lane]
-                doubts += unsure >> lane & 1
-                moves += ~unsure >> lane & 1
-            panel += 1
-            done = panel == len(panels)
-        if moves > (0 if done else TILE - LANES):
-            changed += switch(tiles, moving[:moves], fresh, labels, grids, sizes, sums)
-            moves = 0
-        if doubts > (0 if done else TILE - LANES):
-            rows = doubtful[:doubts]
-            changed += switch(tiles, rows, _exact_labels(tiles, rows, centroids), labels, grids, sizes, sums)
-            doubts = 0
-        if done:
-            return changed
+                row = int(order[panel * LANES + lane])
+                if row // 8 != line:
+                    line = row // 8
+                    for column in range(dims):
+                        prefetch(tiles, (row // TILE * dims + column) * TILE + row % TILE)
+                if unsure >> lane & 1:
+                    doubtful[doubts], known[panel * LANES + lane] = row, UNASSIGNED
+                    doubts += 1
+                else:
+                    moving[moves] = row
+                    fresh[moves] = known[panel * LANES + lane] = np.int16(ranked[lane])
+                    moves += 1
+        changed += switch(tiles, moving[:moves], fresh, ledger)
+        first = claim(ticket) * stretch
+        # The exact rule is quick only on many points at once.
+        waiting = doubts % TILE if first < len(values) else 0
+        if doubts > waiting:
+            changed += _decide(tiles, doubtful[waiting:doubts], centroids, ledger)
+            doubts = waiting
+    return changed
 
 
 class Screen:
-    """A float32 copy of the points, centred and scaled, in panels of LANES rows."""
+    """Keeps totals up with the centroids. Nothing else may relabel them."""
 
     def __init__(self, totals: Totals) -> None:
         self._totals = totals
-        points, k = totals.points, len(totals.sizes)
-        # The error grows with the distance from the origin, which outliers must therefore not drag away.
-        sample = np.sort(points.rows(np.arange(_SAMPLE) * points.count // _SAMPLE), axis=0)
-        self._origin = sample[_SAMPLE // 2].copy()
-        self._scale = 1 / max(float((points.high - points.low).max()), SMALLEST_SPREAD)
-        self._panels = aligned((-(-points.count // LANES), points.dims, LANES), np.float32)
-        over_blocks(
-            lambda first, stop: _convert(points.tiles, self._origin, self._scale, self._panels, first, stop),
-            len(self._panels),
-            4 * points.tiles.size,
-        )
-        # The centroids that fill up the last group never win.
-        self._norms = np.full(k + -k % _GROUP, np.inf, np.float32)
-        self._weights = np.zeros((len(self._norms), points.dims), np.float32)
+        self._panels = totals.points.derived(Panels)
+        self._rivals = Rivals.blank(len(totals.sizes), totals.points.dims)
+        # The labels that the ranking was sure of, in the panels' order.
+        self._known = np.full(len(self._panels.order), UNASSIGNED, np.int16)
 
     def relabel(self, centroids: Floats) -> int:
         """Bring the totals to the labels of these centroids, and say how many changed."""
-        totals, ticket = self._totals, np.zeros(1, np.int64)
-        _prepare(centroids, self._origin, self._scale, self._weights, self._norms)
+        totals, panels, ticket = self._totals, self._panels, np.zeros(1, np.int64)
+        place(centroids, panels.origin, panels.scale, self._rivals)
+        fixed = totals.points.tiles, panels.values, panels.order, panels.balls, centroids, self._rivals
 
-        def sift() -> tuple[int, Ints, Floats]:
-            sizes, sums = totals.ledger()
-            changed = _sift(
-                totals.points.tiles,
-                self._panels,
-                centroids,
-                self._weights,
-                self._norms,
-                ticket,
-                totals.labels,
-                totals.grids,
-                sizes,
-                sums,
-            )
-            return changed, sizes, sums
+        def sift() -> tuple[int, Ledger]:
+            ledger = totals.ledger()
+            return _sift(*fixed, self._known, ticket, ledger), ledger
 
-        shares = together(sift, totals.points.count * (centroids.size + 6 * len(centroids)) / 8)
-        for _, sizes, sums in shares:
-            totals.enter(sizes, sums)
-        return sum(share[0] for share in shares)
+        ranked = 2 * GROUP if len(panels.balls) else len(centroids)
+        shares = together(sift, totals.points.count * ranked * (totals.points.dims + 6) / 6)
+        for _, ledger in shares:
+            totals.enter(ledger)
+        return sum(changed for changed, _ in shares)
 
     @property
     def nbytes(self) -> int:
-        return self._panels.nbytes + self._weights.nbytes
+        return self._panels.nbytes + self._known.nbytes + sum(array.nbytes for array in self._rivals)

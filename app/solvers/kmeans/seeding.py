@@ -13,7 +13,7 @@ from app.solvers.parallel import over_blocks
 from app.solvers.points import Points
 
 
-@compiled("reassoc")
+@compiled("reassoc", borrows=True)
 def _sum_of_minima(a: Floats, b: Floats) -> float:
     total = 0.0
     for i in range(len(a)):
@@ -21,7 +21,7 @@ def _sum_of_minima(a: Floats, b: Floats) -> float:
     return total
 
 
-@compiled()
+@compiled(borrows=True)
 def _approach(tile: Floats, pick: Floats, closest: Floats, scratch: Floats) -> None:
     tile_distances(tile, pick, scratch)
     for i in range(TILE):

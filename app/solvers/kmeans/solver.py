@@ -185,7 +185,7 @@ class KMeans(ClusterSolver[KMeansSettings, KMeansStart, KMeansParams]):
 
     @classmethod
     def warm_up(cls) -> None:
-        solver = cls(KMeansSettings(k=2), Points.of(np.arange(8.0).reshape(4, 2)))
+        solver = cls(KMeansSettings(k=2), Points.of(np.arange(8000.0).reshape(-1, 2)))
         *_, state = descend(solver, begin(solver), 2)
         solver.objective(state)
         solver.predict(state, state.params.centroids)

@@ -6,6 +6,7 @@ and any number of threads give the same bits.
 """
 
 import math
+from typing import NamedTuple
 
 import numpy as np
 
@@ -22,6 +23,15 @@ _SURVEY_BLOCK = 64  # tiles
 # Inertia is a difference of 32-digit numbers. Below this share of them, too few digits would be left.
 _CANCELLATION = 2.0**-40
 _UNDERFLOW = 1e-250
+
+
+class Ledger(NamedTuple):
+    """Where one thread books its switches. The labels are shared; the sizes and sums are its own."""
+
+    labels: Labels
+    grids: Floats
+    sizes: Ints
+    sums: Floats
 
 
 @compiled()
@@ -48,18 +58,16 @@ def _survey(tiles: Floats, count: int, squares: Floats, smallest: Floats, first:
             squares[block, 1] += carry + low[i]
 
 
-@compiled()
+@compiled(inline=True, borrows=True)
 def gather(tiles: Floats, rows: Ints, column: int, out: Floats) -> None:
-    cells, stride = tiles.reshape(-1)[column * TILE :], tiles.shape[1] * TILE
     for i in range(len(rows)):
-        out[i] = cells[np.uint64(rows[i] // TILE * stride + rows[i] % TILE)]
+        out[i] = tiles[np.uint64(rows[i] // TILE), column, rows[i] % TILE]
 
 
 @compiled()
-def switch(
-    tiles: Floats, rows: Ints, fresh: Labels, labels: Labels, grids: Floats, sizes: Ints, sums: Floats
-) -> int:
+def switch(tiles: Floats, rows: Ints, fresh: Labels, ledger: Ledger) -> int:
     """Give some rows fresh labels, move them to those clusters' totals, and count the real changes."""
+    labels, grids, sizes, sums = ledger
     old, rest = np.empty(len(rows), np.int16), np.empty(len(rows))
     changed = 0
     for i, row in enumerate(rows):
@@ -86,15 +94,15 @@ def switch(
 
 
 @compiled()
-def _relabel(tiles: Floats, fresh: Labels, labels: Labels, grids: Floats, sizes: Ints, sums: Floats) -> int:
-    rows = np.empty(TILE, np.int64)
+def _relabel(tiles: Floats, fresh: Labels, ledger: Ledger) -> int:
+    labels, rows = ledger.labels, np.empty(TILE, np.int64)
     changed = waiting = 0
     for row in range(len(labels)):
         rows[waiting] = row
         waiting += labels[row] != fresh[row]
         if waiting == TILE or row + 1 == len(labels):
             batch = rows[:waiting]
-            changed += switch(tiles, batch, fresh[batch], labels, grids, sizes, sums)
+            changed += switch(tiles, batch, fresh[batch], ledger)
             waiting = 0
     return changed
 
@@ -140,20 +148,10 @@ class Totals:
 
     def __init__(self, points: Points, k: int) -> None:
         self.points = points
-        blocks = -(-len(points.tiles) // _SURVEY_BLOCK)
-        largest = np.maximum(-points.low, points.high)
-        squares, smallest = np.zeros((blocks, 2)), np.tile(largest, (blocks, 1))
-        over_blocks(
-            lambda first, stop: _survey(points.tiles, points.count, squares, smallest, first, stop),
-            blocks,
-            8 * points.tiles.size,
-        )
-        rounded = math.fsum(squares.flat)
-        self._squares = rounded, math.fsum([*squares.flat, -rounded])
-        self.grids = _grids(points.count, smallest.min(axis=0), largest)
+        self._squares, self._grids = points.derived(_surveyed)
         self.labels = np.full(points.count, UNASSIGNED, np.int16)
         self._sizes = np.zeros(k, np.int64)
-        self._sums = np.zeros((points.dims, k, self.grids.shape[1]))
+        self._sums = np.zeros((points.dims, k, self._grids.shape[1]))
 
     @classmethod
     def of(cls, points: Points, labels: Labels, k: int) -> "Totals":
@@ -163,16 +161,16 @@ class Totals:
 
     def relabel(self, labels: Labels) -> int:
         """Take these labels, and say how many changed."""
-        return _relabel(self.points.tiles, labels, self.labels, self.grids, self._sizes, self._sums)
+        return _relabel(self.points.tiles, labels, Ledger(self.labels, self._grids, self._sizes, self._sums))
 
-    def ledger(self) -> tuple[Ints, Floats]:
-        """Empty sizes and sums, on which one thread can `switch` points."""
-        return np.zeros_like(self._sizes), np.zeros_like(self._sums)
+    def ledger(self) -> Ledger:
+        return Ledger(
+            self.labels, self._grids, np.zeros(len(self._sizes), np.int64), np.zeros(self._sums.shape)
+        )
 
-    def enter(self, sizes: Ints, sums: Floats) -> None:
-        """Add up a ledger, whose switches have been written to `labels`."""
-        self._sizes += sizes
-        self._sums += sums
+    def enter(self, ledger: Ledger) -> None:
+        self._sizes += ledger.sizes
+        self._sums += ledger.sums
 
     @property
     def sizes(self) -> Ints:
@@ -194,6 +192,22 @@ class Totals:
     @property
     def nbytes(self) -> int:
         return self.labels.nbytes + self._sums.nbytes
+
+
+def _surveyed(points: Points) -> tuple[tuple[float, float], Floats]:
+    """Σ‖x‖² as a pair, and the grids."""
+    blocks = -(-len(points.tiles) // _SURVEY_BLOCK)
+    largest = np.maximum(-points.low, points.high)
+    squares, smallest = np.zeros((blocks, 2)), np.tile(largest, (blocks, 1))
+    over_blocks(
+        lambda first, stop: _survey(points.tiles, points.count, squares, smallest, first, stop),
+        blocks,
+        8 * points.tiles.size,
+    )
+    rounded = math.fsum(squares.flat)
+    return (rounded, math.fsum([*squares.flat, -rounded])), _grids(
+        points.count, smallest.min(axis=0), largest
+    )
 
 
 def _grids(count: int, smallest: Floats, largest: Floats) -> Floats:
