@@ -9,8 +9,8 @@ from functools import partial
 import numpy as np
 from playwright.sync_api import Browser, sync_playwright
 
+from benchmarks.chromium import launch
 from benchmarks.harness import Options, Section, Server, ms, serve
-from tests.browser import launch
 
 
 def measure(options: Options) -> list[Section]:

@@ -33,14 +33,19 @@ class _Lane:
 class Lanes:
     def __init__(self, lab: Lab) -> None:
         self._lab = lab
-        self._lanes = (_Lane(LIGHT, 4, math.inf), _Lane(MEDIUM, 2, 400), _Lane(HEAVY, 2, 12))
+        heavy = _Lane(HEAVY, threads=2, places=12)
+        self._brief = (_Lane(LIGHT, threads=4, places=math.inf), _Lane(MEDIUM, threads=2, places=400), heavy)
+        # Iterating takes long even on little data, so it never holds a thread that a single step needs.
+        self._long = (_Lane(MEDIUM, threads=2, places=400), heavy)
         self._turns: WeakValueDictionary[Hashable, asyncio.Lock] = WeakValueDictionary()
         # Set when the server is asked to stop: streams end, and long work is cancelled.
         self.stopping = threading.Event()
 
-    async def run(self, job: Callable[[], Result], work: float = LIGHT, turn: Hashable = None) -> Result:
+    async def run(
+        self, job: Callable[[], Result], work: float = LIGHT, turn: Hashable = None, long: bool = False
+    ) -> Result:
         """Run a blocking job. Jobs with one `turn` go in order of arrival, and wait without a thread."""
-        lane = self._lane(work)
+        lane = next(lane for lane in (self._long if long else self._brief) if work <= lane.most_work)
         if lane.free_places < 1:
             raise Busy("The server has a full queue of heavy work; try again in a few seconds.")
         lane.free_places -= 1
@@ -66,7 +71,7 @@ class Lanes:
 
     async def chunks(self, chunks: Iterator[bytes]) -> AsyncIterator[bytes]:
         """For a StreamingResponse: make each chunk of a download off the event loop."""
-        pool = self._lane(MEDIUM).pool
+        pool = self._brief[1].pool
         while (
             chunk := await asyncio.get_running_loop().run_in_executor(pool, next, chunks, None)
         ) is not None:
@@ -74,11 +79,8 @@ class Lanes:
 
     def close(self) -> None:
         self.stopping.set()
-        for lane in self._lanes:
+        for lane in (*self._brief, *self._long):
             lane.pool.shutdown(cancel_futures=True)
-
-    def _lane(self, work: float) -> _Lane:
-        return next(lane for lane in self._lanes if work <= lane.most_work)
 
 
 async def _lanes(request: Request) -> Lanes:

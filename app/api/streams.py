@@ -55,7 +55,7 @@ async def long_work(
         watch(None, "Starting")
         return job(watch)
 
-    task = asyncio.create_task(lanes.run(watched, work, turn))
+    task = asyncio.create_task(lanes.run(watched, work, turn, long=True))
     # Nobody may be left to hear how it ended.
     task.add_done_callback(lambda done: done.cancelled() or done.exception())
     if EVENT_STREAM in request.headers.get("accept", ""):

@@ -1,5 +1,6 @@
 """Getting a server process ready to solve."""
 
+import gc
 import threading
 
 from threadpoolctl import threadpool_limits
@@ -25,4 +26,7 @@ class WarmUp:
             self.ready_methods.append(name)
         for method in METHODS.values():
             method.warm_up_later()
+        # numba leaves so many objects that each full collection would stall all requests for 100 ms.
+        gc.collect()
+        gc.freeze()
         self.finished = True
