@@ -18,11 +18,13 @@ TILE = 256
 Kernel = TypeVar("Kernel", bound=Callable[..., Any])
 
 
-def compiled(*fastmath: str, inline: bool = False, borrows: bool = False) -> Callable[[Kernel], Kernel]:
+def compiled(
+    *fastmath: str, inline: bool = False, borrows: bool = False, private: bool = False
+) -> Callable[[Kernel], Kernel]:
     """A serial kernel that releases the GIL. Name only the fastmath flags that it needs.
 
     A kernel that `borrows` allocates nothing, and so is spared the counting of references.
-    Only other kernels can call it.
+    A `private` one compiles faster, but only other kernels may call it: a call from Python crashes.
     """
 
     def decorate(function: Kernel) -> Kernel:
@@ -33,8 +35,8 @@ def compiled(*fastmath: str, inline: bool = False, borrows: bool = False) -> Cal
             numba.config.CACHE_DIR = str(root / _digest(*sources))
         jit = numba.njit(
             nogil=True,
-            cache=bool(root) and not borrows,
-            no_cpython_wrapper=borrows,
+            cache=bool(root) and not private,
+            no_cpython_wrapper=private,
             no_cfunc_wrapper=True,
             error_model="numpy",
             fastmath=set(fastmath),
