@@ -40,7 +40,7 @@ def _z_order(tiles: Floats, count: int, low: Floats, density: Floats, spread: Or
         starts[cells[row]] += 1
 
 
-@compiled(borrows=True)
+@compiled()
 def _convert(
     tiles: Floats, order: Order, origin: Floats, scale: float, values: Singles, first: int, stop: int
 ) -> None:
@@ -52,7 +52,7 @@ def _convert(
                 values[panel, column, i] = (value - origin[column]) * scale
 
 
-@compiled(borrows=True)
+@compiled()
 def _enclose(values: Singles, balls: Singles) -> None:
     """Each panel's centre, then its reach: its diameter, with room for float32's rounding."""
     dims = values.shape[1]

@@ -25,6 +25,7 @@ from app.solvers.kmeans.lanes import (
     store,
 )
 
+Flags = NDArray[np.bool_]
 Listed = NDArray[np.uint32]
 
 GROUP = 4  # centroids ranked at once
@@ -50,7 +51,7 @@ class Rivals(NamedTuple):
         )
 
 
-@compiled(borrows=True)
+@compiled()
 def place(centroids: Floats, origin: Floats, scale: float, rivals: Rivals) -> None:
     """If float32 cannot hold one centroid, all go to the origin: they tie, and the exact rule decides."""
     for factor in (scale, 0.0):
@@ -103,8 +104,13 @@ def _enter(
 
 
 @compiled(inline=True, borrows=True)
-def rank(values: Singles, panel: int, rivals: Rivals, listed: Listed, count: int) -> tuple[Lanes, int]:
-    """A panel's labels among the listed centroids, by ‖c‖² - 2x·c, and a bit for each one in doubt."""
+def rank(
+    values: Singles, panel: int, rivals: Rivals, listed: Listed, count: int, scores: Singles, suspects: Flags
+) -> tuple[Lanes, int]:
+    """A panel's labels among the listed centroids, by ‖c‖² - 2x·c, and a bit for each one in doubt.
+
+    The centroids that could win a point in doubt are added to `suspects`.
+    """
     if count == 1:
         return splat(listed[0]), 0
     dims, weights, norms = values.shape[1], rivals.weights, rivals.norms
@@ -124,10 +130,18 @@ def rank(values: Singles, panel: int, rivals: Rivals, listed: Listed, count: int
         best, second, label = _enter(b, q, best, second, label)
         best, second, label = _enter(c, r, best, second, label)
         best, second, label = _enter(d, s, best, second, label)
+        store(scores, at * LANES, a)
+        store(scores, (at + 1) * LANES, b)
+        store(scores, (at + 2) * LANES, c)
+        store(scores, (at + 3) * LANES, d)
     for column in range(dims):
         x = load(values, (panel * dims + column) * LANES)
         square = multiply_add(x, x, square)
     # The runner-up must trail by more than both scores can be off: error · (2.6 ‖x‖² + 12.4 ‖x - c‖²).
     error = (dims + 8) * _UNIT
     margin = multiply_add(square, splat(15 * error), multiply_add(best, splat(12.4 * error), splat(_TINY)))
-    return label, less(second, multiply_add(margin, splat(1), best))
+    limit = multiply_add(margin, splat(1), best)
+    unsure = less(second, limit)
+    for at in range(count if unsure else 0):
+        suspects[listed[at]] |= less(load(scores, at * LANES), limit) & unsure != 0
+    return label, unsure

@@ -11,9 +11,10 @@ from app.solvers.compiled import TILE, compiled
 from app.solvers.kmeans.lanes import LANES, Singles, less, load, lowest_bit, prefetch, store
 from app.solvers.kmeans.nearest import tile_nearest
 from app.solvers.kmeans.panels import Order, Panels
-from app.solvers.kmeans.ranking import GROUP, Rivals, place, rank, shortlist
+from app.solvers.kmeans.ranking import GROUP, Flags, Rivals, place, rank, shortlist
 from app.solvers.kmeans.totals import UNASSIGNED, Ledger, Totals, gather, switch
 from app.solvers.parallel import claim, together
+from app.solvers.points import aligned
 
 # A thread claims this many points at a time, or fewer if their cells would not stay in its cache.
 _STRETCH_POINTS = 4_096
@@ -21,15 +22,19 @@ _STRETCH_CELLS = 65_536
 
 
 @compiled()
-def _decide(tiles: Floats, rows: Ints, centroids: Floats, ledger: Ledger) -> int:
+def _decide(tiles: Floats, rows: Ints, centroids: Floats, suspects: Flags, ledger: Ledger) -> int:
     """Relabel some rows by the exact rule, and count the switches."""
+    clusters = np.flatnonzero(suspects)
+    chosen = centroids[clusters]
     changed = 0
     for first in range(0, len(rows), TILE):
         batch = rows[first : first + TILE]
         tile, fresh = np.empty((tiles.shape[1], len(batch))), np.empty(len(batch), np.int16)
         for column in range(len(tile)):
             gather(tiles, batch, column, tile[column])
-        tile_nearest(tile, centroids, fresh, np.empty(len(batch)), np.empty(len(batch)))
+        tile_nearest(tile, chosen, fresh, np.empty(len(batch)), np.empty(len(batch)))
+        for i in range(len(batch)):
+            fresh[i] = clusters[fresh[i]]
         changed += switch(tiles, batch, fresh, ledger)
     return changed
 
@@ -44,13 +49,14 @@ def _sift(
     rivals: Rivals,
     known: Labels,
     ticket: Ints,
+    scores: Singles,
     ledger: Ledger,
 ) -> int:
     """Relabel the stretches of panels that this thread claims, and count the switches."""
     k, dims = centroids.shape
     stretch = max(1, min(_STRETCH_POINTS, _STRETCH_CELLS // dims) // LANES)
-    listed, count = np.arange(k + GROUP).astype(np.uint32), k
-    squares, ranked = np.empty(k + LANES, np.float32), np.empty(LANES, np.float32)
+    listed, count, suspects = np.arange(k + GROUP).astype(np.uint32), k, np.zeros(k, np.bool_)
+    ranked = np.empty(LANES, np.float32)
     room = stretch * LANES + TILE
     moving, doubtful, fresh = np.empty(room, np.int64), np.empty(room, np.int64), np.empty(room, np.int16)
     changed = doubts = 0
@@ -59,8 +65,8 @@ def _sift(
         moves, line = 0, -1
         for panel in range(first, min(first + stretch, len(values))):
             if len(balls):
-                count = shortlist(balls, panel, rivals, squares, listed)
-            label, unsure = rank(values, panel, rivals, listed, count)
+                count = shortlist(balls, panel, rivals, scores, listed)
+            label, unsure = rank(values, panel, rivals, listed, count, scores, suspects)
             store(ranked, 0, label)
             old = load(known, panel * LANES)
             visits = unsure | less(label, old) | less(old, label)
@@ -82,10 +88,9 @@ def _sift(
         changed += switch(tiles, moving[:moves], fresh, ledger)
         first = claim(ticket) * stretch
         # The exact rule is quick only on many points at once.
-        waiting = doubts % TILE if first < len(values) else 0
-        if doubts > waiting:
-            changed += _decide(tiles, doubtful[waiting:doubts], centroids, ledger)
-            doubts = waiting
+        if doubts >= TILE or (doubts and first >= len(values)):
+            changed += _decide(tiles, doubtful[:doubts], centroids, suspects, ledger)
+            doubts, suspects[:] = 0, False
     return changed
 
 
@@ -106,8 +111,8 @@ class Screen:
         fixed = totals.points.tiles, panels.values, panels.order, panels.balls, centroids, self._rivals
 
         def sift() -> tuple[int, Ledger]:
-            ledger = totals.ledger()
-            return _sift(*fixed, self._known, ticket, ledger), ledger
+            ledger, scores = totals.ledger(), aligned((len(centroids) + GROUP, LANES), np.float32)
+            return _sift(*fixed, self._known, ticket, scores, ledger), ledger
 
         ranked = 2 * GROUP if len(panels.balls) else len(centroids)
         shares = together(sift, totals.points.count * ranked * (totals.points.dims + 6) / 6)
