@@ -44,7 +44,7 @@ def profiles(view: View) -> Profiles:
         centroids, labels = solver.centroids(state), solver.labels(state)
     k, scaling = len(centroids), points.scaling
     members = None if labels is None else labels.astype(np.intp)
-    sizes = np.zeros(k) if members is None else np.bincount(members, minlength=k)
+    sizes = np.zeros(k, np.intp) if members is None else np.bincount(members, minlength=k)
     mean, variance, between = np.zeros((3, points.dims))
     for index in range(points.dims):
         # About the first point, so that timestamps lose no digits and a constant column is exactly 0.

@@ -1,12 +1,21 @@
 """Making files, and reading them."""
 
+import csv
 import io
+from pathlib import Path
 
 import numpy as np
 import openpyxl
 
+import app.data
 from app.data.options import ReadOptions
 from app.data.reading import read_table
+
+PENGUINS = (Path(app.data.__file__).parent / "csv" / "penguins.csv").read_bytes()
+
+
+def parsed(content):
+    return list(csv.reader(io.StringIO(content.decode("utf-8-sig"), newline="")))
 
 
 def read(content, name="table", **options):

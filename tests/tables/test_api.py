@@ -1,17 +1,11 @@
-import csv
-import io
-from pathlib import Path
-
 import numpy as np
 import pytest
 
-import app.data
 from app.data.writing import csv_header
 from app.runs import exports
 from tests.support import Run, accepted, refused
-from tests.tables.files import npy, send
+from tests.tables.files import PENGUINS, npy, parsed, send
 
-PENGUINS = (Path(app.data.__file__).parent / "csv" / "penguins.csv").read_bytes()
 MEASURES = ["bill_length_mm", "bill_depth_mm", "flipper_length_mm", "body_mass_g"]
 
 
@@ -19,10 +13,6 @@ def fitted(client, content, **settings):
     dataset = accepted(send(client, content), 201)
     body = {"dataset": dataset["id"], "effort": "single", "k": 2, **settings}
     return Run(client, accepted(client.post("/api/fit", json=body), 201))
-
-
-def parsed(content):
-    return list(csv.reader(io.StringIO(content.decode(), newline="")))
 
 
 def download(run, call="export", **query):

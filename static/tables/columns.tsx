@@ -1,0 +1,57 @@
+/** Changing a run's columns, and whether they are standardised. */
+
+import { useState } from "preact/hooks";
+import { count, plural } from "../core/format.ts";
+import type { Session } from "../core/session.ts";
+import { Button, Dialog, openDialog, Switch } from "../ui/index.ts";
+import { type Dataset, useDataset } from "./dataset.ts";
+import { Notes } from "./notes.tsx";
+import { ColumnPicker } from "./picker.tsx";
+
+/** Clicked points and the drawn examples have nothing to choose between. */
+const isPlain = ({ columns }: Dataset) => columns.every(({ name }) => name === "x" || name === "y");
+
+export function ChooseColumns({ session }: { session: Session }) {
+  const state = session.state.value!;
+  const dataset = useDataset(state);
+  if (!dataset || isPlain(dataset)) return null;
+  const choose = () =>
+    openDialog((close) => <ColumnsDialog session={session} dataset={dataset} onClose={close} />);
+  return (
+    <Button icon="table" label="Choose the columns to cluster" onClick={choose}>
+      {count(state.columns.length)} of {plural(dataset.columns.length, "column")}
+    </Button>
+  );
+}
+
+function standardiseFor(plain: boolean) {
+  return function StandardiseSetting({ session }: { session: Session }) {
+    const state = session.state.value!;
+    const dataset = useDataset(state);
+    if (!dataset || isPlain(dataset) !== plain) return null;
+    const onChange = (standardize: boolean) => session.configure({ standardize });
+    return <Switch label="Standardise" value={state.settings.standardize} onChange={onChange} />;
+  };
+}
+
+export const UsuallyStandardise = standardiseFor(false);
+export const RarelyStandardise = standardiseFor(true);
+
+function ColumnsDialog(
+  { session, dataset, onClose }: { session: Session; dataset: Dataset; onClose(): void },
+) {
+  const [columns, setColumns] = useState(session.state.peek()!.columns);
+  const apply = async () => await session.configure({ columns }) && onClose();
+  const footer = (
+    <>
+      <Button onClick={onClose}>Cancel</Button>
+      <Button kind="primary" disabled={!columns.length || session.busy.value} onClick={apply}>Apply</Button>
+    </>
+  );
+  return (
+    <Dialog title="Columns" onClose={onClose} footer={footer}>
+      <ColumnPicker columns={dataset.columns} chosen={columns} onChange={setColumns} />
+      <Notes notes={dataset.notes} />
+    </Dialog>
+  );
+}

@@ -1,0 +1,74 @@
+import { batch, signal } from "@preact/signals";
+import { api, wasAborted } from "../core/api.ts";
+import { report } from "../ui/index.ts";
+import { hasDominantColumn, type Preview, type ReadOptions } from "./dataset.ts";
+import { sendFile } from "./send.ts";
+
+/** A larger file is stored as it is previewed, so that it usually travels only once. */
+const SMALL_BYTES = 4 * 2 ** 20;
+
+/** A file on its way to being clustered, with the user's choices so far. */
+export class Draft {
+  readonly options = signal<ReadOptions>({});
+  readonly preview = signal<Preview | null>(null);
+  readonly error = signal<string | null>(null);
+  /** The share sent, while a request is under way. */
+  readonly progress = signal<number | null>(null);
+  readonly columns = signal<string[]>([]);
+  readonly standardize = signal(false);
+
+  #request = new AbortController();
+  /** A stored dataset that no run uses yet. */
+  #unclaimed: string | undefined;
+
+  constructor(readonly file: File) {}
+
+  /** Reads the file, with these choices changed. */
+  async read(changes: ReadOptions = {}): Promise<void> {
+    // Where the header is depends on the sheet.
+    this.options.value = "sheet" in changes ? changes : { ...this.options.value, ...changes };
+    const preview = await this.#send(this.file.size > SMALL_BYTES);
+    if (!preview) return;
+    batch(() => {
+      this.preview.value = preview;
+      this.columns.value = preview.columns.filter((column) => column.default).map((column) => column.name);
+      this.standardize.value = hasDominantColumn(preview.notes);
+    });
+  }
+
+  /** Stores the table and hands its id to `use`, which says whether it took it. */
+  async claim(use: (dataset: string) => Promise<boolean>): Promise<boolean> {
+    const dataset = this.#unclaimed ?? (await this.#send(true))?.id;
+    if (!dataset) return false;
+    this.#unclaimed = undefined;
+    this.progress.value = 1;
+    const taken = await use(dataset);
+    this.progress.value = null;
+    if (!taken) this.#unclaimed = dataset;
+    return taken;
+  }
+
+  discard(): void {
+    this.#request.abort();
+    if (this.#unclaimed) api.delete(`/datasets/${this.#unclaimed}`).catch(report);
+    this.#unclaimed = undefined;
+  }
+
+  async #send(store: boolean): Promise<Preview | null> {
+    this.discard();
+    const { signal } = this.#request = new AbortController();
+    const onProgress = (done: number) => this.progress.value = done;
+    onProgress(0);
+    try {
+      const preview = await sendFile(this.file, this.options.value, { store, signal, onProgress });
+      this.#unclaimed = preview.id;
+      this.error.value = null;
+      return preview;
+    } catch (error) {
+      if (!wasAborted(error)) this.error.value = (error as Error).message;
+      return null;
+    } finally {
+      if (!signal.aborted) this.progress.value = null;
+    }
+  }
+}

@@ -1,0 +1,146 @@
+import { useEffect, useMemo } from "preact/hooks";
+import { api } from "../core/api.ts";
+import { count, percent, plural } from "../core/format.ts";
+import { navigate } from "../core/router.ts";
+import type { Session } from "../core/session.ts";
+import type { State } from "../core/types.ts";
+import { Button, Dialog, Icon, ProgressBar, report, Switch } from "../ui/index.ts";
+import { Choices } from "./choices.tsx";
+import { DOMINANT, type Preview } from "./dataset.ts";
+import { Draft } from "./draft.ts";
+import { Notes } from "./notes.tsx";
+import { ColumnPicker } from "./picker.tsx";
+
+const MOST_COLUMNS_SHOWN = 60;
+const MOST_NAME = 200;
+
+interface Props {
+  file: File;
+  /** The page's run, if it has one. */
+  session: Session | null;
+  onClose(): void;
+}
+
+export function ImportDialog({ file, session, onClose }: Props) {
+  const draft = useMemo(() => new Draft(file), [file]);
+  useEffect(() => {
+    draft.read();
+    return () => draft.discard();
+  }, [draft]);
+  const { preview: { value: preview }, error: { value: error }, progress: { value: progress } } = draft;
+  const chosen = draft.columns.value;
+
+  async function cluster() {
+    const settings = {
+      name: file.name.slice(0, MOST_NAME),
+      columns: chosen,
+      standardize: draft.standardize.value,
+    };
+    if (await draft.claim((dataset) => startRun({ dataset, ...settings }, session))) onClose();
+  }
+
+  const footer = (
+    <>
+      <div class="import-status" role="status">
+        {progress !== null ? <Sending done={progress} /> : preview && !error &&
+          `${plural(preview.rows, "row")}, ${plural(preview.columns.length, "column")}`}
+      </div>
+      <Button onClick={onClose}>Cancel</Button>
+      <Button kind="primary" disabled={!chosen.length || progress !== null || !!error} onClick={cluster}>
+        {chosen.length ? `Cluster ${plural(chosen.length, "column")}` : "Cluster"}
+      </Button>
+    </>
+  );
+  return (
+    <Dialog title={file.name} size="large" onClose={onClose} footer={footer}>
+      <div class="import">
+        {(preview || error) && <Choices draft={draft} />}
+        {error && (
+          <p class="import-error" role="alert">
+            <Icon name="warning" />
+            {error}
+          </p>
+        )}
+        {preview && !error && (
+          <>
+            <div class="import-table">
+              <Head preview={preview} chosen={chosen} />
+              <Notes notes={preview.notes} />
+            </div>
+            <div class="import-side">
+              <ColumnPicker
+                columns={preview.columns}
+                chosen={chosen}
+                onChange={(names) => draft.columns.value = names}
+              />
+              <Switch
+                label="Standardise"
+                value={draft.standardize.value}
+                onChange={(on) => draft.standardize.value = on}
+              />
+              <p class="table-hint">
+                {preview.notes.find((note) => note.code === DOMINANT)?.message ??
+                  "Standardising gives each column the same say, whatever its units."}
+              </p>
+            </div>
+          </>
+        )}
+      </div>
+    </Dialog>
+  );
+}
+
+/** On the clustering page the new run takes the place of the old, with its method and k. */
+async function startRun(settings: object, session: Session | null): Promise<boolean> {
+  const shown = session?.state.value;
+  if (session && shown?.dataset) {
+    return await session.create({ ...settings, method: shown.method, k: shown.settings.k }) !== null;
+  }
+  const state = await api.post<State>("/runs", settings).catch(report);
+  if (state) navigate(`/runs/${state.id}`);
+  return Boolean(state);
+}
+
+function Sending({ done }: { done: number }) {
+  return (
+    <>
+      <ProgressBar label="Upload" done={done < 1 ? done : null} />
+      {done < 1 ? `Uploading, ${percent(done)}` : "Reading the table…"}
+    </>
+  );
+}
+
+function Head({ preview, chosen }: { preview: Preview; chosen: string[] }) {
+  const columns = preview.columns.slice(0, MOST_COLUMNS_SHOWN);
+  const more = preview.columns.length - columns.length;
+  const ticked = new Set(chosen);
+  const classes = columns.map(({ name, numeric }) =>
+    `${numeric ? "numeric" : ""} ${ticked.has(name) ? "chosen" : ""}`
+  );
+  return (
+    <div class="import-head" tabIndex={0} role="region" aria-label="The first rows">
+      <table class="cells">
+        <thead>
+          <tr>
+            <th scope="col" class="numeric">Row</th>
+            {columns.map(({ name, kind }, place) => (
+              <th key={name} scope="col" class={classes[place]} title={name}>
+                {name}
+                <small>{kind}</small>
+              </th>
+            ))}
+            {more > 0 && <th scope="col">and {count(more)} more</th>}
+          </tr>
+        </thead>
+        <tbody>
+          {preview.head.map((cells, row) => (
+            <tr key={row}>
+              <td class="numeric">{row + 1}</td>
+              {columns.map((_, place) => <td key={place} class={classes[place]}>{cells[place]}</td>)}
+            </tr>
+          ))}
+        </tbody>
+      </table>
+    </div>
+  );
+}

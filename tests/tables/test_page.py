@@ -1,0 +1,194 @@
+import json
+import subprocess
+import sys
+
+import pytest
+from playwright.sync_api import expect
+
+from tests.browser import PHONE, assert_accessible, run_id, wait_for_step
+from tests.tables.files import PENGUINS, parsed, workbook
+
+SEND = """([kind, name, text]) => {
+    const data = new DataTransfer();
+    if (name) data.items.add(new File([text], name));
+    else data.setData("text/plain", text);
+    const options = { bubbles: true, cancelable: true, dataTransfer: data, clipboardData: data };
+    document.body.dispatchEvent(new (kind === "paste" ? ClipboardEvent : DragEvent)(kind, options));
+}"""
+# Where a colour is drawn, fully, on any of the plot's canvases.
+FIND_COLOUR = """([red, green, blue]) => [...document.querySelectorAll("[data-testid=plot] canvas")].flatMap((canvas) => {
+    const { data } = canvas.getContext("2d").getImageData(0, 0, canvas.width, canvas.height);
+    const { left, top, width } = canvas.getBoundingClientRect();
+    const found = [];
+    for (let at = 0; at < data.length; at += 4) {
+        const off = Math.abs(data[at] - red) + Math.abs(data[at + 1] - green) + Math.abs(data[at + 2] - blue);
+        const [x, y] = [at / 4 % canvas.width, Math.floor(at / 4 / canvas.width)].map((v) => v * width / canvas.width);
+        if (off < 6 && data[at + 3] > 150) found.push([left + x, top + y]);
+    }
+    return found;
+})"""
+
+
+def start(page):
+    page.goto("/")
+    wait_for_step(page, 1)
+
+
+def pick(page, content, name="table.csv"):
+    page.get_by_role("button", name="Your table").click()
+    page.locator("dialog input[type=file]").set_input_files(
+        {"name": name, "mimeType": "text/csv", "buffer": content}
+    )
+    return page.get_by_role("dialog", name=name)
+
+
+def cluster(page, rows):
+    page.get_by_role("button", name="Cluster ").and_(page.locator(".primary")).click()
+    expect(page.get_by_role("dialog")).to_have_count(0)
+    expect(page.get_by_test_id("point-count")).to_have_text(str(rows))
+
+
+def ask(page, what=""):
+    return page.request.get(f"/api/runs/{run_id(page)}{what}").json()
+
+
+def solved_penguins(page):
+    start(page)
+    pick(page, PENGUINS).get_by_role("checkbox", name="year").uncheck()
+    cluster(page, 342)
+    state = page.request.post(f"/api/runs/{run_id(page)}/converge").json()
+    wait_for_step(page, state["step"])
+    return state
+
+
+def export(page, item):
+    page.get_by_role("button", name="Export").click()
+    page.get_by_role("button", name=item).click()
+
+
+def test_penguins_from_a_file_to_a_labelled_file(page):
+    state = solved_penguins(page)
+    assert (len(state["columns"]), state["settings"]["standardize"]) == (4, True)
+
+    page.get_by_role("tab", name="Profiles").click()
+    page.get_by_role("button", name="Enlarge Profiles").click()
+    centroids = page.get_by_role("region", name="Centroids").get_by_role("row")
+    masses = [f"{centroid[3]:.0f}" for centroid in state["centroids"]]
+    expect(centroids.filter(has_text="body_mass_g").get_by_role("cell")).to_have_text([*masses, "4202"])
+    gentoo = page.get_by_role("row").filter(has_text="Gentoo").get_by_role("cell")
+    expect(gentoo).to_have_text([*map(str, ask(page, "/groups?column=species")["counts"][1]), "124"])
+    assert_accessible(page)
+    page.keyboard.press("Escape")
+
+    with page.expect_download() as download:
+        export(page, "Rows with their clusters")
+    rows = parsed(download.value.path().read_bytes())
+    assert [row[:-1] for row in rows] == parsed(PENGUINS)
+    assert [row[-1] for row in rows[1:]] == [
+        "" if j is None else str(j + 1) for j in ask(page, "/labels")["labels"]
+    ]
+
+
+def test_colouring_by_a_column_and_hovering_a_row(page):
+    solved_penguins(page)
+    first_colour = [0x94, 0x57, 0xE0]
+    assert not page.evaluate(FIND_COLOUR, first_colour)
+    page.get_by_role("button", name="View").click()
+    page.get_by_label("Colour by").select_option("species")
+    page.keyboard.press("Escape")
+    expect(page.get_by_text("coloured by species: Adelie, Gentoo, Chinstrap")).to_be_attached()
+    page.evaluate("new Promise((done) => setTimeout(() => requestAnimationFrame(done), 200))")
+    page.mouse.move(*min(page.evaluate(FIND_COLOUR, first_colour)))
+    expect(page.locator(".row-details")).to_contain_text("speciesAdelie")
+
+
+def test_the_columns_and_standardising_can_change_later(page):
+    solved_penguins(page)
+    page.get_by_role("button", name="4 of 8 columns").click()
+    page.get_by_role("checkbox", name="bill_depth_mm").uncheck()
+    page.get_by_role("button", name="Apply").click()
+    expect(page.get_by_role("button", name="3 of 8 columns")).to_be_visible()
+    page.get_by_role("switch", name="Standardise").click()
+    page.get_by_role("button", name="Next of 2 notes").click()
+    assert not ask(page)["settings"]["standardize"]
+    page.get_by_role("button", name="Standardise").click()
+    expect(page.get_by_role("switch", name="Standardise")).to_be_checked()
+    assert ask(page)["columns"] == ["bill_length_mm", "flipper_length_mm", "body_mass_g"]
+
+
+@pytest.mark.parametrize(
+    "options", [{}, {"viewport": PHONE, "color_scheme": "dark"}], ids=["laptop", "phone"]
+)
+def test_each_choice_in_the_preview_can_be_changed(open_page, options):
+    start(page := open_page(**options))
+    dialog = pick(page, "身高;<b>重</b>\n1.250;1\n2.500;2\n3.750;4\n5.000;9\n".encode("gbk"))
+    expect(dialog).to_contain_text("read as Windows-1252")
+    expect(dialog).to_contain_text("can be read in two ways")
+    assert_accessible(page)
+    dialog.get_by_label("Encoding").select_option("GBK")
+    expect(dialog.get_by_role("checkbox", name="<b>重</b>")).to_be_checked()
+    dialog.get_by_label("Header").select_option("None")
+    expect(dialog).to_contain_text("5 rows")
+    dialog.get_by_label("Header").select_option("Row 1")
+    dialog.get_by_label("Decimal mark").select_option(",")
+    expect(dialog).not_to_contain_text("two ways")
+    cluster(page, 4)
+    assert ask(page, "/points")["points"][0] == [1250, 1]
+
+
+def test_a_refused_file_can_be_mended_by_an_option(open_page):
+    start(page := open_page(expected_errors=["422"]))
+    dialog = pick(page, "長さ、幅,b\n1,2\n3,4\n".encode("shift_jis"))
+    expect(dialog.get_by_role("alert")).to_contain_text("set encoding")
+    dialog.get_by_label("Encoding").select_option("Shift-JIS")
+    expect(dialog.get_by_role("checkbox", name="長さ、幅")).to_be_checked()
+
+
+def test_choosing_a_sheet(page):
+    start(page)
+    dialog = pick(page, workbook(one=[["a"], [1], [2]], two=[["b"], [1], [2]]), "book.xlsx")
+    dialog.get_by_label("Sheet").select_option("two")
+    expect(dialog.get_by_role("checkbox", name="b", exact=True)).to_be_checked()
+
+
+def test_pasting_cells(page):
+    start(page)
+    page.evaluate(SEND, ["paste", None, "".join(f"{row}\t{row % 3}\n" for row in range(9))])
+    cluster(page, 9)
+
+
+def test_a_drop_on_another_page_opens_a_run(page):
+    page.goto("/functions")
+    expect(page.get_by_test_id("plot").first).to_have_attribute("data-step", "1")
+    dropped = ["drop.csv", "a,b\n1,2\n3,4\n5,7\n8,9\n"]
+    page.evaluate(SEND, ["dragover", *dropped])
+    expect(page.get_by_text("Drop a table here")).to_be_visible()
+    page.evaluate(SEND, ["drop", *dropped])
+    cluster(page, 4)
+
+
+def test_a_large_file_shows_progress_travels_once_and_is_deleted_if_cancelled(page):
+    start(page)
+    held = []
+    page.route("**/datasets/upload", lambda route: held.append(route))
+    dialog = pick(page, b"a,b\n" + b"1.23456789,2.3456789\n" * 250_000)
+    expect(dialog.get_by_role("progressbar", name="Upload")).to_be_visible()
+    with page.expect_response("**/datasets/upload") as uploaded:
+        page.unroute("**/datasets/upload")
+    expect(dialog).to_contain_text("250,000 rows")
+    with page.expect_response(lambda response: response.request.method == "DELETE"):
+        dialog.get_by_role("button", name="Cancel").click()
+    assert page.request.get(f"/api/datasets/{uploaded.value.json()['id']}").status == 404
+
+
+def test_copy_as_python_reproduces_the_run_on_show(open_page):
+    start(page := open_page(permissions=["clipboard-read", "clipboard-write"]))
+    page.get_by_test_id("step").click()
+    wait_for_step(page, 2)
+    export(page, "Copy as Python")
+    expect(page.get_by_text("Copied.")).to_be_visible()
+    script = page.evaluate("navigator.clipboard.readText()")
+    assert (
+        json.loads(subprocess.check_output([sys.executable, "-"], input=script, text=True))["J"]
+        == ask(page)["J"]
+    )
