@@ -114,7 +114,9 @@ export function homeOf(cloud: Cloud, state: State): Home {
 
 export function axisTitles({ projection }: Cloud) {
   const [x, y = null] = projection.axes.map(({ label, explained }) =>
-    explained === null ? label : `${label} · ${percent(explained)} of the variance`
+    explained === null
+      ? label
+      : `${label} · ${percent(explained, explained > 0.995 || explained < 0.005 ? 2 : 0)} of the variance`
   );
   return { x, y };
 }

@@ -12,7 +12,7 @@ import { TypeDialog } from "./type-dialog.tsx";
 const SIZES = [10, 30, 100, 300, 1000, 3000, 10_000, 30_000, 100_000, 300_000, 1_000_000];
 
 /** A start that takes its time, so that the first press of play has something to show. */
-const OPENING = { example: "blobs", k: 4, n: 300, seed: 23 };
+const OPENING = { example: "blobs", k: 4, n: 300, seed: 240 };
 
 /** The example that was chosen last, and the data that it made. */
 const chosen = signal<{ name: string; dataset: string; n: number } | null>(null);

@@ -1,4 +1,4 @@
-import { plural } from "../core/format.ts";
+import { distinguish, number, plural } from "../core/format.ts";
 import type { CardLine, Frame, Method } from "../core/registry.ts";
 import type { State } from "../core/types.ts";
 import { homeOf } from "./cloud.ts";
@@ -31,6 +31,15 @@ function obstacle({ next, distinct, clustered_rows, settings: { k } }: State): s
   return `Add ${plural(k - distinct, `${distinct ? "more " : ""}${kind}point`)} to make ${
     plural(k, "cluster")
   }.`;
+}
+
+/** As in "J fell from 6.07 to 4.68". */
+export function change({ state, before }: Frame): string {
+  if (state.J === null) return "J is too large to hold";
+  if (before?.J == null) return `J is ${number(state.J)}`;
+  if (before.J === state.J) return `J stays at ${number(state.J)}`;
+  const [from, to] = distinguish(before.J, state.J);
+  return `J ${state.J < before.J ? "fell" : "rose"} from ${from} to ${to}`;
 }
 
 /** The sentence for a step that is not one of the method's own two. */

@@ -15,7 +15,6 @@ import { interaction } from "./editing.ts";
 import { DataSection } from "./examples.tsx";
 import { MethodSection } from "./settings.tsx";
 import { Toolbar } from "./toolbar.tsx";
-import { varianceTab } from "./variance.tsx";
 
 export function ClusteringPage({ session }: { session: Session }) {
   usePageSession(session);
@@ -34,7 +33,7 @@ export function ClusteringPage({ session }: { session: Session }) {
           <ObjectivePanel session={session} />
           <Inspector
             session={session}
-            tabs={[varianceTab, ...features.flatMap((feature) => feature.tabs ?? [])]}
+            tabs={features.flatMap((feature) => feature.tabs ?? [])}
           />
         </>
       }

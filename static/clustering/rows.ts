@@ -24,7 +24,7 @@ function coloursOf(labels: Int16Array, k: number): Uint32Array {
   return colours;
 }
 
-async function loadBlend({ id, step }: State): Promise<Uint32Array> {
+export async function loadBlend({ id, step }: State): Promise<Uint32Array> {
   const palette = PALETTE.map((hex) => hex.slice(1)).join(",");
   const rgb = new Uint8Array(await api.bytes(`/runs/${id}/blend`, { step, palette }));
   const colours = new Uint32Array(rgb.length / 3);

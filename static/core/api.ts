@@ -11,6 +11,11 @@ export const health = signal<Health | null>(null);
 
 const RETRY_MS = 600;
 
+/** An ordinary start loads its solvers in about this time, which is not worth a message. */
+export const PATIENCE_MS = 700;
+
+export const sleep = (ms: number) => new Promise<void>((resolve) => setTimeout(resolve, ms));
+
 /** Whether the server is still compiling or loading this method's solver. */
 export const warmingUp = (method: string) => health.value?.ready_methods.includes(method) === false;
 
@@ -123,7 +128,7 @@ export async function checkHealth(): Promise<void> {
     reachable.value = answer !== null;
     if (answer) health.value = answer;
     if (answer?.ready) break;
-    await new Promise((resolve) => setTimeout(resolve, RETRY_MS));
+    await sleep(RETRY_MS);
   }
   checking = false;
 }

@@ -36,4 +36,7 @@ export const plural = (value: number, one: string, many = `${one}s`) =>
 export const percent = (share: number | null | undefined, decimals = 0) =>
   share == null || !Number.isFinite(share) ? MISSING : `${(100 * share).toFixed(decimals)}%`;
 
-export const tuple = (values: number[], digits = 4) => `(${values.map((v) => number(v, digits)).join(", ")})`;
+export const tuple = (values: number[], digits = 4) =>
+  values.length === 1
+    ? number(values[0], digits)
+    : `(${values.map((value) => plain(value, digits).replaceAll("-", "−")).join(", ")})`;

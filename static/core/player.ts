@@ -1,4 +1,5 @@
 import { signal } from "@preact/signals";
+import { sleep } from "./api.ts";
 import type { Session } from "./session.ts";
 
 export const SPEEDS = [0.5, 1, 2, 4, 16];
@@ -37,7 +38,7 @@ export class Player {
     if (replay) this.reset();
     const generation = ++this.#generation;
     const current = () => generation === this.#generation;
-    const beat = () => new Promise((resolve) => setTimeout(resolve, BEAT_MS / speed.value));
+    const beat = () => sleep(BEAT_MS / speed.value);
     this.playing.value = true;
     if (replay) await beat();
     while (current()) {

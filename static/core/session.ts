@@ -3,7 +3,7 @@ import { useEffect, useMemo } from "preact/hooks";
 import type { Axes } from "../clustering/cloud.ts";
 import { Viewport } from "../plot/view.ts";
 import { report, toast } from "../ui/toasts.tsx";
-import { api, ApiError, type StreamOptions, warmingUp } from "./api.ts";
+import { api, ApiError, PATIENCE_MS, sleep, type StreamOptions, warmingUp } from "./api.ts";
 import { follow } from "./follow.ts";
 import { Player } from "./player.ts";
 import { type Frame, loadMethod, type Rows } from "./registry.ts";
@@ -91,9 +91,12 @@ export class Session {
     return this.#replace(async () => {
       const state = await api.post<State>("/runs", settings);
       if (start === false || (await loadMethod(state.method)).obstacle?.(state)) return state;
+      const started = api.post<State>(`/runs/${state.id}/init`, start ?? await this.#startOf(state));
       // The points can be looked at while a first start compiles.
-      if (warmingUp(state.method)) await this.#adopt(state, options);
-      return await api.post(`/runs/${state.id}/init`, start ?? await this.#startOf(state));
+      if (warmingUp(state.method) && await Promise.race([started, sleep(PATIENCE_MS)]) === undefined) {
+        await this.#adopt(state, options);
+      }
+      return await started;
     }, options);
   }
 

@@ -10,10 +10,11 @@ export function Notes({ session }: { session: Session }) {
   const frame = session.frame.value;
   if (!frame) return null;
   const keyOf = (note: Note) => `${frame.state.id} ${note.message}`;
-  const notes = frame.state.notes.filter((note) => !dismissed.includes(keyOf(note)));
-  const [note] = notes;
-  const cure = note &&
-    [frame.method, ...features].map((source) => source.cure?.(note, session)).find(Boolean);
+  const notes = frame.state.notes.filter((note) => !dismissed.includes(keyOf(note))).map((note) => ({
+    note,
+    cure: [frame.method, ...features].map((source) => source.cure?.(note, session)).find(Boolean),
+  }));
+  const { note, cure } = notes.find(({ cure }) => cure) ?? notes[0] ?? {};
   return (
     <div class="notes" role="status">
       {note && (

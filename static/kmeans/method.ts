@@ -1,5 +1,5 @@
-import { clusteringMethod, START_LINE } from "../clustering/method.ts";
-import { distinguish, number, plural } from "../core/format.ts";
+import { change, clusteringMethod, START_LINE } from "../clustering/method.ts";
+import { number, plural } from "../core/format.ts";
 import type { CardLine, Frame } from "../core/registry.ts";
 import type { State } from "../core/types.ts";
 import { batch, cells, spokes } from "./layers.ts";
@@ -30,14 +30,6 @@ const card = (state: State): CardLine[] => [
   },
   { phase: "update", action: "Update", ...UPDATES[ruleOf(state)] },
 ];
-
-function change({ state, before }: Frame): string {
-  if (state.J === null) return "J is too large to hold";
-  if (before?.J == null) return `J is ${number(state.J)}`;
-  if (before.J === state.J) return `J stays at ${number(state.J)}`;
-  const [from, to] = distinguish(before.J, state.J);
-  return `J ${state.J < before.J ? "fell" : "rose"} from ${from} to ${to}`;
-}
 
 function sentence(frame: Frame): string {
   const { state, before } = frame;

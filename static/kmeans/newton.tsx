@@ -50,7 +50,7 @@ function Picture({ parabola, colour }: { parabola: Parabola; colour: string }) {
   const box = useRef<HTMLDivElement>(null);
   const { width, height } = useSize(box).value;
   const { from, vertex, landed, spread } = parabola;
-  const reach = 1.25 * Math.max(Math.abs(from - vertex), Math.abs((landed ?? from) - vertex), spread / 4) ||
+  const reach = 1.25 * Math.max(Math.abs(from - vertex), Math.abs((landed ?? from) - vertex), spread / 100) ||
     1;
   const x = scaleLinear([vertex - reach, vertex + reach], [8, width - 8]);
   const y = (at: number) => height - 22 - (height - 26) * ((at - vertex) / reach) ** 2;
@@ -89,7 +89,7 @@ export function NewtonPanel({ session }: { session: Session }) {
   const parabola = parabolaOf(frame, cluster);
   if (!parabola && !frame.labels) {
     return (
-      <p class="muted">
+      <p class="empty">
         Once the points are assigned and their labels frozen, J is a parabola in each centroid. Newton's
         method jumps to a parabola's vertex, and that vertex is the mean.
       </p>

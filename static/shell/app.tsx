@@ -1,5 +1,5 @@
 import { useMemo } from "preact/hooks";
-import { health, reachable, warmingUp } from "../core/api.ts";
+import { health, PATIENCE_MS, reachable, warmingUp } from "../core/api.ts";
 import { features } from "../core/registry.ts";
 import { embedded, pageSession, visit } from "../core/router.ts";
 import { Dialogs, Toasts, useLoaded } from "../ui/index.ts";
@@ -19,9 +19,6 @@ function CurrentPage() {
   }
   return <Missing reason="This address is not a page of Descent Lab." />;
 }
-
-/** An ordinary start loads its solvers in about this time, which is not worth a message. */
-const PATIENCE_MS = 700;
 
 function ServerStatus() {
   const waiting = warmingUp(pageSession.value?.state.value?.method ?? "kmeans");

@@ -1,6 +1,6 @@
 import { api } from "../core/api.ts";
 import { count, number, percent, tuple } from "../core/format.ts";
-import type { InspectorTab } from "../core/registry.ts";
+
 import type { Session } from "../core/session.ts";
 import { clusterColour } from "../core/theme.ts";
 import type { Objective, State } from "../core/types.ts";
@@ -40,7 +40,7 @@ function Shares({ objective, state }: { objective: Objective; state: State }) {
   );
 }
 
-function Variance({ session }: { session: Session }) {
+export function VariancePanel({ session }: { session: Session }) {
   const state = session.state.value!;
   const { value, loading } = useLoaded(
     async (signal) => {
@@ -51,11 +51,18 @@ function Variance({ session }: { session: Session }) {
     [state],
     settleMs(state.rows),
   );
-  const { within = null, between = null, total = null } = value?.objective ?? {};
-  const share = total ? within! / total : null;
+  if (!value) {
+    return (
+      <p class="empty">
+        Once the points are assigned, their variance splits in two: within the clusters, and between them.
+      </p>
+    );
+  }
+  const { within, between, total } = value.objective;
+  const share = total ? within! / total : 0;
   return (
     <div class={`stack ${loading && settleMs(state.rows) ? "stale" : ""}`}>
-      {(!value || total !== null) && (
+      {total !== null && (
         <div class="variance">
           <p>
             Within clusters <b>{number(within, 3)}</b>
@@ -66,27 +73,14 @@ function Variance({ session }: { session: Session }) {
           <div
             class="variance-bar"
             role="img"
-            aria-label={share === null
-              ? "No clusters yet"
-              : `${percent(share)} of the variance is within clusters`}
+            aria-label={`${percent(share)} of the variance is within clusters`}
           >
-            {share !== null && (
-              <>
-                <i style={{ width: percent(share, 2) }} />
-                <i />
-              </>
-            )}
+            <i style={{ width: percent(share, 2) }} />
+            <i />
           </div>
         </div>
       )}
-      {value ? <Shares {...value} /> : (
-        <p class="muted">
-          The data's variance is fixed. Once the points are assigned, it splits into a part within the
-          clusters and a part between them.
-        </p>
-      )}
+      <Shares {...value} />
     </div>
   );
 }
-
-export const varianceTab: InspectorTab = { title: "Variance", Panel: Variance };
