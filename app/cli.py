@@ -1,6 +1,7 @@
 """The `descent-lab` command."""
 
 import argparse
+import gc
 import os
 import socket
 import sys
@@ -151,4 +152,6 @@ def _worker_app(config: Config) -> Any:
 
     # A light request needs the GIL several times, and by default waits 5 ms for it each time.
     sys.setswitchinterval(0.001)
+    # A JSON body of a million points is a million lists, and the default would scan them again and again.
+    gc.set_threshold(100_000)
     return create_app(config)

@@ -1,7 +1,8 @@
 """Request bodies. Those that depend on the method are put together from the registry."""
 
 from collections.abc import Iterable
-from typing import TYPE_CHECKING, Annotated, Any, Literal, Self, Union
+from itertools import chain
+from typing import TYPE_CHECKING, Annotated, Any, Literal, Self, Union, cast
 
 import numpy as np
 from pydantic import BaseModel, Discriminator, Field, Tag, create_model, model_validator
@@ -32,20 +33,19 @@ RowCount = Annotated[int, Field(ge=1, le=MAX_ROWS, description="The rows of a re
 
 
 def as_array(rows: list[list[float]] | list[float]) -> Floats:
-    if not rows:
-        return np.empty((0, 0))
-    try:
-        array = np.array(rows, dtype=np.float64).reshape(len(rows), -1)
-    except ValueError:
-        lengths = [np.size(row) for row in rows]
-        odd = next(index for index, length in enumerate(lengths) if length != lengths[0])
+    if not rows or not isinstance(rows[0], list):
+        return np.array(rows, dtype=np.float64).reshape(len(rows), 1 if rows else 0)
+    lists = cast(list[list[float]], rows)
+    width = len(lists[0])
+    if len(set(map(len, lists))) > 1:
+        odd = next(index for index, row in enumerate(lists) if len(row) != width)
         raise BadInput(
-            f"Point {odd + 1:,} has {lengths[odd]} coordinates, but point 1 has {lengths[0]}; "
+            f"Point {odd + 1:,} has {len(lists[odd])} coordinates, but point 1 has {width}; "
             "give every point the same number."
-        ) from None
-    if not array.size:
+        )
+    if not width:
         raise BadInput("The points have no coordinates; give each at least one number.")
-    return array
+    return np.fromiter(chain.from_iterable(lists), np.float64, len(lists) * width).reshape(-1, width)
 
 
 class NewDataset(Input):

@@ -9,7 +9,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from app.data.table import Table
-from app.errors import BadInput, OutOfTurn
+from app.errors import BadInput, OutOfTurn, TooLarge
+from app.limits import MAX_ANSWER_NUMBERS
 from app.model import Floats, Labels
 from app.notes import Note
 from app.runs.codec import digest_of
@@ -129,8 +130,11 @@ class View:
             point = setup.scaling.to_own(solver.points.rows(np.array([index])))[0]
             return {"row": row, "point": point, **solver.explain(self.step.state, index).model_dump()}
 
-    def predict(self, rows: list[list[float]] | list[float]) -> tuple[Labels, Floats | None]:
+    def predict(self, rows: Floats) -> tuple[Labels, Floats | None]:
         with self.cluster_solver() as solver:
+            if solver.has_probabilities and len(rows) * solver.settings.k > MAX_ANSWER_NUMBERS:
+                most = MAX_ANSWER_NUMBERS // solver.settings.k
+                raise TooLarge(f"That would be too many probabilities; send at most {most:,} points at once.")
             return solver.predict(self.step.state, solver.points.scaling.to_clustered(rows, "points"))
 
     def slice(self) -> Slice:

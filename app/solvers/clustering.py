@@ -96,6 +96,10 @@ class ClusterSolver(Solver[ClusterSettingsT, StartT, ParamsT]):
         """The last assign's responsibilities in consecutive batches of rows, if the method has them."""
         return None
 
+    @property
+    def has_probabilities(self) -> bool:
+        return type(self).probabilities is not ClusterSolver.probabilities
+
     def blend(self, state: State[ParamsT], colours: Floats) -> NDArray[np.uint8] | None:
         """Each point's mix of the clusters' k-by-3 colours, by the last assign; None before it."""
         labels = self.labels(state)

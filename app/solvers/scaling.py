@@ -40,7 +40,7 @@ class Scaling:
             given = np.array(rows, dtype=np.float64, order="C")
         except ValueError:
             raise BadInput(f"The {what} differ in length; give {dims} numbers for each.") from None
-        if given.ndim == 1:
+        if given.ndim == 1 or not len(given):
             given = given.reshape(-1, 1 if given.size else dims)
         if given.shape[1] != dims:
             raise BadInput(

@@ -116,3 +116,10 @@ def test_too_many_rows_or_columns_are_refused(client):
     rows = b'{"points": [' + b"[1]," * 5_100_000 + b"[1]]}"
     assert "5,000,000" in refused(client.post("/api/datasets", content=rows), 413)
     assert "2,048" in refused(client.post("/api/datasets", json={"points": [[0] * 2049]}), 413)
+
+
+def test_a_prediction_of_too_many_probabilities_is_refused(client):
+    run = Run.create(client, method="mixture", points=list(range(1_000)), k=1_000, covariance="fixed")
+    run.init(start="random")
+    assert run.predict(points=[]) == {"labels": [], "probabilities": []}
+    assert "20,000 points" in refused(run.send("predict", points=[0] * 20_001), 413)
