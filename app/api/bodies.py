@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable
 from itertools import chain
-from typing import TYPE_CHECKING, Annotated, Any, Literal, Self, Union, cast
+from typing import TYPE_CHECKING, Annotated, Any, Literal, Self, Union
 
 import numpy as np
 from pydantic import BaseModel, Discriminator, Field, Tag, create_model, model_validator
@@ -35,17 +35,16 @@ RowCount = Annotated[int, Field(ge=1, le=MAX_ROWS, description="The rows of a re
 def as_array(rows: list[list[float]] | list[float]) -> Floats:
     if not rows or not isinstance(rows[0], list):
         return np.array(rows, dtype=np.float64).reshape(len(rows), 1 if rows else 0)
-    lists = cast(list[list[float]], rows)
-    width = len(lists[0])
-    if len(set(map(len, lists))) > 1:
-        odd = next(index for index, row in enumerate(lists) if len(row) != width)
+    width = len(rows[0])
+    if len(set(map(len, rows))) > 1:
+        odd = next(index for index, row in enumerate(rows) if len(row) != width)
         raise BadInput(
-            f"Point {odd + 1:,} has {len(lists[odd])} coordinates, but point 1 has {width}; "
+            f"Point {odd + 1:,} has {len(rows[odd])} coordinates, but point 1 has {width}; "
             "give every point the same number."
         )
     if not width:
         raise BadInput("The points have no coordinates; give each at least one number.")
-    return np.fromiter(chain.from_iterable(lists), np.float64, len(lists) * width).reshape(-1, width)
+    return np.fromiter(chain.from_iterable(rows), np.float64, len(rows) * width).reshape(-1, width)
 
 
 class NewDataset(Input):

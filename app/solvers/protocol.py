@@ -115,7 +115,6 @@ class Solver(ABC, Generic[SettingsT, StartT, ParamsT]):
         return {}
 
     @classmethod
-    @abstractmethod
     def warm_up(cls) -> None:
         """Compile or load whatever a first step needs."""
 

@@ -51,6 +51,8 @@ def test_each_call_has_a_description_and_an_example_that_works(client, method, p
     for parameter in operation.get("parameters", []):
         if parameter["in"] == "query" and parameter["required"] and parameter["name"] not in query:
             query[parameter["name"]] = parameter["schema"]["examples"][0]
+        elif parameter["in"] == "path" and parameter["name"] != "id":
+            path = path.replace(f"{{{parameter['name']}}}", parameter["schema"]["examples"][0])
     content, request = operation.get("requestBody", {}).get("content", {}), {}
     if "application/json" in content:
         request["json"] = next(iter(content["application/json"]["examples"].values()))["value"]
