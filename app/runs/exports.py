@@ -40,7 +40,7 @@ def centroids_csv(view: View, count_from: int) -> bytes:
     own = {name: values for name, values in own.items() if values is not None}
     names = list(state["columns"])
     columns = [*(pl.Series(np.asarray(values)) for values in own.values()), *cells.spell(centroids.T)]
-    return csv_header([*_unused(list(own), names), *names]) + csv_rows([], columns)
+    return csv_header([*unused_names(list(own), names), *names]) + csv_rows([], columns)
 
 
 def history_csv(history: Sequence[dict[str, Any]]) -> bytes:
@@ -73,7 +73,7 @@ class _Queue:
 def _chunks(table: Table, labels: Labels, count_from: int, probabilities: _Queue | None) -> Iterator[bytes]:
     k = probabilities.width if probabilities else 0
     added = ["cluster", *(f"probability_{cluster + count_from}" for cluster in range(k))]
-    yield csv_header([*table.headings, *_unused(added, table.headings)])
+    yield csv_header([*table.headings, *unused_names(added, table.headings)])
     first = 0
     for batch in table.batches():
         for frame in batch.iter_slices(BATCH_CELLS // (k + 1)):
@@ -87,7 +87,7 @@ def _chunks(table: Table, labels: Labels, count_from: int, probabilities: _Queue
             yield csv_rows(frame.get_columns(), numbers)
 
 
-def _unused(names: Sequence[str], users: Sequence[str]) -> list[str]:
+def unused_names(names: Sequence[str], users: Sequence[str]) -> list[str]:
     """Our column names give way to the user's, all with the same ending."""
     taken = {name.lower() for name in users}
     endings = (f"_{copy}" if copy > 1 else "" for copy in count(1))
