@@ -29,6 +29,12 @@ _lanes = type("LanesType", (types.Type,), {})("Lanes")
 register_model(type(_lanes))(lambda manager, kind: models.PrimitiveModel(manager, kind, _VECTOR))
 
 
+def _call(builder: Any, name: str, result: Any, vectors: Any, *fastmath: str) -> Any:
+    kind = ir.FunctionType(result, [_VECTOR] * len(vectors))
+    function = get_or_insert_function(builder.module, kind, f"llvm.{name}.v{LANES}f32")
+    return builder.call(function, vectors, fastmath=fastmath)
+
+
 def _address(context: Any, builder: Any, signature: Any, args: Any) -> Any:
     data = context.make_array(signature.args[0])(context, builder, args[0]).data
     return builder.bitcast(
@@ -73,17 +79,21 @@ def _prefetch(typing: Any, array: Any, place: Any) -> Any:
 
 def _multiply_add(typing: Any, a: Any, b: Any, c: Any) -> Any:
     def emit(context: Any, builder: Any, signature: Any, args: Any) -> Any:
-        kind = ir.FunctionType(_VECTOR, [_VECTOR] * 3)
-        return builder.call(get_or_insert_function(builder.module, kind, f"llvm.fmuladd.v{LANES}f32"), args)
+        return _call(builder, "fmuladd", _VECTOR, args)
 
     return _lanes(a, b, c), emit
 
 
+def _root(typing: Any, a: Any) -> Any:
+    def emit(context: Any, builder: Any, signature: Any, args: Any) -> Any:
+        return _call(builder, "sqrt", _VECTOR, args)
+
+    return _lanes(a), emit
+
+
 def _least(typing: Any, a: Any) -> Any:
     def emit(context: Any, builder: Any, signature: Any, args: Any) -> Any:
-        kind = ir.FunctionType(ir.FloatType(), [_VECTOR])
-        function = get_or_insert_function(builder.module, kind, f"llvm.vector.reduce.fmin.v{LANES}f32")
-        return builder.call(function, args, fastmath=("nnan", "nsz"))
+        return _call(builder, "vector.reduce.fmin", ir.FloatType(), args, "nnan", "nsz")
 
     return types.float32(a), emit
 
@@ -110,6 +120,7 @@ store = cast(Callable[[Singles, int, Lanes], None], intrinsic(_store))
 # Only a hint, so the place may lie past the array's end.
 prefetch = cast(Callable[[NDArray[Any], int], None], intrinsic(_prefetch))
 multiply_add = cast(Callable[[Lanes, Lanes, Lanes], Lanes], intrinsic(_multiply_add))
+root = cast(Callable[[Lanes], Lanes], intrinsic(_root))
 least = cast(Callable[[Lanes], float], intrinsic(_least))
 if_less = cast(Callable[[Lanes, Lanes, Lanes, Lanes], Lanes], intrinsic(_if_less))
 # Bit i is set where lane i of the first is less than that of the second.

@@ -21,11 +21,11 @@ from app.solvers.kmeans.lanes import (
     lowest_bit,
     multiply_add,
     prefetch,
+    root,
     splat,
     store,
 )
 
-Flags = NDArray[np.bool_]
 Listed = NDArray[np.uint32]
 
 GROUP = 4  # centroids ranked at once
@@ -104,13 +104,20 @@ def _enter(
 
 
 @compiled(inline=True, borrows=True)
-def rank(
-    values: Singles, panel: int, rivals: Rivals, listed: Listed, count: int, scores: Singles, suspects: Flags
-) -> tuple[Lanes, int]:
-    """A panel's labels among the listed centroids, by ‖c‖² - 2x·c, and a bit for each one in doubt.
+def _subtracting_first(values: Singles, panel: int, weights: Singles) -> Lanes:
+    square = splat(0)
+    for column in range(len(weights)):
+        x = load(values, (panel * len(weights) + column) * LANES)
+        offset = multiply_add(splat(weights[column]), splat(0.5), x)
+        square = multiply_add(offset, offset, square)
+    return square
 
-    The centroids that could win a point in doubt are added to `suspects`.
-    """
+
+@compiled(inline=True, borrows=True)
+def rank(
+    values: Singles, panel: int, rivals: Rivals, listed: Listed, count: int, scores: Singles
+) -> tuple[Lanes, int]:
+    """A panel's labels among the listed centroids, by ‖c‖² - 2x·c, and a bit for each one in doubt."""
     if count == 1:
         return splat(listed[0]), 0
     dims, weights, norms = values.shape[1], rivals.weights, rivals.norms
@@ -142,6 +149,19 @@ def rank(
     margin = multiply_add(square, splat(15 * error), multiply_add(best, splat(12.4 * error), splat(_TINY)))
     limit = multiply_add(margin, splat(1), best)
     unsure = less(second, limit)
-    for at in range(count if unsure else 0):
-        suspects[listed[at]] |= less(load(scores, at * LANES), limit) & unsure != 0
-    return label, unsure
+    if not unsure:
+        return label, 0
+
+    # That error grows with ‖x‖², which hurts tight clusters far from the origin. Subtracting first is
+    # slower but closer, so it gets a try, on the centroids that can still win a point in doubt.
+    least_direct = second_direct = splat(np.inf)
+    label_direct = label
+    for at in range(count):
+        if less(load(scores, at * LANES), limit) & unsure:
+            distance = _subtracting_first(values, panel, weights[listed[at]])
+            least_direct, second_direct, label_direct = _enter(
+                distance, listed[at], least_direct, second_direct, label_direct
+            )
+    reach = multiply_add(root(square), splat(4.5 * _UNIT), splat(np.sqrt(_TINY)))
+    reach = multiply_add(root(least_direct), splat(1 + 1.1 * error), reach)
+    return if_less(second, limit, label_direct, label), unsure & less(root(second_direct), reach)

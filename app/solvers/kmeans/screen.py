@@ -11,7 +11,7 @@ from app.solvers.compiled import TILE, compiled
 from app.solvers.kmeans.lanes import LANES, Singles, less, load, lowest_bit, prefetch, store
 from app.solvers.kmeans.nearest import tile_nearest
 from app.solvers.kmeans.panels import Order, Panels
-from app.solvers.kmeans.ranking import GROUP, Flags, Rivals, place, rank, shortlist
+from app.solvers.kmeans.ranking import GROUP, Rivals, place, rank, shortlist
 from app.solvers.kmeans.totals import UNASSIGNED, Ledger, Totals, gather, switch
 from app.solvers.parallel import claim, together
 from app.solvers.points import aligned
@@ -22,19 +22,15 @@ _STRETCH_CELLS = 65_536
 
 
 @compiled()
-def _decide(tiles: Floats, rows: Ints, centroids: Floats, suspects: Flags, ledger: Ledger) -> int:
+def _decide(tiles: Floats, rows: Ints, centroids: Floats, ledger: Ledger) -> int:
     """Relabel some rows by the exact rule, and count the switches."""
-    clusters = np.flatnonzero(suspects)
-    chosen = centroids[clusters]
     changed = 0
     for first in range(0, len(rows), TILE):
         batch = rows[first : first + TILE]
         tile, fresh = np.empty((tiles.shape[1], len(batch))), np.empty(len(batch), np.int16)
         for column in range(len(tile)):
             gather(tiles, batch, column, tile[column])
-        tile_nearest(tile, chosen, fresh, np.empty(len(batch)), np.empty(len(batch)))
-        for i in range(len(batch)):
-            fresh[i] = clusters[fresh[i]]
+        tile_nearest(tile, centroids, fresh, np.empty(len(batch)), np.empty(len(batch)))
         changed += switch(tiles, batch, fresh, ledger)
     return changed
 
@@ -55,7 +51,7 @@ def _sift(
     """Relabel the stretches of panels that this thread claims, and count the switches."""
     k, dims = centroids.shape
     stretch = max(1, min(_STRETCH_POINTS, _STRETCH_CELLS // dims) // LANES)
-    listed, count, suspects = np.arange(k + GROUP).astype(np.uint32), k, np.zeros(k, np.bool_)
+    listed, count = np.arange(k + GROUP).astype(np.uint32), k
     ranked = np.empty(LANES, np.float32)
     room = stretch * LANES + TILE
     moving, doubtful, fresh = np.empty(room, np.int64), np.empty(room, np.int64), np.empty(room, np.int16)
@@ -66,7 +62,7 @@ def _sift(
         for panel in range(first, min(first + stretch, len(values))):
             if len(balls):
                 count = shortlist(balls, panel, rivals, scores, listed)
-            label, unsure = rank(values, panel, rivals, listed, count, scores, suspects)
+            label, unsure = rank(values, panel, rivals, listed, count, scores)
             store(ranked, 0, label)
             old = load(known, panel * LANES)
             visits = unsure | less(label, old) | less(old, label)
@@ -89,8 +85,8 @@ def _sift(
         first = claim(ticket) * stretch
         # The exact rule is quick only on many points at once.
         if doubts >= TILE or (doubts and first >= len(values)):
-            changed += _decide(tiles, doubtful[:doubts], centroids, suspects, ledger)
-            doubts, suspects[:] = 0, False
+            changed += _decide(tiles, doubtful[:doubts], centroids, ledger)
+            doubts = 0
     return changed
 
 
