@@ -1,0 +1,74 @@
+/** EM in words: the algorithm card, and what each half-step did. */
+
+import { change, START_LINE } from "../clustering/method.ts";
+import { number, plural } from "../core/format.ts";
+import type { CardLine, Frame } from "../core/registry.ts";
+import type { State } from "../core/types.ts";
+import { asMixture, type MixtureSettings, switchesOn } from "./types.ts";
+
+const tex = String.raw;
+
+function assignment(settings: MixtureSettings): Pick<CardLine, "text" | "formula"> {
+  if (switchesOn(settings) === 3) {
+    return {
+      text: "gives each point to its nearest mean",
+      formula: tex`c(i) \leftarrow \arg\min_j \, \lVert x_i - \mu_j \rVert^2`,
+    };
+  }
+  const weight = settings.equal_weights ? "" : tex`\pi_j \,`;
+  const covariance = settings.covariance === "fixed" ? tex`\sigma^2 I` : tex`\Sigma_j`;
+  const product = tex`${weight} \mathcal N(x_i \mid \mu_j, ${covariance})`;
+  return settings.hard
+    ? { text: "gives each point to its likeliest", formula: tex`c(i) \leftarrow \arg\max_j \, ${product}` }
+    : {
+      text: "shares each point out by likelihood",
+      formula: tex`r_{ij} \leftarrow ${product} \,/\, p(x_i)`,
+    };
+}
+
+/** What the M-step is free to move, as in "weights and means". */
+function fitted({ equal_weights, covariance }: MixtureSettings): string {
+  const parts = [!equal_weights && "weights", "means", covariance !== "fixed" && "shapes"];
+  return new Intl.ListFormat("en-GB").format(parts.filter((part) => part !== false));
+}
+
+function refit({ equal_weights, covariance }: MixtureSettings): string {
+  return [
+    !equal_weights && tex`\pi_j \leftarrow \tfrac{n_j}{m}`,
+    tex`\mu_j \leftarrow \tfrac{\sum_i r_{ij} x_i}{n_j}`,
+    covariance !== "fixed" && tex`\Sigma_j \leftarrow \operatorname{cov}_r(x)`,
+  ].filter(Boolean).join(tex`,\; `);
+}
+
+export function card(state: State): CardLine[] {
+  const { settings } = asMixture(state);
+  return [
+    {
+      ...START_LINE,
+      text: "by choosing k Gaussians",
+      formula: tex`\pi_j, \; \mu_j, \; \Sigma_j \quad (j = 1, \dots, k)`,
+    },
+    { phase: "assign", action: "E-step", ...assignment(settings) },
+    { phase: "update", action: "M-step", text: `refits the ${fitted(settings)}`, formula: refit(settings) },
+  ];
+}
+
+export function sentence(frame: Frame): string {
+  const { settings, status, phase, iteration, changed, log_likelihood } = asMixture(frame.state);
+  if (status === "converged") {
+    const reason = settings.hard ? "No point switched component" : "The bound has stopped falling";
+    return `${reason}: converged after ${plural(iteration, "iteration")}, ` +
+      `with the log-likelihood at ${number(log_likelihood, 7)}.`;
+  }
+  if (phase === "update") {
+    return `New ${fitted(settings)}: the bound ${change(frame)}, and the true objective lies below it again.`;
+  }
+  if (frame.before?.J == null) {
+    const action = settings.hard ? "joined its likeliest component" : "was shared among the components";
+    return `Each point ${action}. The bound touches the true objective: ${change(frame)}.`;
+  }
+  const action = settings.hard
+    ? `${plural(changed ?? 0, "point")} switched`
+    : "The points were shared out afresh";
+  return `${action}, which closed the gap: ${change(frame)}.`;
+}
