@@ -16,6 +16,7 @@ from app.api import (
     about,
     datasets,
     exports,
+    optima,
     pages,
     preview,
     profiles,
@@ -33,7 +34,20 @@ from app.config import Config
 from app.runs.lab import Lab
 from app.solvers.warming import WarmUp
 
-_ROUTERS = (about, upload, datasets, runs, stepping, reading, profiles, exports, preview, sharing, pages)
+_ROUTERS = (
+    about,
+    upload,
+    datasets,
+    runs,
+    stepping,
+    optima,
+    reading,
+    profiles,
+    exports,
+    preview,
+    sharing,
+    pages,
+)
 
 _DESCRIPTION = """\
 Step through k-means, EM, gradient descent and Newton's method.

@@ -9,6 +9,7 @@ import numpy as np
 from app.errors import BadInput
 from app.model import Floats, Labels, Progress, no_progress
 from app.notes import Note
+from app.solvers import silhouette
 from app.solvers.clustering import ClusterSolver, Explanation, Objective, Slice
 from app.solvers.driver import begin, descend
 from app.solvers.kmeans import gradient
@@ -189,8 +190,12 @@ class KMeans(ClusterSolver[KMeansSettings, KMeansStart, KMeansParams]):
         *_, state = descend(solver, begin(solver), 2)
         solver.objective(state)
         solver.predict(state, state.params.centroids)
-        solver.search(False, no_progress)
-        solver.escape(state, no_progress)
+
+    @classmethod
+    def warm_up_later(cls) -> None:
+        solver = cls(KMeansSettings(k=2), Points.of(np.arange(8.0).reshape(4, 2)))
+        solver.escape(begin(solver, solver.search(False, no_progress)), no_progress)
+        silhouette.warm_up()
 
     @property
     def cached_bytes(self) -> int:

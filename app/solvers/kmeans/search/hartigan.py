@@ -9,13 +9,21 @@ from numba.cpython.unsafe.numbers import leading_zeros, trailing_zeros
 
 from app.solvers.compiled import compiled
 from app.solvers.kmeans.lanes import LANES, Lanes, Singles, if_less, less, load, multiply_add, splat, store
-from app.solvers.kmeans.search.partition import NONE, Partition, move, newest_fill, publish, touch
+from app.solvers.kmeans.search.partition import (
+    FIRST,
+    NO,
+    NONE,
+    YES,
+    Partition,
+    move,
+    newest_fill,
+    publish,
+    touch,
+)
 
 # Squared ratios. The anchor may lie this far outside its cluster, and float32 blurs a spot this much.
 _STRAY = 1e4
 _BLUR = 1e-11
-# numba compiles a kernel again for each plain literal that it is called with.
-_NO, _YES, _FIRST = np.False_, np.True_, np.int64(0)
 
 
 @compiled(borrows=True, inline=True)
@@ -59,11 +67,11 @@ def announce(p: Partition, label: int) -> None:
 @compiled("reassoc", "nnan", "nsz", borrows=True)
 def _spread(p: Partition, label: int) -> tuple[float, float]:
     """The sum and the largest of the squared distances of a cluster's points."""
-    _aim(p, _FIRST, label, label, 1.0)
+    _aim(p, FIRST, label, label, 1.0)
     panel, fill = p.clusters[label].panel, newest_fill(p.clusters[label].size)
     total, largest = 0.0, np.float32(0)
     while panel != NONE:
-        store(p.lanes, 0, _distances(p.offsets, panel, p.relative, _FIRST))
+        store(p.lanes, 0, _distances(p.offsets, panel, p.relative, FIRST))
         part = np.float32(0)
         for lane in range(LANES):
             value = p.lanes[lane] if lane < fill else np.float32(0)
@@ -97,10 +105,10 @@ def _survey(p: Partition, label: int) -> None:
 def far_point(p: Partition, label: int, share: float) -> int:
     """The point at this share of a cluster's inertia: a uniform share draws by squared distance."""
     cluster = p.clusters[label]
-    _aim(p, _FIRST, label, label, 1.0)
+    _aim(p, FIRST, label, label, 1.0)
     panel, fill, rest = cluster.panel, newest_fill(cluster.size), share * cluster.inertia
     while panel != NONE:
-        store(p.lanes, 0, _distances(p.offsets, panel, p.relative, _FIRST))
+        store(p.lanes, 0, _distances(p.offsets, panel, p.relative, FIRST))
         for lane in range(fill):
             rest -= p.lanes[lane]
             if rest < 0:
@@ -127,7 +135,7 @@ def _find_rivals(p: Partition, label: int, reach: float, since: int, alert: bool
     for column in range(dims):
         p.relative[0, column] = p.means[label, column]
     for panel in range(len(p.spots)):
-        gaps = _distances(p.spots, panel, p.relative, _FIRST)
+        gaps = _distances(p.spots, panel, p.relative, FIRST)
         near = less(gaps, splat(reach))
         while near:
             other = panel * LANES + trailing_zeros(near)
@@ -215,7 +223,7 @@ def sweep(p: Partition, tolerance: float) -> float:
         rivals = _find_rivals(p, label, np.float64(p.reaches[label]), since, changed)
         cluster.visited = ledger.clock
         if rivals:
-            _shed(p, label, rivals, _NO, tolerance)
+            _shed(p, label, rivals, NO, tolerance)
     return float(before - ledger.rise)
 
 
@@ -224,14 +232,14 @@ def heirs(p: Partition, label: int) -> int:
     """List at least one rival, and those that would take a cluster's points if it went."""
     reach, rivals = 2.0 * p.reaches[label], 0
     while not rivals:
-        rivals = _find_rivals(p, label, reach, np.int64(NONE), _NO)
+        rivals = _find_rivals(p, label, reach, NONE, NO)
         reach = max(4 * reach, 1.0)
     return rivals
 
 
 @compiled(borrows=True)
 def dissolve(p: Partition, label: int) -> None:
-    _shed(p, label, heirs(p, label), _YES, -1.0)
+    _shed(p, label, heirs(p, label), YES, -1.0)
     p.clusters[label].changed = 0
     _survey(p, label)
 

@@ -4,19 +4,21 @@ Means and changes of inertia are float64. Each cluster also keeps its points as 
 anchor of its own, in a linked list of panels of LANES points; these only suggest which moves to work out.
 """
 
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, cast
 
 import numpy as np
 from numpy.typing import NDArray
 
-from app.model import Floats, Ints, Labels
+from app.model import Floats, Ints
 from app.solvers.compiled import compiled
 from app.solvers.kmeans.lanes import LANES, Singles
 from app.solvers.points import aligned
 
 Records = NDArray[Any]
 
-NONE = -1
+# NumPy scalars, because numba compiles a kernel again for each plain literal that it is called with.
+NONE, FIRST = cast(int, np.int64(-1)), cast(int, np.int64(0))
+YES, NO = cast(bool, np.True_), cast(bool, np.False_)
 
 _CLUSTER = np.dtype(
     [
@@ -33,7 +35,7 @@ _CLUSTER = np.dtype(
         ("saved_reach", "f8"),
     ]
 )
-_POINT = np.dtype([("label", "i4"), ("slot", "i4"), ("saved_label", "i4")])
+_POINT = np.dtype([("label", "i8"), ("slot", "i8"), ("saved_label", "i8")])
 _LEDGER = np.dtype(
     [
         ("rise", "f8"),  # of the inertia, since the last commit
@@ -153,10 +155,10 @@ def publish(p: Partition, label: int) -> None:
 
 
 @compiled(borrows=True)
-def fill(p: Partition, labels: Labels) -> None:
+def fill(p: Partition, labels: Ints) -> None:
     """File all the points of an empty partition."""
     for point in range(len(labels)):
-        label = np.int64(labels[point])
+        label = labels[point]
         _file(p, point, label)
         for column in range(p.rows.shape[1]):
             p.means[label, column] += (p.rows[point, column] - p.means[label, column]) / p.clusters[
@@ -190,7 +192,7 @@ def _distance(p: Partition, point: int, label: int) -> float:
 def move(p: Partition, point: int, target: int, forced: bool) -> float:
     """Move a point if that lowers the inertia, or if forced to; the means follow. Returns the gain."""
     place, ledger, dims = p.points[point], p.ledger[0], p.rows.shape[1]
-    source = np.int64(place.label)
+    source = place.label
     left, joined = p.clusters[source].size - 1, p.clusters[target].size + 1
     leave, join = 1 / left if left else 0.0, 1 / joined
     saving = _distance(p, point, source) * (1 + leave) if left else 0.0
@@ -213,7 +215,7 @@ def move(p: Partition, point: int, target: int, forced: bool) -> float:
     ledger.rise += cost - saving
     ledger.turnover += cost + saving
     ledger.work += 20 + 2 * dims
-    return saving - cost
+    return float(saving - cost)
 
 
 @compiled(borrows=True)
@@ -227,7 +229,7 @@ def close(p: Partition, keep: bool) -> None:
     for index in range(ledger.moved):
         point = p.moved[index]
         if not keep:
-            _file(p, point, np.int64(p.points[point].saved_label))
+            _file(p, point, p.points[point].saved_label)
         p.points[point].saved_label = NONE
     for index in range(ledger.touched):
         label = p.touched[index]

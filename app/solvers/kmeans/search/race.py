@@ -9,7 +9,7 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.random import Generator
 
-from app.model import Floats, Progress
+from app.model import Floats, Ints, Labels, Progress
 from app.solvers.kmeans.lloyd import Lloyd
 from app.solvers.kmeans.search.course import Course, Entry
 from app.solvers.kmeans.search.jumps import take_sure_jumps
@@ -86,6 +86,11 @@ def _run_round(
 def _numbered(points: Points, centroids: Floats) -> Floats:
     lloyd = Lloyd(points, len(centroids))
     lloyd.assign(centroids)
-    first_rows = np.full(len(centroids), points.count)
-    np.minimum.at(first_rows, lloyd.totals.labels, np.arange(points.count))
-    return centroids[np.argsort(first_rows, kind="stable")]
+    return centroids[np.argsort(first_rows(lloyd.totals.labels, len(centroids)), kind="stable")]
+
+
+def first_rows(labels: Labels, k: int) -> Ints:
+    """The row in which each cluster first appears."""
+    rows = np.full(k, len(labels))
+    np.minimum.at(rows, labels, np.arange(len(labels)))
+    return rows

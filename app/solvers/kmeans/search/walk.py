@@ -5,10 +5,19 @@ from collections.abc import Callable
 import numpy as np
 from numpy.random import Generator
 
-from app.model import Floats, Labels
+from app.model import Floats, Ints, Labels
 from app.solvers.compiled import compiled
 from app.solvers.kmeans.search.hartigan import announce, dissolve, far_point, heirs, loss, sweep
-from app.solvers.kmeans.search.partition import Partition, close, empty_partition, fill, move, publish
+from app.solvers.kmeans.search.partition import (
+    NO,
+    YES,
+    Partition,
+    close,
+    empty_partition,
+    fill,
+    move,
+    publish,
+)
 
 # In units of a cluster's mean inertia: the gain that is too small to pass on to the neighbours.
 _TOLERANCE = 1e-3
@@ -37,7 +46,7 @@ def _tournament(p: Partition, rng: Generator, spare: int, by_loss: bool) -> int:
 def _propose(p: Partition, rng: Generator, spare: int) -> tuple[int, int]:
     """A cluster to dissolve and one to split: anywhere, or else neighbours or the same."""
     if rng.random() < 0.5:
-        return _tournament(p, rng, spare, np.True_), _tournament(p, rng, spare, np.False_)
+        return _tournament(p, rng, spare, YES), _tournament(p, rng, spare, NO)
     doomed = int(rng.random() * (len(p.clusters) - 1))
     doomed += doomed >= spare
     neighbours = heirs(p, doomed)
@@ -49,8 +58,8 @@ def _propose(p: Partition, rng: Generator, spare: int) -> tuple[int, int]:
 def _swap(p: Partition, point: int, spare: int, doomed: int, allowed: float, tolerance: float) -> bool:
     """Say whether the swap raises the inertia by less than is allowed. It is left for `close`."""
     ledger = p.ledger[0]
-    announce(p, np.int64(p.points[point].label))
-    move(p, point, spare, np.True_)
+    announce(p, p.points[point].label)
+    move(p, point, spare, YES)
     publish(p, spare)
     announce(p, spare)
     dissolve(p, doomed)
@@ -90,7 +99,7 @@ def _wander(p: Partition, rng: Generator, until: float, heat: float, above: floa
 
 
 @compiled()
-def _relax_once(p: Partition, labels: Labels, tolerance: float, done: int) -> bool:
+def _relax_once(p: Partition, labels: Ints, tolerance: float, done: int) -> bool:
     """One sweep from these labels, after `done` of them. Says whether another is due."""
     if done == 0:
         fill(p, labels)
@@ -99,7 +108,7 @@ def _relax_once(p: Partition, labels: Labels, tolerance: float, done: int) -> bo
     sweep(p, tolerance)
     due = p.ledger[0].head < p.ledger[0].tail and done < _MOST_SWEEPS
     if not due:
-        close(p, np.True_)
+        close(p, YES)
     return bool(due)
 
 
@@ -117,7 +126,8 @@ class Walk:
     def start(self, labels: Labels, inertia: float, final: bool) -> int:
         """Relax k clusters of about this inertia, none of them empty. Returns the sweeps that it took."""
         tolerance, sweeps = (_FINAL_TOLERANCE if final else _TOLERANCE) * inertia / self._k, 0
-        while _relax_once(self._partition, labels, tolerance, sweeps):
+        wide = labels.astype(np.int64)
+        while _relax_once(self._partition, wide, tolerance, sweeps):
             self._report(0)
             sweeps += 1
         return sweeps + 1
