@@ -38,12 +38,12 @@ def over_blocks(task: Callable[[int, int], object], blocks: int, work: float) ->
             future.result()
 
 
-def together(task: Callable[[], Result], work: float) -> list[Result]:
+def together(task: Callable[[], Result], work: float, most: int) -> list[Result]:
     """Run copies of a task that `claim`s its blocks as it goes, so that a slow thread holds nobody up.
 
     Who gets which block varies, so this suits only results that do not depend on their order.
     """
-    others = [_pool.submit(task) for _ in range(1, min(threads, 1 + int(work / _WORTH_SHARING)))]
+    others = [_pool.submit(task) for _ in range(1, min(threads, most, 1 + int(work / _WORTH_SHARING)))]
     own = task()
     return [own, *(future.result() for future in others if not future.cancel())]
 

@@ -13,6 +13,8 @@ from app.solvers.compiled import TILE
 from app.solvers.scaling import LARGEST, SMALLEST_SPREAD, Scaling
 
 CACHE_LINE = 64  # bytes
+_BATCH_CELLS = 65_536
+_ODD = np.uint64(0x9E3779B97F4A7C15)  # 2⁶⁴ over the golden ratio
 
 Derived = TypeVar("Derived")
 Number = TypeVar("Number", bound=np.generic)
@@ -75,12 +77,11 @@ class Points:
 
     def distinct(self, enough: int) -> int:
         """How many different rows there are, counting no further than `enough`."""
-        found = np.empty((0, self.dims))
-        first, size = 0, 2 * enough
-        while first < self.count and len(found) < enough:
-            batch = self.rows(np.arange(first, min(first + size, self.count)))
-            found = np.unique(np.concatenate([found, batch]), axis=0)
-            first, size = first + size, min(2 * size, 65_536)
+        found = np.empty(0, np.uint64)
+        first, size = 0, 1
+        while first < len(self.tiles) and len(found) < enough:
+            found = np.union1d(found, _fingerprints(self.tiles[first : first + size]))
+            first, size = first + size, min(2 * size, 1 + _BATCH_CELLS // (self.dims * TILE))
         return min(len(found), enough)
 
     @property
@@ -104,6 +105,17 @@ class Points:
             raise BadInput(f"Squared distances overflow for values beyond ±{LARGEST:g}. {cure}")
         if 0 < (self.high - self.low).max() < SMALLEST_SPREAD:
             raise BadInput(f"Squared distances vanish for points within {SMALLEST_SPREAD:g}. {cure}")
+
+
+def _fingerprints(tiles: Floats) -> NDArray[np.uint64]:
+    """A 64-bit hash of each row, which is far quicker to sort than the row. Adding 0 turns -0 into 0."""
+    bits = (tiles + 0.0).view(np.uint64)
+    salts = np.arange(1, 1 + tiles.shape[1], dtype=np.uint64)[:, None] * _ODD
+    for _ in range(3):
+        bits ^= bits >> np.uint64(32)
+        bits += salts
+        bits *= _ODD
+    return cast(NDArray[np.uint64], bits.sum(axis=1))
 
 
 class _Chosen(Sequence[Floats]):

@@ -116,6 +116,11 @@ def test_outliers_that_pass_through_a_cluster_leave_no_trace():
     assert sorted(centroids(states[-1])) == [0.3, 1e50, 1e100]
 
 
+def test_a_column_may_span_the_whole_range_of_floats():
+    rows = [(1e140, 1), (-1e140, 1), (1e-300, 2), (5e-324, 2), (0, 2)]
+    assert centroids(run(rows, [(0, 0)])[1][-1]) == [approx(2e-301, rel=1e-15, abs=0), 1.6]
+
+
 def test_inertia_is_over_all_the_points():
     assert run(range(2000), [0])[1][-1].params.inertia == 666_666_500
 

@@ -110,6 +110,32 @@ def test_points_on_the_edge_of_float32_get_exact_labels(dims):
     assert (lloyd.totals.labels == reference.assign(rows, centroids)).all()
 
 
+@pytest.mark.parametrize("dims", [1, 2, 4])
+def test_a_panel_of_near_copies_keeps_both_sides_of_a_border(dims):
+    rng = np.random.default_rng(dims)
+    for _ in range(20):
+        centroids = 5 + rng.normal(size=(2, dims)) * 10 ** rng.uniform(-5, 0)
+        border = centroids.mean(axis=0) + 1e-10 * rng.normal(size=(1000, dims))
+        rows = np.vstack([border, np.zeros((2000, dims))])
+        lloyd = Lloyd(Points.of(rows), 2)
+        lloyd.assign(centroids)
+        assert (lloyd.totals.labels == reference.assign(rows, centroids)).all()
+
+
+@pytest.mark.parametrize(("dims", "k"), [(2, 64), (2, 65), (3, 1000), (6, 1000)])
+def test_many_centroids(dims, k):
+    rows = blobs(3000, dims, 10)
+    solver, states = run(rows, rows[:k], 3)
+    assert (solver.labels(states[-1]) == reference.assign(rows, states[-1].params.assigned)).all()
+
+
+@quick
+@given(problems(), st.integers(1, 1000))
+def test_distinct_rows_are_counted(problem, enough):
+    rows = np.vstack([problem[0], -problem[0], problem[0][:, ::-1]])
+    assert Points.of(rows).distinct(enough) == min(enough, len(np.unique(rows + 0.0, axis=0)))
+
+
 def test_centroids_beyond_float32_get_exact_labels():
     rows, centroids = blobs(300, 2, 3), np.array([[1e140, 0], [0, 0], [-1e25, 1e25], [1, 1]])
     solver, states = run(rows, centroids, 1)

@@ -54,6 +54,13 @@ def test_bisecting_splits_the_cluster_with_the_most_inertia():
 
 
 @pytest.mark.parametrize("start", STARTS)
+def test_rare_rows_are_found_among_many_copies(start):
+    rows = table([0] * 200_000 + [1, 2] + [9] * 100_000)
+    seeds = seeded_centroids(Points.of(rows), 4, start, 0)
+    assert sorted(seeds.flat) == pytest.approx([0, 1, 2, 9], abs=1e-3)
+
+
+@pytest.mark.parametrize("start", STARTS)
 def test_the_seed_decides_the_start_in_any_units(start):
     rows = blobs(600, 2, 5)
 

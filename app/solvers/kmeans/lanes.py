@@ -7,9 +7,10 @@ from collections.abc import Callable
 from typing import Any, NewType, cast
 
 import numpy as np
-from llvmlite import binding, ir
-from numba import types
+from llvmlite import ir
+from numba import config, types
 from numba.core.cgutils import get_or_insert_function, voidptr_t
+from numba.core.codegen import get_host_cpu_features
 from numba.cpython.unsafe.numbers import trailing_zeros
 from numba.extending import intrinsic, models, register_model
 from numpy.typing import NDArray
@@ -17,7 +18,7 @@ from numpy.typing import NDArray
 from app.solvers.compiled import compiled
 
 # Four registers of AVX-512, or two of AVX2: four running sums then fill half of the registers.
-LANES = 64 if "+avx512f" in binding.get_host_cpu_features().flatten() else 16
+LANES = 64 if "+avx512f" in (config.CPU_FEATURES or get_host_cpu_features()) else 16
 
 LINE = 16  # values in a cache line
 

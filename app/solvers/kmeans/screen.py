@@ -111,7 +111,9 @@ class Screen:
             return _sift(*fixed, self._known, ticket, scores, ledger), ledger
 
         ranked = 2 * GROUP if len(panels.balls) else len(centroids)
-        shares = together(sift, totals.points.count * ranked * (totals.points.dims + 6) / 6)
+        work = totals.points.count * ranked * (totals.points.dims + 6) / 6
+        # On many cores, the ledgers must not outweigh the data.
+        shares = together(sift, work, most=2 + totals.points.count // (6 * len(centroids)))
         for _, ledger in shares:
             totals.enter(ledger)
         return sum(changed for changed, _ in shares)

@@ -20,7 +20,7 @@ from app.solvers.kmeans.schema import BATCH_SHOWN, KMeansParams, KMeansReport, K
 from app.solvers.kmeans.search.jumps import escape_jump
 from app.solvers.kmeans.search.race import best_centroids
 from app.solvers.kmeans.starts import KMeansStart, given_centroids, seeded_centroids
-from app.solvers.kmeans.totals import Totals
+from app.solvers.kmeans.totals import Totals, overall_mean
 from app.solvers.points import Points
 from app.solvers.protocol import Move, Phase, State, Status
 from app.solvers.scaling import LARGEST, Scaling
@@ -104,8 +104,7 @@ class KMeans(ClusterSolver[KMeansSettings, KMeansStart, KMeansParams]):
         if totals is None:
             return Objective()
         within = _without_false_rise(totals.inertia(totals.means(centroids)), state.params.inertia) / count
-        whole = Totals.of(self.points, np.zeros(count, np.int16), 1)
-        total = max(within, whole.inertia(whole.means(centroids[:1])) / count)
+        total = max(within, self.points.derived(_total_variance))
         distances = assigned_distances(self.points, totals.labels, centroids)
         return Objective(
             inertia=state.params.inertia,
@@ -219,6 +218,10 @@ class KMeans(ClusterSolver[KMeansSettings, KMeansStart, KMeansParams]):
     def _fits(self, centroids: Floats) -> bool:
         shape = (self.settings.k, self.points.dims)
         return _is_array(centroids, np.float64, shape) and bool((np.abs(centroids) <= LARGEST).all())
+
+
+def _total_variance(points: Points) -> float:
+    return float(nearest(points, points.derived(overall_mean))[1].mean())
 
 
 def _without_false_rise(value: float, before: float | None) -> float:

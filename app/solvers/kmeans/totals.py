@@ -25,11 +25,19 @@ _CANCELLATION = 2.0**-40
 _UNDERFLOW = 1e-250
 
 
+class Grids(NamedTuple):
+    """Column j has the limbs from `starts[j]` to `starts[j + 1]`, coarsest first."""
+
+    starts: Ints
+    # Adding one and taking it away again rounds a number to that limb's grid.
+    rounders: Floats
+
+
 class Ledger(NamedTuple):
     """Where one thread books its switches. The labels are shared; the sizes and sums are its own."""
 
     labels: Labels
-    grids: Floats
+    grids: Grids
     sizes: Ints
     sums: Floats
 
@@ -67,7 +75,7 @@ def gather(tiles: Floats, rows: Ints, column: int, out: Floats) -> None:
 @compiled()
 def switch(tiles: Floats, rows: Ints, fresh: Labels, ledger: Ledger) -> int:
     """Give some rows fresh labels, move them to those clusters' totals, and count the real changes."""
-    labels, grids, sizes, sums = ledger
+    labels, (starts, rounders), sizes, sums = ledger
     old, rest = np.empty(len(rows), np.int16), np.empty(len(rows))
     changed = 0
     for i, row in enumerate(rows):
@@ -79,16 +87,16 @@ def switch(tiles: Floats, rows: Ints, fresh: Labels, ledger: Ledger) -> int:
     for column in range(tiles.shape[1]):
         # Fetching a whole batch first lets the cache misses overlap.
         gather(tiles, rows, column, rest)
-        for first in range(0, grids.shape[1], _LIMBS):
+        for first in range(starts[column], starts[column + 1], _LIMBS):
             for i in range(len(rows)):
                 value, source, target = rest[i], old[i], np.uint16(fresh[i])
                 for offset in range(_LIMBS):
                     limb = np.uint64(first + offset)
-                    part = (value + grids[column, limb]) - grids[column, limb]
+                    part = (value + rounders[limb]) - rounders[limb]
                     value -= part
-                    sums[column, target, limb] += part
+                    sums[target, limb] += part
                     if source != UNASSIGNED:
-                        sums[column, np.uint16(source), limb] -= part
+                        sums[np.uint16(source), limb] -= part
                 rest[i] = value
     return changed
 
@@ -107,33 +115,34 @@ def _relabel(tiles: Floats, fresh: Labels, ledger: Ledger) -> int:
     return changed
 
 
-@compiled(inline=True)
-def _joined(sums: Floats, cluster: int, column: int) -> tuple[float, float]:
+@compiled(inline=True, borrows=True)
+def _joined(sums: Floats, starts: Ints, cluster: int, column: int) -> tuple[float, float]:
+    """A sum of coordinates as a pair, from its limbs."""
     high = low = 0.0
-    for limb in range(sums.shape[2]):
-        high, carry = two_sum(high, sums[column, cluster, limb])
+    for limb in range(starts[column], starts[column + 1]):
+        high, carry = two_sum(high, sums[cluster, np.uint64(limb)])
         low += carry
     return two_sum(high, low)
 
 
 @compiled()
-def _means(sizes: Ints, sums: Floats, means: Floats) -> None:
+def _means(sizes: Ints, sums: Floats, starts: Ints, means: Floats) -> None:
     for cluster in range(len(means)):
         size = float(sizes[cluster])
         for column in range(means.shape[1] if size else 0):
-            high, low = _joined(sums, cluster, column)
+            high, low = _joined(sums, starts, cluster, column)
             mean = high / size
             back, lost = two_product(mean, size)
             means[cluster, column] = mean + ((high - back) - lost + low) / size
 
 
 @compiled()
-def _inertia(sizes: Ints, sums: Floats, centroids: Floats, high: float, low: float) -> float:
+def _inertia(sizes: Ints, sums: Floats, starts: Ints, centroids: Floats, high: float, low: float) -> float:
     """Σ‖x‖², given as a pair, plus c·(n c - 2 S) for each cluster."""
     for cluster in range(len(centroids)):
         for column in range(centroids.shape[1]):
             value = centroids[cluster, column]
-            sum_high, sum_low = _joined(sums, cluster, column)
+            sum_high, sum_low = _joined(sums, starts, cluster, column)
             scaled, lost = two_product(value, float(sizes[cluster]))
             factor, carry = two_sum(scaled, -2 * sum_high)
             rest = value * (carry + lost - 2 * sum_low)
@@ -151,7 +160,7 @@ class Totals:
         self._squares, self._grids = points.derived(_surveyed)
         self.labels = np.full(points.count, UNASSIGNED, np.int16)
         self._sizes = np.zeros(k, np.int64)
-        self._sums = np.zeros((points.dims, k, self._grids.shape[1]))
+        self._sums = np.zeros((k, len(self._grids.rounders)))
 
     @classmethod
     def of(cls, points: Points, labels: Labels, k: int) -> "Totals":
@@ -179,12 +188,12 @@ class Totals:
     def means(self, centroids: Floats) -> Floats:
         """The clusters' means, rounded once. An empty cluster keeps its centroid."""
         means = centroids.copy()
-        _means(self._sizes, self._sums, means)
+        _means(self._sizes, self._sums, self._grids.starts, means)
         return means
 
     def inertia(self, centroids: Floats) -> float:
         """The sum of squared distances to these centroids, with the labels frozen."""
-        inertia = _inertia(self._sizes, self._sums, centroids, *self._squares)
+        inertia = _inertia(self._sizes, self._sums, self._grids.starts, centroids, *self._squares)
         if inertia > max(_CANCELLATION * self._squares[0], _UNDERFLOW):
             return inertia
         return float(assigned_distances(self.points, self.labels, centroids).sum())
@@ -194,7 +203,11 @@ class Totals:
         return self.labels.nbytes + self._sums.nbytes
 
 
-def _surveyed(points: Points) -> tuple[tuple[float, float], Floats]:
+def overall_mean(points: Points) -> Floats:
+    return Totals.of(points, np.zeros(points.count, np.int16), 1).means(np.zeros((1, points.dims)))
+
+
+def _surveyed(points: Points) -> tuple[tuple[float, float], Grids]:
     """Σ‖x‖² as a pair, and the grids."""
     blocks = -(-len(points.tiles) // _SURVEY_BLOCK)
     largest = np.maximum(-points.low, points.high)
@@ -210,11 +223,12 @@ def _surveyed(points: Points) -> tuple[tuple[float, float], Floats]:
     )
 
 
-def _grids(count: int, smallest: Floats, largest: Floats) -> Floats:
-    """For each column and limb, the number that rounds to the limb's grid when added and taken away."""
+def _grids(count: int, smallest: Floats, largest: Floats) -> Grids:
+    """Limbs that span every bit of each column, and leave room to add up `count` of them."""
     width = min(50, 52 - count.bit_length())
     top, bottom = np.frexp(largest)[1], np.frexp(smallest)[1] - 53
-    limbs = _LIMBS * math.ceil((top - bottom).max() / (width * _LIMBS))
+    limbs = _LIMBS * -((bottom - top) // (width * _LIMBS))
+    starts = np.concatenate([[0], np.cumsum(limbs)])
+    depths = 1 + np.arange(starts[-1]) - np.repeat(starts[:-1], limbs)
     with np.errstate(under="ignore"):
-        grids: Floats = np.ldexp(1.5, 52 + top[:, None] - width * np.arange(1, limbs + 1))
-    return grids
+        return Grids(starts, np.ldexp(1.5, 52 + np.repeat(top, limbs) - width * depths))
