@@ -7,17 +7,13 @@ import { live } from "./live.ts";
 import { pixel } from "./marks.ts";
 import type { End } from "./types.ts";
 
-/** Each minimum has a colour of its own, and every kind of failure is a grey. */
+/** Each minimum has a colour of its own. */
 export function endColours(ends: End[], theme: Theme): string[] {
+  const others: Record<string, string> = { running: theme.grid, saddle: theme.neutral, maximum: theme.ink };
   let minima = 0;
-  return ends.map(({ status }) => {
-    if (status === "converged") return clusterColour(minima++);
-    return status === "running"
-      ? theme.grid
-      : status === "saddle" || status === "maximum"
-      ? theme.neutral
-      : theme.ink;
-  });
+  return ends.map(({ status }) =>
+    status === "converged" ? clusterColour(minima++) : others[status] ?? theme.warning
+  );
 }
 
 export const basins: Layer = {

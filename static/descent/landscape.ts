@@ -13,12 +13,12 @@ const UNDEFINED = "f is not defined here";
 const outlines = new WeakMap<Grid, { bands: Region[]; outside: Region }>();
 
 /** The grid of the window on show; until it arrives, the overview's. */
-export function gridOf({ session, frame }: Scene): Grid {
+function gridOf({ session, frame }: Scene): Grid {
   const seen = live(session).landscape.value;
   return seen?.question.function === settingsOf(frame.state).function ? seen.grid! : overviewOf(frame).grid;
 }
 
-export const outline = ({ view }: Scene, rings: Region) =>
+const outline = ({ view }: Scene, rings: Region) =>
   rings.map((ring) => polygon(ring.map((point) => pixel(view, point)))).join("");
 
 function drawCurve(painter: Painter, scene: Scene, grid: Grid): void {

@@ -11,7 +11,8 @@ import {
   type DescentSettings,
   isPlane,
   type Preview,
-  type Rule, type RuleSettings,
+  type Rule,
+  type RuleSettings,
   settingsOf,
   stopsOf,
 } from "./types.ts";
@@ -34,7 +35,7 @@ export interface Rival {
 const CURVE_POINTS = 400;
 const CONTOUR_POINTS = 160;
 const ROUGH_BASINS = 40;
-const FINE_BASINS = 128;
+const FINE_BASINS = { least: 96, most: 320, iterations: 3e6 };
 
 /** The answer to the newest question, with one request in flight at a time, so that a drag never queues up. */
 function answering<Question, Answer>(
@@ -80,11 +81,12 @@ class Live {
   readonly plan = computed(() => this.draft.value ?? planOf(this.session.frame.value));
 
   readonly #racers = computed(() => {
- const rule = this.plan.value?.settings.rule;
- return this.rivals.value.filter((rival) => rule && rival.races(rule));
-});
+    const rule = this.plan.value?.settings.rule;
+    return this.rivals.value.filter((rival) => rule && rival.races(rule));
+  });
 
-readonly #window = computed(() => {
+  /** What is on show, with a margin for panning. */
+  readonly window = computed(() => {
     const [view, frame] = [this.session.viewport.view.value, this.session.frame.value];
     if (!view || frame?.state.method !== "descent") return null;
     const [x, y] = [view.x, view.y].map((scale) => padded(scale.domain() as Range, 0.06));
@@ -108,7 +110,7 @@ readonly #window = computed(() => {
 
   readonly landscape = answering(
     () => {
-      const window = this.#window.value;
+      const window = this.window.value;
       return window && { function: settingsOf(this.session.state.value!).function, window };
     },
     (question) => {
@@ -118,7 +120,7 @@ readonly #window = computed(() => {
   );
 
   readonly #basinsWanted = computed(() => {
-    const [window, plan] = [this.#window.value, this.plan.value];
+    const [window, plan] = [this.window.value, this.plan.value];
     return this.showBasins.value && window && plan ? { ...plan.settings, window } : null;
   });
 
@@ -137,7 +139,13 @@ readonly #window = computed(() => {
       const settled = !this.draft.value && same(rough, this.#basinsWanted.value);
       return settled && rough?.window.y ? rough : null;
     },
-    (body) => api.post<Basins>("/preview/basins", { ...body, resolution: FINE_BASINS }),
+    (body) => {
+      // The quicker the rule, the finer a map it can afford.
+      const slowest = Math.max(1, ...this.#roughBasins.peek()!.iterations.flat());
+      const affordable = Math.round(Math.sqrt(FINE_BASINS.iterations / slowest));
+      const resolution = Math.max(FINE_BASINS.least, Math.min(FINE_BASINS.most, affordable));
+      return api.post<Basins>("/preview/basins", { ...body, resolution });
+    },
   );
 
   /** A rough map at once, and a fine one when the user holds still. */
@@ -171,7 +179,7 @@ readonly #window = computed(() => {
     const { session } = this;
     const draft = this.tryOut(settings, position);
     const actions = Object.keys(settings).length ? [session.write("settings", settings)] : [];
-    actions.push(session.write("init", { position: draft?.position }));
+    actions.push(session.write("init", { position: position ?? draft?.position }));
     if ((await Promise.all(actions)).every(Boolean) && session.state.peek()?.phase === "init") {
       await session.step();
     }

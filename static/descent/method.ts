@@ -8,6 +8,7 @@ import type { Scene } from "../plot/scene.ts";
 import { type Home, padded } from "../plot/view.ts";
 import { basins } from "./basins.ts";
 import { valueRange } from "./contours.ts";
+import { cure } from "./cure.ts";
 import { landscape } from "./landscape.ts";
 import { live } from "./live.ts";
 import { apart, pixel } from "./marks.ts";
@@ -16,7 +17,7 @@ import { DescentPage } from "./page.tsx";
 import { parabola } from "./parabola.ts";
 import { gradientArrow, pathAhead, pathSoFar, rivals } from "./paths.ts";
 import { Settings } from "./settings.tsx";
-import { card, cure, sentence } from "./story.ts";
+import { card, sentence } from "./story.ts";
 import {
   type DescentFrame,
   isPlane,

@@ -11,7 +11,7 @@ import type { View } from "../plot/view.ts";
 import { endColours } from "./basins.ts";
 import { live } from "./live.ts";
 import { onScreen, pixel } from "./marks.ts";
-import { place, VERDICTS } from "./story.ts";
+import { place, tidy, VERDICTS } from "./story.ts";
 import { type Basins, started, stopsOf } from "./types.ts";
 
 const MOST_KEYS = 5;
@@ -60,15 +60,15 @@ function BasinKey({ basins: { ends, cells } }: { basins: Basins }) {
   ends.forEach(({ status, position, starts }, index) => {
     const named = status === "converged" && position;
     if (named && many) return;
-    const title = named
-      ? `Minimum at ${place(position.map((at) => Number(at.toFixed(6))), 3)}`
-      : VERDICTS[status];
+    const title = named ? `Minimum at ${place(tidy(position), 3)}` : VERDICTS[status];
     rows.set(title, { colour: colours[index], starts: starts + (rows.get(title)?.starts ?? 0) });
   });
   return (
     <ul class="basin-key" aria-label="Where the starts end">
       {many && <li>One colour for each minimum</li>}
-      {[...rows].map(([title, { colour, starts }]) => (
+      {[...rows].sort(([, first], [, second]) => second.starts - first.starts).map((
+        [title, { colour, starts }],
+      ) => (
         <li key={title}>
           <i style={{ background: colour }} />
           {title} <b>{percent(starts / (cells.length * cells[0].length))}</b>

@@ -71,8 +71,15 @@ export function DescentPage({ session }: { session: Session }) {
       <Toolbar session={session} />
       <Plot session={session} />
       <Transport player={session.player}>
-        <p class="descent-hint">Drag the start, or click</p>
-<Button icon="bolt" label="Run to the end at once" disabled={!session.state.value!.next} onClick={() => session.write("converge")}>Finish</Button>
+        <p class="descent-hint">Drag the start</p>
+        <Button
+          icon="bolt"
+          label="Run to the end at once"
+          disabled={!session.state.value!.next}
+          onClick={() => session.write("converge")}
+        >
+          Finish
+        </Button>
       </Transport>
     </Workbench>
   );

@@ -55,11 +55,13 @@ export const rivals: Layer = {
       const others = [...labelled, ...paths.flatMap((path) => path === points ? [] : path.slice(0, 60))];
       const room = (point: Point) => Math.min(...others.map((other) => apart(point, other)));
       const candidates = points.slice(1, 60).filter((point) => onScreen(view, point));
-      const best = candidates.filter((point) => labelled.every((other) => apart(point, other) > 24))
+      const best = candidates.filter((point) =>
+        labelled.every((other) => Math.abs(point[0] - other[0]) > 110 || Math.abs(point[1] - other[1]) > 16)
+      )
         .reduce<Point | null>((best, point) => best && room(best) >= room(point) ? best : point, null);
       if (!best) return;
       labelled.push(best);
-      label(painter, view, theme, racers[index].title, best, racers[index].colour);
+      label(painter, view, theme, racers[index].title, [best[0] - 4, best[1] - 13], racers[index].colour);
     });
   },
 };

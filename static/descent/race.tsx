@@ -20,24 +20,24 @@ const byRule = (rule: Rule, colour: string): Rival => ({
   title: RULES[rule],
   colour,
   races: (other) => other !== rule,
- change: (own) => switchTo(rule, own),
+  change: (own) => switchTo(rule, own),
 });
 
 const bySize = (title: string, factor: number, colour: string): Rival => ({
   title,
   colour,
   races: (rule) => !isNewton(rule),
- change: (_, stepSize) => ({ step_size: factor * stepSize }),
+  change: (_, stepSize) => ({ step_size: factor * stepSize }),
 });
 
 export const RIVALS = {
   "gradient": byRule("gradient", PALETTE[4]),
   "momentum": byRule("momentum", PALETTE[3]),
-  "adam": byRule("adam", PALETTE[6]),
+  "adam": byRule("adam", PALETTE[7]),
   "newton": byRule("newton", PALETTE[2]),
   "damped-newton": byRule("damped-newton", PALETTE[5]),
   "third": bySize("h ÷ 3", 1 / 3, PALETTE[8]),
-  "double": bySize("h × 2", 2, PALETTE[7]),
+  "double": bySize("h × 2", 2, PALETTE[6]),
 };
 
 interface Runner {
@@ -62,7 +62,7 @@ function ErrorChart({ runners, span }: { runners: Runner[]; span: number }) {
   const top = Math.ceil(Math.min(Math.max(SMALLEST_EXPONENT + 3, ...series.flat()), (series[0][0] ?? 0) + 4));
   const x = scaleLinear([0, span], [MARGIN.left, width - MARGIN.right]);
   const bottom = Math.floor(Math.min(top - 3, ...series.flat()));
- const y = scaleLinear([bottom, top], [height - MARGIN.bottom, MARGIN.top]);
+  const y = scaleLinear([bottom, top], [height - MARGIN.bottom, MARGIN.top]);
   return (
     <div ref={box} class="race-chart" data-testid="race-chart">
       <svg
@@ -118,7 +118,16 @@ export function Race({ session }: { session: Session }) {
       : [...chosen, rival];
   return (
     <div class="race">
-      <div class="race-rivals" role="group" aria-label="Race against"><button type="button" class="race-rival" style={{ "--colour": theme.value.accent }} aria-pressed disabled>This run <b>{result(ahead?.path)}</b></button>
+      <div class="race-rivals" role="group" aria-label="Race against">
+        <button
+          type="button"
+          class="race-rival"
+          style={{ "--colour": theme.value.accent }}
+          aria-pressed
+          disabled
+        >
+          This run <b>{result(ahead?.path)}</b>
+        </button>
         {Object.values(RIVALS).filter((rival) => rival.races(rule)).map((rival) => (
           <button
             key={rival.title}
@@ -141,7 +150,9 @@ export function Race({ session }: { session: Session }) {
           onChange={(value) => span.value = value}
         />
       </div>
-      {runners.some(({ path }) => path.target) ? <ErrorChart runners={runners} span={Number(span.value)} /> : ahead && <p class="empty">This path nears no minimum. Race another rule against it.</p>}
+      {runners.some(({ path }) => path.target)
+        ? <ErrorChart runners={runners} span={Number(span.value)} />
+        : ahead && <p class="empty">This path nears no minimum. Race another rule against it.</p>}
     </div>
   );
 }

@@ -16,7 +16,10 @@ function StepSize({ session }: { session: Session }) {
   const report = reportOnShow({ session, frame, live: true });
   const inUse = step_size ?? (report?.surrogate ?? model.ahead.value?.start?.surrogate)?.step_size ?? 0.1;
   // The track is set by the start, so that it holds still under a moving thumb.
-  const curvature = Math.max(0, ...overviewOf(frame).start?.hessian.flat().map((entry) => Math.abs(entry ?? 0)) ?? []);
+  const curvature = Math.max(
+    0,
+    ...overviewOf(frame).start?.hessian.flat().map((entry) => Math.abs(entry ?? 0)) ?? [],
+  );
   const middle = 10 ** Math.round(Math.log10(rule === "adam" || !curvature ? 0.1 : 1 / curvature));
   const limit = report?.stability_limit;
   const modes = {
@@ -84,7 +87,9 @@ export function Settings({ session }: { session: Session }) {
   const model = live(session);
   const settings = settingsOf(session.state.value!);
   return (
-    <div class="stack descent-settings"><Select label="Rule"
+    <div class="stack descent-settings">
+      <Select
+        label="Rule"
         options={RULES}
         value={settings.rule}
         onChange={(rule) => model.commit(switchTo(rule, settings))}
@@ -94,6 +99,8 @@ export function Settings({ session }: { session: Session }) {
       <Switch
         label="Colour by destination"
         value={model.showBasins.value}
-        onChange={(on) => model.showBasins.value = on} /></div>
+        onChange={(on) => model.showBasins.value = on}
+      />
+    </div>
   );
 }

@@ -1,20 +1,9 @@
-/** The words: the algorithm card, what just happened, and the cure for a failure. */
+/** The words: the algorithm card, and what just happened. */
 
 import { distinguish, number, plural, tuple } from "../core/format.ts";
-import type { CardLine, Cure, Frame } from "../core/registry.ts";
-import type { Session } from "../core/session.ts";
-import type { Note, State } from "../core/types.ts";
-import type { View } from "../plot/view.ts";
-import { live } from "./live.ts";
-import {
-  type DescentState,
-  finite,
-  isNewton,
-  type Rule,
-  type RuleSettings,
-  settingsOf,
-  started,
-} from "./types.ts";
+import type { CardLine, Frame } from "../core/registry.ts";
+import type { State } from "../core/types.ts";
+import { type DescentState, finite, isNewton, type Rule, settingsOf, started } from "./types.ts";
 
 const tex = String.raw;
 
@@ -62,6 +51,9 @@ export function card(state: State): CardLine[] {
 export const place = (position: number[], digits = 4) =>
   position.length === 1 ? `x\u00a0=\u00a0${number(position[0], digits)}` : tuple(position, digits);
 
+/** A coordinate that is zero to within the tolerance reads better as 0. */
+export const tidy = (position: number[]) => position.map((at) => Number(at.toFixed(7)));
+
 function fitted({ surrogate, gradient, settings }: DescentState): string {
   const { vertex, shape, halvings, step_size } = surrogate!;
   if (!finite(vertex) || !finite(gradient)) return "The parabola has no vertex.";
@@ -82,15 +74,15 @@ function fitted({ surrogate, gradient, settings }: DescentState): string {
 export function sentence({ state: shown }: Frame): string {
   const state = started(shown);
   if (!state) return "Choose a start.";
-  const here = place(state.position);
+  const here = place(state.next ? state.position : tidy(state.position));
   if (state.next === null) {
     const verdict = VERDICTS[state.status].toLowerCase();
-    return `Stopped at ${here} after ${plural(state.iteration, "iteration")}, with f = ${
+    return `Stopped at ${here} after ${plural(state.iteration, "iteration")}, with f\u00a0=\u00a0${
       number(state.J)
     }: ${verdict}.`;
   }
   if (state.phase === "approximate") return fitted(state);
-  if (state.phase !== "update") return `Starting from ${here}, where f = ${number(state.J)}.`;
+  if (state.phase !== "update") return `Starting from ${here}, where f\u00a0=\u00a0${number(state.J)}.`;
   const was = state.surrogate!.value;
   const [from, to] = distinguish(was, state.J);
   if (from === to) return `Hopped to ${here}; f stays at ${number(state.J)}.`;
@@ -107,34 +99,3 @@ export const VERDICTS: Record<string, string> = {
   "left-domain": "Outside the domain",
   "singular": "No vertex",
 };
-
-export function cure({ code }: Note, session: Session): Cure | null {
-  const model = live(session);
-  const [state, plan, view] = [started(session.state.value), model.plan.value, session.viewport.view.peek()];
-  if (!state || !plan || state.status === "converged") return null;
-  const retry = (label: string, settings: Partial<RuleSettings>, position?: number[]) => ({
-    label,
-    run: () => model.commit(settings, position).then(() => session.player.play()),
-  });
-  const { rule, step_size, line_search } = state.settings;
-  const flat = ["maximum", "saddle", "inflection", "no-slope"].includes(code);
-  if (rule === "newton" && state.position.some((at, axis) => at !== plan.position[axis] || !flat)) {
-    // Damping cannot help a path that lies exactly on a saddle's ridge.
-    const onRidge = code === "saddle" && state.position.some((at, axis) => at === plan.position[axis]);
-    const aside = onRidge ? nudged(plan.position, view) : undefined;
-    return ["falling", "inflection"].includes(code)
-      ? null
-      : retry("Use damped Newton", { rule: "damped-newton" }, aside);
-  }
-  const fixed = !isNewton(rule) && step_size !== null && !line_search;
-  if (fixed && ["overshoot", "swinging", "overflow", "outside", "step-too-small"].includes(code)) {
-    return retry("Use an automatic step", { step_size: null });
-  }
-  if (code === "inflection") return null;
-  return flat ? retry("Start a little to one side", {}, nudged(plan.position, view)) : null;
-}
-
-function nudged(position: number[], view: View | null): number[] {
-  const aside = view ? Math.abs(view.x.invert(12) - view.x.invert(0)) : 0.05;
-  return position.map((at) => at + Number(aside.toPrecision(1)));
-}

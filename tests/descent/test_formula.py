@@ -74,6 +74,7 @@ def test_the_number_of_variables(formula, dims):
         ("0,5x", 1, "decimals with a point"),
         ("x2", 1, "put * before it"),
         ("x + sine_wave(x)", 4, "unknown name 'sine_wave'"),
+        ("sine(x)", 0, "unknown name 'sine'"),
         ("x + z", 4, "unknown name 'z'"),
         ("__import__('os')", 0, "unknown name"),
         ("x.real", 1, "unexpected '.'"),

@@ -21,7 +21,8 @@ _NAMES = sorted([*VARIABLES, *CONSTANTS, *FUNCTIONS, *_OTHER_NAMES], key=len, re
 _TOKEN = re.compile(
     r"(?P<space>\s+)"
     r"|(?P<number>(?:[0-9]+\.?[0-9]*|\.[0-9]+)(?:[eE][-+−]?[0-9]+)?)"
-    rf"|(?P<name>(?ai:{'|'.join(_NAMES)}))"
+    # Cut into names, "sine(x)" would quietly mean sin(e) times x.
+    rf"|(?P<name>(?ai:(?!sine)(?:{'|'.join(_NAMES)})))"
     r"|(?P<raised>⁻?[⁰¹²³⁴⁵⁶⁷⁸⁹]+)"
     r"|(?P<sign>\*\*|[-+*/^()\[\]{}|,−–·⋅×÷])"
 )
