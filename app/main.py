@@ -26,6 +26,7 @@ from app.api import (
     sharing,
     stepping,
     upload,
+    worked,
 )
 from app.api.followers import Followers
 from app.api.guard import Guard
@@ -44,6 +45,7 @@ _ROUTERS = (
     reading,
     profiles,
     exports,
+    worked,
     preview,
     sharing,
     pages,
