@@ -16,6 +16,7 @@ from app.api import (
     about,
     datasets,
     exports,
+    lessons,
     optima,
     pages,
     preview,
@@ -48,6 +49,7 @@ _ROUTERS = (
     worked,
     preview,
     sharing,
+    lessons,
     pages,
 )
 

@@ -1,0 +1,133 @@
+/** One scene: read, predict, run, and read what happened. */
+
+import type { ComponentChildren } from "preact";
+import { useEffect, useId, useLayoutEffect, useMemo, useRef, useState } from "preact/hooks";
+import { usePageSession } from "../core/router.ts";
+import { reducedMotion } from "../core/theme.ts";
+import { Button, Icon } from "../ui/index.ts";
+import type { LessonScene } from "./library.ts";
+import { Performance } from "./performance.ts";
+import { Maths, Prose } from "./prose.tsx";
+import { Stage } from "./stage.tsx";
+
+interface Asked {
+  scene: LessonScene;
+  chosen: number | null;
+  settled: boolean;
+  onChoose(choice: number): void;
+}
+
+function Prediction({ scene, chosen, settled, onChoose }: Asked) {
+  const group = useId();
+  const markOf = (index: number) =>
+    !settled ? "" : index === scene.answer ? "right" : index === chosen ? "wrong" : "";
+  return (
+    <fieldset class="prediction" disabled={settled}>
+      <legend>
+        <b class="eyebrow">Predict</b>
+        <Maths>{scene.question}</Maths>
+      </legend>
+      {scene.choices.map((choice, index) => (
+        <label key={choice} class={markOf(index)}>
+          <input type="radio" name={group} checked={index === chosen} onChange={() => onChoose(index)} />
+          <span>
+            <Maths>{choice}</Maths>
+          </span>
+          {markOf(index) && <Icon name={index === scene.answer ? "check" : "close"} />}
+          {markOf(index) === "right" && <span class="visually-hidden">(This is what happened.)</span>}
+        </label>
+      ))}
+    </fieldset>
+  );
+}
+
+const verdict = (chosen: number | null, answer: number) =>
+  chosen === null
+    ? "What happened"
+    : chosen === answer
+    ? "You were right"
+    : "Not quite. Here is what happened";
+
+interface Props {
+  scene: LessonScene;
+  heading: ComponentChildren;
+  footer: ComponentChildren;
+  onFinish(): void;
+}
+
+export function SceneView({ scene, heading, footer, onFinish }: Props) {
+  const performance = useMemo(() => new Performance(scene), []);
+  const [chosen, setChosen] = useState<number | null>(null);
+  const page = useRef<HTMLElement>(null);
+  const outcome = useRef<HTMLHeadingElement>(null);
+  const { player, finished: { value: finished } } = performance;
+  const behavior = reducedMotion.value ? "instant" : "smooth";
+  usePageSession(performance.sessions[0], { address: false });
+  useLayoutEffect(() => performance.begin(), []);
+
+  useEffect(() => {
+    if (!finished) return;
+    onFinish();
+    // The button that had the focus is gone. A reader who is stepping through keeps theirs.
+    if (!document.activeElement?.closest(".lesson-live")) outcome.current!.focus({ preventScroll: true });
+    const text = page.current!.querySelector<HTMLElement>(".lesson-text")!;
+    const { offsetTop: question } = text.querySelector<HTMLElement>(".prediction")!;
+    text.scrollTo({ top: question - 8, behavior });
+  }, [finished]);
+
+  function run() {
+    page.current!.querySelector(".lesson-live .stage")!.scrollIntoView({ block: "nearest", behavior });
+    performance.play();
+  }
+
+  const look = (step: number) => {
+    page.current!.querySelector(".lesson-live .stage")!.scrollIntoView({ block: "nearest", behavior });
+    return performance.look(step);
+  };
+  const playing = player.playing.value && !performance.strayed.value;
+  return (
+    <main ref={page} class="lesson">
+      <div class="panel lesson-page">
+        {heading}
+        <div class="lesson-text" role="region" aria-label="Lesson text" tabIndex={0}>
+          <section class="lesson-before">
+            <h2>{scene.title}</h2>
+            <Prose html={scene.introduction} look={look} />
+            <Prediction scene={scene} chosen={chosen} settled={finished} onChoose={setChosen} />
+            {!finished && (
+              <div class="row">
+                <Button
+                  kind={playing ? "plain" : "primary"}
+                  icon={playing ? "step" : "play"}
+                  onClick={playing ? () => look(Infinity) : run}
+                >
+                  {playing ? "Skip to the end" : "Run it"}
+                </Button>
+                <span class="muted">or take it one half-step at a time.</span>
+              </div>
+            )}
+          </section>
+          {finished && (
+            <section
+              class="lesson-after"
+              data-verdict={chosen === null ? "none" : chosen === scene.answer ? "right" : "wrong"}
+            >
+              <h3 ref={outcome} tabIndex={-1}>{verdict(chosen, scene.answer)}</h3>
+              {performance.strayed.value && (
+                <p class="lesson-aside">
+                  You have changed the run on show. This text is about the lesson’s own.
+                </p>
+              )}
+              <Prose html={scene.explanation} look={look} />
+            </section>
+          )}
+          <p class="visually-hidden" role="status">
+            {finished && `The run has ended. The answer: ${scene.choices[scene.answer].replaceAll("$", "")}`}
+          </p>
+        </div>
+        {footer}
+      </div>
+      <Stage performance={performance} />
+    </main>
+  );
+}

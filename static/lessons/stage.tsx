@@ -1,0 +1,98 @@
+/** A scene's live half: each run's plot and chart, and one transport bar for them all. */
+
+import { root } from "../core/api.ts";
+import { features, type Slot } from "../core/registry.ts";
+import type { Session } from "../core/session.ts";
+import { Dial } from "../descent/dial.tsx";
+import { AlgorithmCard, ObjectivePanel, Plot, Sentence, Transport } from "../instrument/index.ts";
+import { Button, Icon } from "../ui/index.ts";
+import type { LessonScene } from "./library.ts";
+import type { Performance } from "./performance.ts";
+import { Maths } from "./prose.tsx";
+import { Tangent } from "./tangent.tsx";
+
+type Panel = NonNullable<LessonScene["panel"]>;
+
+/** One of the workbench's own inspector tabs. */
+const tab = (name: string): Slot<{ wide: boolean }> => (props) => {
+  const { Panel } = features.flatMap((feature) => feature.tabs ?? []).find(({ title }) => title === name)!;
+  return <Panel {...props} />;
+};
+
+const PANELS: Record<Panel, { title: string; Panel: Slot<{ wide: boolean }> }> = {
+  variance: { title: "Where the variance is", Panel: tab("Variance") },
+  slice: { title: "Along the next update", Panel: tab("Slice") },
+  newton: { title: "The update as Newton’s step", Panel: tab("Newton") },
+  dial: { title: "The slope in each direction", Panel: Dial },
+  tangent: { title: "The same step, on the graph of f′", Panel: Tangent },
+};
+
+function CloserLook({ session, panel }: { session: Session; panel: Panel }) {
+  const { title, Panel } = PANELS[panel];
+  return (
+    <section class="panel closer-look" aria-label={title} tabIndex={0}>
+      <h2>{title}</h2>
+      {session.frame.value && <Panel session={session} wide={false} />}
+    </section>
+  );
+}
+
+function Run({ session, spoken }: { session: Session; spoken: boolean }) {
+  const state = session.state.value;
+  return (
+    <div class="lesson-run">
+      <div class="toolbar">
+        <h2>
+          <Maths>{state?.name ?? "The run"}</Maths>
+        </h2>
+        {state && (
+          <a
+            class="button quiet"
+            href={`${root}/runs/${state.id}?step=${state.step}`}
+            title="Open this run with all its settings"
+          >
+            <Icon name="expand" />
+            <span>Experiment</span>
+          </a>
+        )}
+      </div>
+      <Plot session={session} />
+      {spoken && <Sentence session={session} />}
+    </div>
+  );
+}
+
+export function Stage({ performance }: { performance: Performance }) {
+  const { sessions, player, scene: { panel }, strayed, reached } = performance;
+  const [first] = sessions;
+  const card = sessions.length === 1 && !panel;
+  return (
+    <div class="lesson-live" data-runs={sessions.length}>
+      <div class="panel stage">
+        <div class="lesson-runs">
+          {sessions.map((session, index) => <Run key={index} session={session} spoken={!card} />)}
+        </div>
+        <Transport player={player}>
+          {strayed.value && (
+            <Button kind="primary" onClick={() => performance.open()}>Back to the lesson’s run</Button>
+          )}
+          <Button icon="fit" label="Show everything" onClick={() => performance.fit()} />
+        </Transport>
+      </div>
+      <div class="lesson-readout">
+        {sessions.map((session, index) => (
+          <ObjectivePanel
+            key={index}
+            session={session}
+            symbol={session.state.value?.method === "descent" ? "f" : "J"}
+            title={sessions.length > 1 ? `Objective of run ${index + 1}` : undefined}
+            onScrub={(step) => player.seek(step)}
+            until={performance.isScripted(session) ? reached.value : undefined}
+          />
+        ))}
+        {panel && <CloserLook session={first} panel={panel} />}
+        {card && <AlgorithmCard session={first} />}
+      </div>
+    </div>
+  );
+}
