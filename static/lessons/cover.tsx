@@ -5,22 +5,23 @@ import { Session } from "../core/session.ts";
 import { theme } from "../core/theme.ts";
 import { CanvasPainter } from "../plot/canvas.ts";
 import { drawStill } from "../plot/scene.ts";
+import { padded } from "../plot/view.ts";
 import { useLoaded } from "../ui/index.ts";
-import { fetchScene, type Outline } from "./library.ts";
+import { fetchScene, type Outline, SPOILERS } from "./library.ts";
 
-const SIZE = 380;
-/** The axes and their labels lie in this margin, which is cropped. */
-const MARGIN = 50;
+const [WIDTH, HEIGHT] = [390, 470];
+/** The axes' labels lie in this share of each side, which is cropped. */
+const CROP = 0.12;
 
 async function pose({ slug, cover }: Outline, signal: AbortSignal): Promise<Session> {
   const scene = await fetchScene(slug, cover.scene - 1, signal);
   const session = new Session();
-  session.hidden.value = ["Path ahead"];
+  session.hidden.value = SPOILERS;
   await session.open(scene.runs[Math.min(cover.run, scene.runs.length) - 1], {
     step: cover.step ?? undefined,
   });
   const window = { ...session.viewport.window.peek(), ...scene.window };
-  session.viewport.fit(window);
+  session.viewport.fit({ ...window, x: padded(window.x, CROP / 2), y: padded(window.y, CROP) });
   return session;
 }
 
@@ -31,11 +32,11 @@ export function Cover({ lesson }: { lesson: Outline }) {
     const frame = session?.frame.peek();
     if (!frame) return;
     const painter = new CanvasPainter(canvas.current!);
-    painter.begin(SIZE, SIZE, devicePixelRatio);
-    drawStill(painter, session!, { frame, width: SIZE, height: SIZE, theme: theme.value });
+    painter.begin(WIDTH, HEIGHT, devicePixelRatio);
+    drawStill(painter, session!, { frame, width: WIDTH, height: HEIGHT, theme: theme.value });
   }, [session, theme.value]);
   return (
-    <div class="lesson-cover" style={{ "--crop": MARGIN / SIZE }} data-drawn={session !== null}>
+    <div class="lesson-cover" style={{ "--crop": CROP }} data-drawn={session !== null}>
       <canvas ref={canvas} aria-hidden="true" />
     </div>
   );

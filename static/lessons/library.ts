@@ -28,6 +28,9 @@ export interface LessonScene {
   explanation: string;
 }
 
+/** Layers that would give the answer away. */
+export const SPOILERS = ["Path ahead"];
+
 export const useOutlines = () =>
   useLoaded(async () => (await api.get<{ lessons: Outline[] }>("/lessons")).lessons, [reachable.value]);
 

@@ -4,12 +4,10 @@ import { batch, computed, effect, signal } from "@preact/signals";
 import { editorOf } from "../clustering/editor.ts";
 import { Player, speed } from "../core/player.ts";
 import { Session } from "../core/session.ts";
-import { type Home, type Range, Viewport } from "../plot/view.ts";
-import type { LessonScene } from "./library.ts";
+import { type Range, Viewport } from "../plot/view.ts";
+import { type LessonScene, SPOILERS } from "./library.ts";
 
 const START = 1;
-/** Layers that would give the answer away. */
-const SPOILERS = ["Path ahead"];
 
 const union = (ranges: Range[]): Range => [Math.min(...ranges.flat()), Math.max(...ranges.flat())];
 
@@ -71,7 +69,7 @@ export class Performance {
   fit(): void {
     const homes = this.sessions.flatMap(({ frame }) => frame.peek()?.method.home(frame.peek()!) ?? []);
     if (!homes.length) return;
-    const [x, y] = (["x", "y"] as const).map((axis) => union(homes.map((home: Home) => home[axis])));
+    const [x, y] = (["x", "y"] as const).map((axis) => union(homes.map((home) => home[axis])));
     this.viewport.fit({ ...homes[0], x, y, ...this.scene.window });
   }
 

@@ -75,15 +75,14 @@ export function SceneView({ scene, heading, footer, onFinish }: Props) {
     text.scrollTo({ top: question - 8, behavior });
   }, [finished]);
 
-  function run() {
-    page.current!.querySelector(".lesson-live .stage")!.scrollIntoView({ block: "nearest", behavior });
-    performance.play();
+  /** On a narrow screen the plots are below the words. */
+  function watch(action: Promise<unknown>) {
+    page.current!.querySelector(".stage")!.scrollIntoView({ block: "nearest", behavior });
+    return action;
   }
 
-  const look = (step: number) => {
-    page.current!.querySelector(".lesson-live .stage")!.scrollIntoView({ block: "nearest", behavior });
-    return performance.look(step);
-  };
+  const run = () => watch(performance.play());
+  const look = (step: number) => watch(performance.look(step));
   const playing = player.playing.value && !performance.strayed.value;
   return (
     <main ref={page} class="lesson">
