@@ -30,6 +30,7 @@ export function ClusteringPage({ session }: { session: Session }) {
       readout={
         <>
           <AlgorithmCard session={session} />
+          <Notes session={session} />
           <ObjectivePanel session={session} />
           <Inspector
             session={session}
@@ -39,9 +40,7 @@ export function ClusteringPage({ session }: { session: Session }) {
       }
     >
       <Toolbar session={session} />
-      <Plot session={session} interaction={session.id.value ? undefined : interaction(session)}>
-        <Notes session={session} />
-      </Plot>
+      <Plot session={session} interaction={session.id.value ? undefined : interaction(session)} />
       <Transport player={session.player}>
         {session.id.value && <Slots name="RunActions" session={session} />}
       </Transport>

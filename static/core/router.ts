@@ -1,5 +1,5 @@
 import { signal } from "@preact/signals";
-import { useEffect } from "preact/hooks";
+import { useLayoutEffect } from "preact/hooks";
 import { root } from "./api.ts";
 import type { Session } from "./session.ts";
 
@@ -36,13 +36,14 @@ export function link(path: string) {
 /** Makes this the page's run. With `address`, the address bar names it, so that a reload brings it back. */
 export function usePageSession(session: Session, { address = true } = {}): void {
   const id = session.id.value;
-  useEffect(() => {
+  useLayoutEffect(() => {
     pageSession.value = session;
     return () => {
       if (pageSession.value === session) pageSession.value = null;
     };
   }, [session]);
-  useEffect(() => {
-    if (id && address) history.replaceState(null, "", `${root}/runs/${id}`);
+  useLayoutEffect(() => {
+    const path = `${root}/runs/${id}`;
+    if (id && address && location.pathname !== path) history.replaceState(null, "", path);
   }, [id]);
 }

@@ -5,6 +5,7 @@ import { Viewport } from "../plot/view.ts";
 import { report, toast } from "../ui/toasts.tsx";
 import { api, ApiError, PATIENCE_MS, sleep, type StreamOptions, warmingUp } from "./api.ts";
 import { follow } from "./follow.ts";
+import { extended, historyOf } from "./history.ts";
 import { Player } from "./player.ts";
 import { type Frame, loadMethod, type Rows } from "./registry.ts";
 import { Steps } from "./steps.ts";
@@ -40,6 +41,8 @@ export class Session {
   readonly axes = signal<Axes>("pca");
   /** The titles of the layers that are switched off. */
   readonly hidden = signal<string[]>([]);
+  /** The runs that it has created, with what from, or has written to. */
+  readonly own = new Map<string, object>();
   readonly player: Player = new Player([this]);
 
   readonly #waiting = signal(0);
@@ -59,8 +62,6 @@ export class Session {
   #queue: Promise<unknown> = Promise.resolve();
   #steps = new Steps("");
   #sought = 0;
-
-  #historyAsked = 0;
 
   /** Sessions that share a viewport pan and zoom together. */
   constructor(readonly viewport = new Viewport()) {}
@@ -90,6 +91,7 @@ export class Session {
   create(settings: object, start?: object | false, options: OpenOptions = {}): Promise<State | null> {
     return this.#replace(async () => {
       const state = await api.post<State>("/runs", settings);
+      this.own.set(state.id, settings);
       if (start === false || (await loadMethod(state.method)).obstacle?.(state)) return state;
       const started = api.post<State>(`/runs/${state.id}/init`, start ?? await this.#startOf(state));
       // The points can be looked at while a first start compiles.
@@ -244,6 +246,7 @@ export class Session {
       head = await api.post<State>(`/runs/${head.id}/rewind`, { step });
       this.#undos.value = this.#undos.value.filter((mark) => mark.id !== head.id || mark.step < step);
     }
+    if (!this.own.has(head.id)) this.own.set(head.id, {});
     const path = `/runs/${head.id}/${action}`;
     try {
       const state = await (stream ? api.stream<State>(path, body, stream) : api.post<State>(path, body));
@@ -272,31 +275,31 @@ export class Session {
   async #adopt(head: State, { step = head.step, keepView }: OpenOptions): Promise<State> {
     const steps = new Steps(head.id);
     steps.advance(-1, head);
-    const frame = await this.#load(steps, Math.min(step, head.step), true);
+    const [frame, history] = await Promise.all([
+      this.#load(steps, Math.min(step, head.step), true),
+      historyOf(head),
+    ]);
     this.#steps = steps;
     batch(() => {
-      if (head.id !== this.id.value) this.history.value = [];
+      this.history.value = history;
       this.head.value = head;
       this.#present(frame, !keepView);
     });
-    this.#loadHistory();
     return frame.state;
   }
 
   /** Takes on a newest step that follows from step `from`. */
   async #advance(from: number, head: State): Promise<State> {
     this.#steps.advance(from, head);
-    const frame = await this.#load(this.#steps, head.step, from < 0);
-    const { step, iteration, phase, J } = head;
+    const [frame, history] = await Promise.all([
+      this.#load(this.#steps, head.step, from < 0),
+      from < 0 || head.step > from + 1 ? historyOf(head) : extended(this.history.value, from, head),
+    ]);
     batch(() => {
-      const kept = this.history.value.filter((entry) => entry.step <= from);
-      if (from >= 0) this.history.value = step > from ? [...kept, { step, iteration, phase, J }] : kept;
+      this.history.value = history;
       this.head.value = head;
       this.#present(frame);
     });
-    if (step > from + 1 || from < 0 || frame.method.series || this.history.value.length < step) {
-      this.#loadHistory();
-    }
     return head;
   }
 
@@ -326,16 +329,6 @@ export class Session {
     ]);
     const start = recent.findLastIndex((earlier) => earlier.phase === "init" || earlier.next === "init");
     return { ...rows, method, state, before: recent.at(-2) ?? null, path: recent.slice(Math.max(start, 0)) };
-  }
-
-  #loadHistory(): void {
-    const asked = ++this.#historyAsked;
-    const head = this.head.value!;
-    api.get<{ history: HistoryEntry[] }>(`/runs/${head.id}/history`).then(({ history }) => {
-      if (asked !== this.#historyAsked) return;
-      if (head !== this.head.value) return this.#loadHistory();
-      this.history.value = history.filter((entry) => entry.step <= head.step);
-    }, report);
   }
 }
 

@@ -4,7 +4,7 @@ import type { Session } from "../core/session.ts";
 import type { Note } from "../core/types.ts";
 import { Button, Icon } from "../ui/index.ts";
 
-/** The notes of the step on show, each with its cure. Put it inside a `Plot`. */
+/** The notes of the step on show, each with its cure. It goes in the read-out, or inside a `Plot` that takes no clicks. */
 export function Notes({ session }: { session: Session }) {
   const [dismissed, setDismissed] = useState<string[]>([]);
   const frame = session.frame.value;
@@ -20,8 +20,10 @@ export function Notes({ session }: { session: Session }) {
       {note && (
         <div class="note">
           <Icon name="info" />
-          <p>{note.message}</p>
-          {cure && <Button onClick={cure.run}>{cure.label}</Button>}
+          <div>
+            <p>{note.message}</p>
+            {cure && <Button onClick={cure.run}>{cure.label}</Button>}
+          </div>
           <Button
             icon={notes.length > 1 ? "right" : "close"}
             label={notes.length > 1 ? `Next of ${notes.length} notes` : "Dismiss"}

@@ -29,12 +29,19 @@ interface Props {
   /** Replaces the run's own lines. Those with a colour get a place in the legend. */
   lines?: ChartLine[];
   log?: boolean;
+  /** Names the panel where a page has several. */
+  title?: string;
+  /** The last step to chart, for a run whose later steps must not be given away. */
+  until?: number;
+  onScrub?(step: number): void;
   /** Small controls for the heading. */
   children?: ComponentChildren;
 }
 
 /** The objective's value over its chart, which scrubs the run. */
-export function ObjectivePanel({ session, symbol = "J", lines, log, children }: Props) {
+export function ObjectivePanel(props: Props) {
+  const { session, symbol = "J", title = "Objective", until = Infinity, lines, log, onScrub, children } =
+    props;
   const frame = session.frame.value;
   const state = frame?.state;
   const series = (frame?.method.series ?? []).map(({ field, label }) => ({
@@ -43,10 +50,13 @@ export function ObjectivePanel({ session, symbol = "J", lines, log, children }: 
     colour: "var(--ink)",
     dashed: true,
   }));
-  const drawn = lines ?? [historyLine(session), ...series];
+  const drawn = (lines ?? [historyLine(session), ...series]).map((line) => ({
+    ...line,
+    points: line.points.filter(({ step }) => step <= until),
+  }));
   const halves = drawn.some((line) => !line.colour) ? frame?.method.card(frame.state).slice(1) : [];
   return (
-    <section class="panel objective" aria-label="Objective">
+    <section class="panel objective" aria-label={title}>
       <header>
         <p class="objective-value">
           <i>{symbol}</i> = <span data-testid="objective">{state?.J == null ? "" : plain(state.J, 6)}</span>
@@ -62,7 +72,7 @@ export function ObjectivePanel({ session, symbol = "J", lines, log, children }: 
         lines={drawn}
         step={state?.step}
         log={log}
-        onScrub={(step) => session.player.seek(step)}
+        onScrub={onScrub ?? ((step) => session.player.seek(step))}
         placeholder={`Press play and watch ${symbol} fall.`}
       />
       <div class="legend">

@@ -35,7 +35,8 @@ def test_clicks_that_overtake_clear_land_where_they_were_made(open_lab):
 
 def test_a_clicked_point_is_drawn_before_the_server_answers(lab):
     lab.clear()
-    lab.page.route("**/points", lambda route: None)
+    held = []
+    lab.page.route("**/points", lambda route: held.append(route))
     lab.click([5, 5])
 
     def drawn():
@@ -43,6 +44,8 @@ def test_a_clicked_point_is_drawn_before_the_server_answers(lab):
 
     eventually(drawn)
     expect(lab.count).to_have_text("0")
+    held[0].continue_()
+    expect(lab.count).to_have_text("1")
 
 
 def test_an_edit_in_mid_run_carries_on_and_can_be_undone(open_lab, rest):
