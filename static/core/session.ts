@@ -20,6 +20,11 @@ export interface OpenOptions {
   keepView?: boolean;
 }
 
+export interface WriteOptions extends StreamOptions {
+  /** Keep the step on show where it is, so that the new steps can be played. */
+  stay?: boolean;
+}
+
 /** A request body, or a function that makes it from the step on show when the request's turn comes. */
 type Body = object | ((state: State) => object);
 
@@ -132,7 +137,7 @@ export class Session {
    * POSTs to the run, as in `write("settings", { k: 4 })`, carrying on from the step on show. It can be
    * undone. With `stream`, the request reports its progress and can be aborted.
    */
-  write(action: string, body: Body = {}, stream?: StreamOptions): Promise<State | null> {
+  write(action: string, body: Body = {}, stream?: WriteOptions): Promise<State | null> {
     return this.#edit((state) =>
       this.#write(action, typeof body === "function" ? body(state) : body, stream)
     );
@@ -236,7 +241,7 @@ export class Session {
     return { start: starts.find((name) => name === this.start.value) ?? starts[0] };
   }
 
-  async #write(action: string, body: object, stream?: StreamOptions): Promise<State> {
+  async #write(action: string, body: object, stream?: WriteOptions): Promise<State> {
     const { step } = this.state.value!;
     let head = this.head.value!;
     if (head.frozen) {
@@ -251,7 +256,11 @@ export class Session {
     try {
       const state = await (stream ? api.stream<State>(path, body, stream) : api.post<State>(path, body));
       // A gap in the revisions means that someone else has changed the run too.
-      return await this.#advance(state.revision > head.revision + 1 ? -1 : step, state);
+      return await this.#advance(
+        state.revision > head.revision + 1 ? -1 : step,
+        state,
+        stream?.stay ? step : state.step,
+      );
     } catch (error) {
       // A refused edit must not cost the user the steps that were rewound for it.
       const last = this.head.value!;
@@ -289,10 +298,10 @@ export class Session {
   }
 
   /** Takes on a newest step that follows from step `from`. */
-  async #advance(from: number, head: State): Promise<State> {
+  async #advance(from: number, head: State, shown = head.step): Promise<State> {
     this.#steps.advance(from, head);
     const [frame, history] = await Promise.all([
-      this.#load(this.#steps, head.step, from < 0),
+      this.#load(this.#steps, shown, from < 0),
       from < 0 || head.step > from + 1 ? historyOf(head) : extended(this.history.value, from, head),
     ]);
     batch(() => {
