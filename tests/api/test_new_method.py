@@ -26,7 +26,8 @@ with open_client(sys.argv[1]) as client:
     assert run.get("explain", row=2)["squared_distances"] == [16, 256]
     assert run.fork(method="kmeans").converge()["centroids"] == [[2], [22]]
     assert accepted(client.post("/api/fit", json=settings), 201)["J"] == end["J"]
-    assert accepted(client.post("/api/runs/open", files={"file": client.get(f"{run.path}/file").content}), 201)
+    file = client.get(f"{run.path}/file").content
+    assert accepted(client.post("/api/runs/open", files={"file": file}), 201)["J"] == end["J"]
     sweep = {"method": "kmedoids", "points": settings["points"], "k_min": 2, "k_max": 3}
     assert accepted(client.post("/api/sweep", json=sweep), 201)["suggested_k"] == 2
     for what in ("labels?format=csv", "export?what=centroids", "profiles", "snippet", "objective"):
