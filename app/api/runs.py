@@ -11,11 +11,11 @@ from app.api.plumbing import AtStep, Json, RunId, TheLab, also, api_router, exam
 from app.api.streams import EVENT_STREAM, long_work
 from app.model import Progress
 from app.runs import actions, solving
+from app.runs.optima import EFFORT_PASSES
 
 router = api_router("", "Runs")
 
 _POINTS = [[2, 10], [2, 5], [8, 4], [5, 8], [7, 5], [6, 4], [1, 2], [4, 9]]
-_FIT_PASSES = {"single": 100, "default": 2_000, "thorough": 20_000}
 
 
 @router.post("/runs", status_code=201, response_model=answers.State)
@@ -48,7 +48,7 @@ async def fit(
         )
         return view.report() | ({} if body.points is None else {"labels": view.labels()})
 
-    return await long_work(request, lanes, job, body.work(lab) * _FIT_PASSES[body.effort], status=201)
+    return await long_work(request, lanes, job, body.work(lab) * EFFORT_PASSES[body.effort], status=201)
 
 
 @router.get("/runs/{id}", response_model=answers.State)

@@ -8,6 +8,7 @@ from app.model import Input, Progress
 from app.notes import Note
 from app.runs import actions
 from app.runs.lab import Lab
+from app.runs.optima import searched_start
 from app.runs.view import View
 from app.solvers.protocol import AnySolver, Phase
 
@@ -54,10 +55,7 @@ def fit(
     try:
         actions.need_enough_points(draft.step.setup)
         progress(None, "Starting")
-        start = None
-        if effort != "single":
-            with draft.cluster_solver(started=False) as solver:
-                start = solver.search(effort == "thorough", progress)
+        start = searched_start(draft, effort, progress)
         return settle(lab, draft, start, data if isinstance(data, Table) else None, progress)
     except BaseException:
         lab.workbench.forget(draft.run.id)
