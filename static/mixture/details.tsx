@@ -30,8 +30,8 @@ export function Responsibilities({ session, explanation }: { session: Session; e
   return (
     <table class="table responsibilities">
       <caption>
-        {phase === "assign" ? "This" : "The next"} E-step
-        {settings.hard ? ": the largest product takes all" : ": each product over their sum"}
+        {phase === "assign" ? "This" : "Next"} E-step
+        {settings.hard ? ": the largest takes all" : ": share = product ÷ sum"}
       </caption>
       <thead>
         <tr>

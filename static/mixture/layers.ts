@@ -7,11 +7,12 @@ import { centroidsNow, glides, toPixel } from "../clustering/layers.ts";
 import { percent } from "../core/format.ts";
 import { clusterColour } from "../core/theme.ts";
 import type { State } from "../core/types.ts";
+import { cells } from "../kmeans/layers.ts";
 import { line, type Painter, type Point, polygon } from "../plot/painter.ts";
 import { type Layer, lerp, type Scene } from "../plot/scene.ts";
 import { bell, ellipse, ellipseMap, projected, type Symmetric } from "./geometry.ts";
 import { previewOf } from "./preview.ts";
-import { asMixture } from "./types.ts";
+import { asMixture, switchesOn } from "./types.ts";
 
 /** Past this many components, fills and labels would hide the points. */
 const MOST_DRESSED = 20;
@@ -92,6 +93,12 @@ function drawCurves(painter: Painter, scene: Scene, shapes: Shape[]): void {
   const across = ({ centre, map }: Shape) => range(-40, 41).map((tenths) => centre[0] + map[0] * tenths / 10);
   const grid = range(0, view.width + 3, 3);
   const within = (xs: number[]) => xs.filter((x) => x >= -3 && x <= view.width + 3).sort((a, b) => a - b);
+  const all = within([...grid, ...shapes.length <= MOST_DRESSED ? shapes.flatMap(across) : []]);
+  painter.path(line(all.map((x) => [x, height(shapes, x)])), {
+    stroke: theme.ink,
+    width: 1.25,
+    dash: [4, 4],
+  });
   for (const shape of shapes) {
     const own = across(shape);
     const xs = within([...own, ...grid.filter((x) => x > own[0] && x < own.at(-1)!)]);
@@ -102,8 +109,6 @@ function drawCurves(painter: Painter, scene: Scene, shapes: Shape[]): void {
     });
     painter.path(line(curve), { stroke: shape.colour, width: 2.25 });
   }
-  const xs = within([...grid, ...shapes.length <= MOST_DRESSED ? shapes.flatMap(across) : []]);
-  painter.path(line(xs.map((x) => [x, height(shapes, x)])), { stroke: theme.ink, width: 1.25, dash: [4, 4] });
 }
 
 export const components: Layer = {
@@ -117,7 +122,7 @@ export const components: Layer = {
   },
 };
 
-/** Each weight in a pill under its mean, where it never leaves the picture or meets another's. */
+/** Each weight in a pill under its mean. */
 export const weights: Layer = {
   sheet: "front",
   title: "Weights",
@@ -146,5 +151,13 @@ export const collapses: Layer = {
       painter.circle(x, y, 16, { stroke: warning, width: 2.5 });
       painter.text(text, x, y - 27, { fill: warning, halo: paper, size: 12, bold: true, anchor: "middle" });
     }
+  },
+};
+
+/** With all three switches on, the picture turns into that of k-means too. */
+export const cellsOfKMeans: Layer = {
+  sheet: cells.sheet,
+  draw(painter, scene) {
+    if (switchesOn(asMixture(scene.frame.state).settings) === 3) cells.draw(painter, scene);
   },
 };

@@ -1,11 +1,11 @@
 import { clusteringMethod, STARTS } from "../clustering/method.ts";
 import { Responsibilities } from "./details.tsx";
-import { collapses, components, weights } from "./layers.ts";
+import { cellsOfKMeans, collapses, components, weights } from "./layers.ts";
 import { Settings } from "./settings.tsx";
 import { card, sentence } from "./story.ts";
 
 export const mixture = clusteringMethod({
-  layers: [components, collapses, weights],
+  layers: [cellsOfKMeans, components, collapses, weights],
   card,
   sentence,
   blend: true,

@@ -26,10 +26,10 @@ function assignment(settings: MixtureSettings): Pick<CardLine, "text" | "formula
     };
 }
 
-/** What the M-step is free to move, as in "weights and means". */
+/** What the M-step is free to move, as in "weights, means". */
 function fitted({ equal_weights, covariance }: MixtureSettings): string {
   const parts = [!equal_weights && "weights", "means", covariance !== "fixed" && "shapes"];
-  return new Intl.ListFormat("en-GB").format(parts.filter((part) => part !== false));
+  return parts.filter(Boolean).join(", ");
 }
 
 function refit({ equal_weights, covariance }: MixtureSettings): string {
@@ -49,26 +49,27 @@ export function card(state: State): CardLine[] {
       formula: tex`\pi_j, \; \mu_j, \; \Sigma_j \quad (j = 1, \dots, k)`,
     },
     { phase: "assign", action: "E-step", ...assignment(settings) },
-    { phase: "update", action: "M-step", text: `refits the ${fitted(settings)}`, formula: refit(settings) },
+    { phase: "update", action: "M-step", text: `refits ${fitted(settings)}`, formula: refit(settings) },
   ];
 }
 
 export function sentence(frame: Frame): string {
-  const { settings, status, phase, iteration, changed, log_likelihood } = asMixture(frame.state);
+  const { settings, status, phase, iteration, changed, log_likelihood, gap } = asMixture(frame.state);
   if (status === "converged") {
     const reason = settings.hard ? "No point switched component" : "The bound has stopped falling";
     return `${reason}: converged after ${plural(iteration, "iteration")}, ` +
       `with the log-likelihood at ${number(log_likelihood, 7)}.`;
   }
   if (phase === "update") {
-    return `New ${fitted(settings)}: the bound ${change(frame)}, and the true objective lies below it again.`;
+    const opened = gap ? `A gap of ${number(gap, 2)} opened below it` : "It still touches the true objective";
+    return `The bound ${change(frame)}. ${opened}.`;
   }
   if (frame.before?.J == null) {
     const action = settings.hard ? "joined its likeliest component" : "was shared among the components";
-    return `Each point ${action}. The bound touches the true objective: ${change(frame)}.`;
+    return `Each point ${action}, so there is no gap: the bound ${change(frame)}.`;
   }
   const action = settings.hard
     ? `${plural(changed ?? 0, "point")} switched`
-    : "The points were shared out afresh";
+    : "The points were shared out anew";
   return `${action}, which closed the gap: ${change(frame)}.`;
 }

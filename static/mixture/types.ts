@@ -27,6 +27,7 @@ export interface MixtureState extends State {
   covariances?: Covariance[] | null;
   variance?: number | null;
   log_likelihood?: number | null;
+  gap?: number | null;
   bic?: number | null;
   parameters?: number | null;
   collapsed?: number[] | null;

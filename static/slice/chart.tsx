@@ -19,15 +19,13 @@ interface Props {
   slice: Slice;
   /** Whether the update has been taken. */
   moved: boolean;
-  /** What the method calls its half-steps. */
-  names: { assign: string; update: string };
 }
 
 const AXIS_HEIGHT = 20;
 
 const smooth = curve<Point>().curve(curveMonotoneX).defined(([, y]) => Number.isFinite(y));
 
-export function SliceChart({ slice, moved, names }: Props) {
+export function SliceChart({ slice, moved }: Props) {
   const frame = useRef<HTMLDivElement>(null);
   const clip = useId();
   const { width, height } = useSize(frame).value;
@@ -79,11 +77,11 @@ export function SliceChart({ slice, moved, names }: Props) {
           />
           <text class="slice-place" x={x(0)} y={height - 3}>{moved ? "before" : "now"}</text>
           <text class="slice-place" x={x(1)} y={height - 3}>
-            {moved ? "now" : `after the ${names.update.replace(/^Up/, "up")}`}
+            {moved ? "now" : "next"}
           </text>
           <g clip-path={`url(#${clip})`}>
-            <path class="slice-surrogate" d={path(surrogate)} />
             <path class="slice-objective" d={path(objective)} />
+            <path class="slice-surrogate" d={path(surrogate)} />
             <path class="slice-descent" d={path(surrogate, 0, 1)} />
           </g>
           <path class="slice-gap" d={`M${x(1)} ${y(landed)}V${y(below)}`} />

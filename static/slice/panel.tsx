@@ -26,7 +26,7 @@ export function SlicePanel({ session, wide }: { session: Session; wide: boolean 
     [state.id, step, assigned?.J],
     settleMs(state.rows),
   );
-  const [, assign, update] = method.card(state).map((line) => line.action);
+  const assign = method.card(state)[1].action;
   if (step === null) {
     return (
       <p class="empty">
@@ -44,7 +44,6 @@ export function SlicePanel({ session, wide }: { session: Session; wide: boolean 
         key={value.step}
         slice={value.slice}
         moved={state.step > value.step}
-        names={{ assign, update }}
       />
       <figcaption class={wide ? "" : "visually-hidden"}>
         With the {frozen}{" "}

@@ -124,6 +124,7 @@ def test_the_e_step_closes_the_gap_and_the_m_step_opens_it(client):
     gaps = [entry["J"] - entry["objective"] for entry in history]
     assert gaps[::2] == [0, 0, 0]
     assert min(gaps[1::2]) > 0
+    assert run.get()["gap"] == gaps[-1]
 
 
 def test_explain_and_blend_agree_with_the_densities(client):

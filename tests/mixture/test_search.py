@@ -49,6 +49,18 @@ def test_a_sound_fit_beats_a_collapsed_one_of_higher_likelihood():
     assert spike.params.log_likelihood > last.params.log_likelihood
 
 
+@pytest.mark.parametrize("seed", range(3))
+def test_points_that_line_up_by_chance_do_not_become_a_component(seed):
+    rng = np.random.default_rng(seed)
+    rows = np.repeat(np.indices((3, 3)).reshape(2, -1).T * 10.0, 40, axis=0) + rng.normal(size=(360, 2))
+    assert report(*fit(rows, k=9))["bic"] < report(*fit(rows, k=10))["bic"]
+
+
+def test_a_few_tight_points_apart_from_the_rest_do():
+    rows = np.concatenate([blobs(100, 1, 1), [[15.0], [15.01], [15.03]]])
+    assert sorted(fit(rows, k=2)[1].params.sizes) == [3, 100]
+
+
 def test_where_every_fit_collapses_it_says_so():
     assert codes(fit([1, 1, 5, 5], k=2)[1]) == ["collapsed"]
 
@@ -56,7 +68,7 @@ def test_where_every_fit_collapses_it_says_so():
 def test_a_sample_finds_every_cluster_of_a_large_set():
     rng = np.random.default_rng(0)
     centres = np.indices((4, 3)).reshape(2, -1).T * 7.0
-    rows = rng.choice(centres, 150_000, p=np.arange(1, 13) / 78) + rng.normal(size=(150_000, 2))
+    rows = rng.choice(centres, 120_000, p=np.arange(1, 13) / 78) + rng.normal(size=(120_000, 2))
     _, last = fit(rows, k=12)
     assert np.linalg.norm(last.params.means - centres[:, None], axis=2).min(axis=1).max() < 0.1
 

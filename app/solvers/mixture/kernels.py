@@ -19,7 +19,7 @@ NO_MOMENTS, OWN_FRAME, OTHER_FRAME = range(3)
 COUNT, ENTROPY = range(2)
 
 
-@compiled()
+@compiled(private=True)
 def _scratch(rows: int) -> Floats:
     """Rows of TILE numbers that start on a cache line, so that no vector straddles two."""
     spare = np.empty(rows * TILE + 8)
@@ -27,13 +27,13 @@ def _scratch(rows: int) -> Floats:
     return spare[skip : skip + rows * TILE].reshape((rows, TILE))
 
 
-@compiled()
+@compiled(borrows=True, private=True)
 def _scaled(value: float, centre: float, residue: float, scale: float) -> float:
     """Compiled apart, so that no caller's licence to reassociate reaches the subtractions."""
     return (value - centre - residue) * scale
 
 
-@compiled("contract")
+@compiled("contract", borrows=True, private=True)
 def _whiten(tile: Floats, origin: Floats, whitener: Floats, offsets: Floats, whitened: Floats) -> None:
     for a in range(len(tile)):
         centre, residue, own = origin[a, 0], origin[a, 1], whitener[a, a]
@@ -53,7 +53,7 @@ def _whiten(tile: Floats, origin: Floats, whitener: Floats, offsets: Floats, whi
                 whitened[a, i] += w0 * offsets[b, i]
 
 
-@compiled("contract")
+@compiled("contract", borrows=True, private=True)
 def _fill_costs(
     tile: Floats,
     means: Floats,
@@ -80,7 +80,7 @@ def _fill_costs(
                     costs[c, i] += z * z
 
 
-@compiled("contract")
+@compiled("contract", borrows=True, private=True)
 def _soften(
     costs: Floats, sharpness: float, lowest: Floats, winners: Floats, totals: Floats, odds: Floats
 ) -> None:
@@ -100,7 +100,7 @@ def _soften(
             totals[i] += own
 
 
-@compiled("contract")
+@compiled("contract", borrows=True, private=True)
 def _invert_and_log(totals: Floats, live: int, logs: Floats) -> None:
     """The padding after the last point gets no weight."""
     for i in range(TILE):
@@ -108,7 +108,7 @@ def _invert_and_log(totals: Floats, live: int, logs: Floats) -> None:
         totals[i] = 1 / totals[i] if i < live else 0.0
 
 
-@compiled("contract", "reassoc", "nsz")
+@compiled("contract", "reassoc", "nsz", borrows=True, private=True)
 def _share_softly(log_odds: Floats, inverses: Floats, logs: Floats, shares: Floats, tallies: Floats) -> None:
     for c in range(len(shares)):
         count = entropy = 0.0
@@ -121,7 +121,7 @@ def _share_softly(log_odds: Floats, inverses: Floats, logs: Floats, shares: Floa
         tallies[c, ENTROPY] += entropy
 
 
-@compiled("reassoc", "nsz")
+@compiled("reassoc", "nsz", borrows=True, private=True)
 def _sum(values: Floats, live: int) -> float:
     total = 0.0
     for i in range(live):
@@ -129,7 +129,7 @@ def _sum(values: Floats, live: int) -> float:
     return total
 
 
-@compiled("contract", "reassoc", "nsz")
+@compiled("contract", "reassoc", "nsz", borrows=True, private=True)
 def _add_full_moments(whitened: Floats, shares: Floats, weighted: Floats, sums: Floats) -> None:
     """Row a of `sums` gets the lower triangle of the second moments, and the first moment last."""
     for a in range(len(whitened)):
@@ -158,7 +158,7 @@ def _add_full_moments(whitened: Floats, shares: Floats, weighted: Floats, sums: 
             sums[a, b] += s0
 
 
-@compiled("contract", "reassoc", "nsz")
+@compiled("contract", "reassoc", "nsz", borrows=True, private=True)
 def _add_diagonal_moments(
     tile: Floats, origin: Floats, whitener: Floats, shares: Floats, sums: Floats
 ) -> None:

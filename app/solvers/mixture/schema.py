@@ -115,6 +115,7 @@ class MixtureReport(BaseModel):
     )
     variance: float | None = Field(description="The fixed form's σ², in clustered units.")
     log_likelihood: float | None = Field(description="The total over all points, at these parameters.")
+    gap: float | None = Field(description="How far J lies above the true objective; 0 after an assign.")
     bic: float | None = Field(description="parameters · ln m − 2 · log_likelihood; lower is better.")
     parameters: int | None = Field(description="The number of free parameters.")
     collapsed: list[int] | None = Field(description="The components that the `collapsed` note is about.")

@@ -3,7 +3,6 @@
 import itertools
 import math
 from collections.abc import Iterable
-from dataclasses import replace
 
 import numpy as np
 
@@ -12,7 +11,7 @@ from app.solvers.mixture import factors as stack
 from app.solvers.mixture.climb import Climb
 from app.solvers.mixture.components import Components
 from app.solvers.mixture.em import EM
-from app.solvers.mixture.expectation import work_per_point
+from app.solvers.mixture.expectation import Expectation, work_per_point
 from app.solvers.mixture.proposals import fresh_starts, rearrangements
 
 # Work is counted in multiply-adds. This is what an iteration costs on no points at all.
@@ -25,12 +24,12 @@ _POINTS_PER_PARAMETER = 10
 _FRESH_STARTS = 24
 _REARRANGEMENTS = 8
 _FINAL_ADVANCES = 100
-# A component with this many times the fewest points possible is taken at its word.
-_TRUSTED = 5
-# In points: how much of the typical covariance is mixed into the others' before fits are ranked.
-_DOUBT = 0.05
+# A sliver has under this many times the fewest points possible, and this share of its host's width. It lies
+# within so many standard deviations of the host's typical radius.
+_FEW, _THIN, _INSIDE = 3, 0.1, 3
 
-Rank = tuple[bool, float]
+_SOUND, _SLIVER, _COLLAPSED = range(3)
+Rank = tuple[int, float]
 
 
 def best_components(em: EM, thorough: bool, progress: Progress) -> Components:
@@ -57,13 +56,13 @@ class _Search:
         while self.spent < self.budget and failures < self.effort * (1 + self.em.settings.k // 3):
             changes = rearrangements(self.em, best.at.components, self.rng)
             rival = self._race(itertools.islice(changes, _REARRANGEMENTS), "Rearranging the best fit")
-            (collapsed, J), (was_collapsed, best_J) = _rank(rival), _rank(best)
-            better = (collapsed, J + 1e-3 / self.em.points.count) < (was_collapsed, best_J)
+            fault, J = _rank(rival)
+            better = (fault, J + 1e-3 / self.em.points.count) < _rank(best)
             best, failures = (rival, 0) if better else (best, failures + 1)
         return self._polish(best)
 
     def _race(self, starts: Iterable[Components], doing: str) -> Climb:
-        """Successive halving: the better half goes on, for longer. A leader that collapses gives way."""
+        """Successive halving: the better half goes on, for longer. A leader that ends unsound gives way."""
         running: list[Climb] = []
         for start in starts:
             climb = Climb(self.em, self.em.expect(start))
@@ -82,7 +81,7 @@ class _Search:
         for climb in running + dropped:
             self._advance(climb, _FINAL_ADVANCES if self.spent < self.budget else advances, doing)
             finished.append(climb)
-            if not _rank(climb)[0] or self.spent > 2 * self.budget:
+            if _rank(climb)[0] == _SOUND or self.spent > 2 * self.budget:
                 break
         return min(finished, key=_rank)
 
@@ -126,15 +125,25 @@ class _Search:
 
 
 def _rank(climb: Climb) -> Rank:
-    """Sound fits come first. A few points that happen to line up get no credit for how well they do."""
+    """Sound fits come first and collapsed ones last, whatever their likelihood."""
     em, at = climb.em, climb.at
-    collapsed, counts = bool(em.collapsed(at).any()), at.moments.counts
-    doubted = counts < _TRUSTED * em.family.fewest_points
-    if collapsed or em.family.fewest_points == 1 or not doubted.any():
-        return collapsed, at.objective
-    fit = at.components
-    typical, factors = stack.pooled(fit.factors, fit.weights), fit.factors.copy()
-    for index in np.flatnonzero(doubted):
-        mix = np.array([counts[index], _DOUBT]) / (counts[index] + _DOUBT)
-        factors[index] = stack.pooled(np.concatenate([factors[[index]], typical]), mix)
-    return False, em.objective(replace(fit, factors=factors))
+    fault = _COLLAPSED if em.collapsed(at).any() else _SLIVER if _has_sliver(em, at) else _SOUND
+    return fault, at.objective
+
+
+def _has_sliver(em: EM, at: Expectation) -> bool:
+    """Whether a component is a few points that happen to line up inside a far wider one.
+
+    Any cloud holds such chance maxima, and a search that looks hard enough will find them.
+    """
+    fit, dims = at.components, em.points.dims
+    few = np.flatnonzero(at.moments.counts < _FEW * em.family.fewest_points)
+    if em.family.fewest_points == 1 or not len(few):
+        return False
+    whiteners = stack.inverse(fit.factors)
+    for index in few:
+        distances = np.linalg.norm(stack.apply(whiteners, fit.means[index] - fit.means), axis=1)
+        hosts = whiteners[distances < math.sqrt(dims) + _INSIDE]
+        if (stack.widths(stack.times(hosts, fit.factors[[index]])) < _THIN).any():
+            return True
+    return False

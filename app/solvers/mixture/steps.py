@@ -72,6 +72,7 @@ def report(settings: MixtureSettings, state: MixtureState, scaling: Scaling) -> 
         "covariances": _own_covariances(settings, params.factors, scaling.scale, variance),
         "variance": variance,
         "log_likelihood": params.log_likelihood,
+        "gap": None if state.J is None else max(state.J - params.objective, 0.0),
         "bic": parameters * math.log(params.count) - 2 * params.log_likelihood,
         "parameters": parameters,
         "collapsed": np.flatnonzero(params.collapsed),
