@@ -31,7 +31,7 @@ class ReadOptions(BaseModel):
         int | None,
         Field(
             ge=NO_HEADER,
-            le=10_000,
+            le=1_000,
             description="The row of column names, counted from 0; -1 if there is none.",
         ),
     ] = None

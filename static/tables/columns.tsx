@@ -1,7 +1,7 @@
 /** Changing a run's columns, and whether they are standardised. */
 
 import { useState } from "preact/hooks";
-import { count, plural } from "../core/format.ts";
+import { plural } from "../core/format.ts";
 import type { Session } from "../core/session.ts";
 import { Button, Dialog, openDialog, Switch } from "../ui/index.ts";
 import { type Dataset, useDataset } from "./dataset.ts";
@@ -11,31 +11,31 @@ import { ColumnPicker } from "./picker.tsx";
 /** Clicked points and the drawn examples have nothing to choose between. */
 const isPlain = ({ columns }: Dataset) => columns.every(({ name }) => name === "x" || name === "y");
 
-export function ChooseColumns({ session }: { session: Session }) {
+function Standardise({ session }: { session: Session }) {
+  const onChange = (standardize: boolean) => session.configure({ standardize });
+  return <Switch label="Standardise" value={session.state.value!.settings.standardize} onChange={onChange} />;
+}
+
+export function ColumnSettings({ session }: { session: Session }) {
   const state = session.state.value!;
   const dataset = useDataset(state);
   if (!dataset || isPlain(dataset)) return null;
   const choose = () =>
     openDialog((close) => <ColumnsDialog session={session} dataset={dataset} onClose={close} />);
   return (
-    <Button icon="table" label="Choose the columns to cluster" onClick={choose}>
-      {count(state.columns.length)} of {plural(dataset.columns.length, "column")}
-    </Button>
+    <div class="column-settings">
+      <Button label="Choose the columns to cluster" onClick={choose}>
+        {plural(state.columns.length, "column")}
+      </Button>
+      <Standardise session={session} />
+    </div>
   );
 }
 
-function standardiseFor(plain: boolean) {
-  return function StandardiseSetting({ session }: { session: Session }) {
-    const state = session.state.value!;
-    const dataset = useDataset(state);
-    if (!dataset || isPlain(dataset) !== plain) return null;
-    const onChange = (standardize: boolean) => session.configure({ standardize });
-    return <Switch label="Standardise" value={state.settings.standardize} onChange={onChange} />;
-  };
+export function AdvancedSettings({ session }: { session: Session }) {
+  const dataset = useDataset(session.state.value);
+  return dataset && isPlain(dataset) ? <Standardise session={session} /> : null;
 }
-
-export const UsuallyStandardise = standardiseFor(false);
-export const RarelyStandardise = standardiseFor(true);
 
 function ColumnsDialog(
   { session, dataset, onClose }: { session: Session; dataset: Dataset; onClose(): void },

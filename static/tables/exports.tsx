@@ -44,7 +44,7 @@ function ScriptDialog({ title, script, onClose }: { title: string; script: strin
   const footer = <Button icon="copy" kind="primary" onClick={() => copy(script)}>Copy</Button>;
   return (
     <Dialog title={title} size="medium" onClose={onClose} footer={footer}>
-      <textarea class="script" aria-label={title} readOnly wrap="off" rows={16} value={script} />
+      <textarea class="script" aria-label={title} readOnly rows={16} value={script} />
     </Dialog>
   );
 }

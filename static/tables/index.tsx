@@ -1,7 +1,7 @@
 import type { Feature } from "../core/registry.ts";
 import { lazy } from "../ui/index.ts";
 import { colouringOf, legend } from "./colour-by.ts";
-import { ChooseColumns, RarelyStandardise, UsuallyStandardise } from "./columns.tsx";
+import { AdvancedSettings, ColumnSettings } from "./columns.tsx";
 import { DOMINANT } from "./dataset.ts";
 import { ExportItems } from "./exports.tsx";
 import { ColourChoice, ColourLoader } from "./groups.tsx";
@@ -10,14 +10,9 @@ import { RowDetails } from "./row.tsx";
 
 export const feature: Feature = {
   Background: Intake,
-  DataSources: ({ session }) => (
-    <>
-      <OwnTable session={session} />
-      <ChooseColumns session={session} />
-    </>
-  ),
-  Settings: UsuallyStandardise,
-  Advanced: RarelyStandardise,
+  DataSources: OwnTable,
+  Settings: ColumnSettings,
+  Advanced: AdvancedSettings,
   ExportItems,
   ViewOptions: ColourChoice,
   Overlay: ColourLoader,

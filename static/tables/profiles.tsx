@@ -25,6 +25,8 @@ interface Shown {
 
 const MOST_CLUSTERS = 40;
 const MOST_DEVIATIONS = 4;
+/** About a badge's width, as a share of a line in the small panel. */
+const CROWDED = 0.1;
 
 export function ProfilesPanel({ session, wide }: { session: Session; wide: boolean }) {
   const state = session.state.value!;
@@ -109,8 +111,10 @@ function Apart({ profiles: { columns: names, scores, centroids, explained }, col
 
 /** Badges that would hide each other step up and down in turn. */
 function lane(places: number[], index: number): number {
-  const near = [...places.keys()].filter((other) => Math.abs(places[other] - places[index]) < 0.05);
-  return near.length < 2 ? 0 : near.indexOf(index) % 2 ? 1 : -1;
+  const order = [...places.keys()].sort((a, b) => places[a] - places[b]);
+  const rank = order.indexOf(index);
+  const crowded = [rank - 1, rank + 1].some((at) => Math.abs(places[order[at]] - places[index]) < CROWDED);
+  return crowded ? (rank % 2 ? 1 : -1) : 0;
 }
 
 function Centroids({ profiles, columns, clusters }: Shown) {

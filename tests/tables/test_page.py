@@ -55,7 +55,7 @@ def ask(page, what=""):
 def solved_penguins(page):
     start(page)
     pick(page, PENGUINS).get_by_role("checkbox", name="year").uncheck()
-    cluster(page, 342)
+    cluster(page, 344)
     state = page.request.post(f"/api/runs/{run_id(page)}/converge").json()
     wait_for_step(page, state["step"])
     return state
@@ -104,10 +104,10 @@ def test_colouring_by_a_column_and_hovering_a_row(page):
 
 def test_the_columns_and_standardising_can_change_later(page):
     solved_penguins(page)
-    page.get_by_role("button", name="4 of 8 columns").click()
+    page.get_by_role("button", name="4 columns").click()
     page.get_by_role("checkbox", name="bill_depth_mm").uncheck()
     page.get_by_role("button", name="Apply").click()
-    expect(page.get_by_role("button", name="3 of 8 columns")).to_be_visible()
+    expect(page.get_by_role("button", name="3 columns")).to_be_visible()
     page.get_by_role("switch", name="Standardise").click()
     page.get_by_role("button", name="Next of 2 notes").click()
     assert not ask(page)["settings"]["standardize"]

@@ -93,6 +93,8 @@ def test_files_as_people_save_them_equal_the_clean_one(content, note):
         ("x,y\nNA,NA\n3,4\n5,6\n", {"x": [None, 3, 5], "y": [None, 4, 6]}),
         ("x,y\n1,oops\n3,4\n5,6\n", {"x": [1, 3, 5], "y": [None, 4, 6]}),
         ("n,v\na,oops\nb,4\nc,6\n", {"v": [None, 4, 6]}),
+        ("n,v\na,\nb,oops\nc,4\nd,6\n", {"v": [None, None, 4, 6]}),
+        ("Survey\n\nx,y\nmm,mm\n1,2\n3,4\n", {"x": [1, 3], "y": [2, 4]}),
         ("x,y\n1\n3,4\n5,6\n", {"x": [1, 3, 5], "y": [None, 4, 6]}),
         ("Title\nx,y\n1,2\n3,4\n", {"x": [1, 3], "y": [2, 4]}),
         ("Title,\nx,y\n1,2\n3,4\n", {"x": [1, 3], "y": [2, 4]}),

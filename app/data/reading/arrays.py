@@ -39,8 +39,9 @@ def read_parquet(file: BinaryIO, options: ReadOptions) -> Reading:
             raise BadInput(
                 f"The column {quoted(nested[0])} holds lists or records; give each number a column."
             )
-        columns = [_from_series(series) for series in frame.iter_columns()]
-    return Reading(_table(frame.height, columns, frame.columns, options), ReadAs("parquet"))
+        rows, names = frame.height, frame.columns
+        columns = [_from_series(frame.drop_in_place(name)) for name in names]
+    return Reading(_table(rows, columns, names, options), ReadAs("parquet"))
 
 
 def read_npy(file: BinaryIO, options: ReadOptions) -> Reading:

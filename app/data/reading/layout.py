@@ -109,7 +109,7 @@ class _Head:
         if not above:
             return data if self._numbers_name_columns(data) else NO_HEADER
         # A blank line parts a title from the table, but may also stand between the names and their units.
-        gaps = [at for at in range(1, len(above)) if above[at] > above[at - 1] + 1]
+        gaps = [at for at in range(1, len(above)) if above[at] - 1 not in self.rows]
         candidates = above[max(gaps, default=0) :]
         if gaps and len(candidates) == 1 and self.is_units(above[-1], surely=True):
             return above[-2]
@@ -182,7 +182,7 @@ class _Head:
             return False
         if surely:
             return all(word[0] in "([" for word in words)
-        known = sum(bool(_UNIT.fullmatch(word)) and not word.startswith("#") for word in words)
+        known = sum(bool(_UNIT.fullmatch(word[:40])) and not word.startswith("#") for word in words)
         only_words = len(words) == len(filled(self.records[row]))
         return 2 * known > len(words) + len(numbers) or (only_words and len(words) > 1 and not numbers)
 

@@ -133,7 +133,7 @@ def _head_lines(stream: TextIO, above: int) -> list[str]:
     lines = [_line(stream).lstrip("\ufeff")]
     length = 0
     while len(lines) < above + HEAD_RECORDS and (length < _HEAD_CHARACTERS or len(lines) < above + 8):
-        if not (line := _line(stream)):
+        if length > 4 * _MAX_LINE or not (line := _line(stream)):
             break
         lines.append(line)
         length += len(line)
