@@ -1,6 +1,7 @@
 /** The function itself: a curve, or bands of contours. */
 
-import { line, type Painter, polygon, rectangle } from "../plot/painter.ts";
+import { mean } from "d3-array";
+import { line, type Painter, type Point, polygon, rectangle } from "../plot/painter.ts";
 import type { Layer, Scene } from "../plot/scene.ts";
 import { bands, type Region, region } from "./contours.ts";
 import { live } from "./live.ts";
@@ -8,7 +9,6 @@ import { pixel } from "./marks.ts";
 import { type Grid, overviewOf, settingsOf } from "./types.ts";
 
 const BANDS = 16;
-const UNDEFINED = "f is not defined here";
 
 const outlines = new WeakMap<Grid, { bands: Region[]; outside: Region }>();
 
@@ -20,6 +20,10 @@ function gridOf({ session, frame }: Scene): Grid {
 
 const outline = ({ view }: Scene, rings: Region) =>
   rings.map((ring) => polygon(ring.map((point) => pixel(view, point)))).join("");
+
+function labelUndefined(painter: Painter, { theme }: Scene, at: Point): void {
+  painter.text("f is not defined here", ...at, { fill: theme.muted, anchor: "middle", size: 12 });
+}
 
 function drawCurve(painter: Painter, scene: Scene, grid: Grid): void {
   const { view, theme } = scene;
@@ -40,8 +44,8 @@ function drawCurve(painter: Painter, scene: Scene, grid: Grid): void {
     while (values[last + 1] === null) last++;
     const [left, right] = [Math.max(0, points[first][0]), Math.min(view.width, points[last][0])];
     painter.path(rectangle(left, 0, right - left, view.height), { fill: theme.neutral, opacity: 0.14 });
-    const style = { fill: theme.muted, anchor: "middle", size: 12 } as const;
-    if (right - left > 140) painter.text(UNDEFINED, (left + right) / 2, 70, style);
+
+    if (right - left > 140) labelUndefined(painter, scene, [(left + right) / 2, 70]);
     first = values.indexOf(null, last + 1);
   }
 }
@@ -59,7 +63,12 @@ function drawContours(painter: Painter, scene: Scene, grid: Grid): void {
     if (tinted) painter.path(data, { fill: theme.dark ? "#6f9fe0" : "#4f8fd6", opacity: 0.024 });
     painter.path(data, { stroke: theme.muted, opacity: 0.26 });
   }
-  painter.path(outline(scene, found.outside), { fill: theme.neutral, opacity: 0.3 });
+  painter.path(outline(scene, found.outside), { fill: theme.neutral, opacity: 0.24 });
+  const gaps = grid.values.flatMap((row, j) => row.flatMap((value, i) => value === null ? [[i, j]] : []));
+  const [i, j] = [0, 1].map((axis) => Math.round(mean(gaps, (gap) => gap[axis]) ?? 0));
+  if (gaps.length > grid.x.length ** 2 / 6 && grid.values[j][i] === null) {
+    labelUndefined(painter, scene, pixel(scene.view, [grid.x[i], grid.y![j]]));
+  }
 }
 
 export const landscape: Layer = {

@@ -64,8 +64,10 @@ function home(frame: Frame): Home {
   if (window.y) return { x: window.x, y: window.y, equal: true };
   const [low, high] = valueRange(grid);
   const start = path.J[0] ?? low;
+  // Steep ends must not flatten the part that the run visits.
+  const steep = Math.max(start + 2 * (start - low), low + (high - low) / 20);
   // A parabola's vertex often lies under the curve.
-  const [bottom, top] = padded([Math.min(low, start), Math.max(high, start)], 0.12);
+  const [bottom, top] = padded([Math.min(low, start), Math.max(start, Math.min(high, steep))], 0.12);
   return { x: window.x, y: [bottom - 0.18 * (top - bottom), top], equal: false };
 }
 

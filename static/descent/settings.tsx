@@ -21,7 +21,8 @@ function StepSize({ session }: { session: Session }) {
     ...overviewOf(frame).start?.hessian.flat().map((entry) => Math.abs(entry ?? 0)) ?? [],
   );
   const middle = 10 ** Math.round(Math.log10(rule === "adam" || !curvature ? 0.1 : 1 / curvature));
-  const limit = report?.stability_limit;
+  // Where a diverged run ended says nothing about the step size to choose.
+  const limit = (frame.state.status === "diverged" ? model.ahead.value?.start : report)?.stability_limit;
   const modes = {
     fixed: { step_size: Number(inUse.toPrecision(2)), line_search: false },
     automatic: { step_size: null, line_search: false },

@@ -24,6 +24,14 @@ def test_a_run_takes_half_steps(client):
     assert run.converge()["status"] == "converged"
 
 
+def test_a_saved_run_carries_on_with_its_momentum(client):
+    run = Run.create(client, method="descent", function=ROSENBROCK, rule="adam")
+    run.converge(max_iterations=5)
+    saved = client.get(f"{run.path}/file").content
+    opened = Run(client, accepted(client.post("/api/runs/open", files={"file": ("run", saved)}), 201))
+    assert opened.converge(max_iterations=5)["position"] == run.converge(max_iterations=5)["position"]
+
+
 def test_settings_carry_on_from_the_position_where_they_can(client):
     run = Run.create(client, method="descent", function="x - ln x", rule="newton")
     run.init(position=[3])

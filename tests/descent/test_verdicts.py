@@ -146,3 +146,11 @@ def test_the_presets_do_what_they_say():
 
 def test_looking_ahead_ends_even_from_the_shortest_step():
     assert Walk("1e-23x", [0], step_size=1e-300).status == "diverged"
+
+
+def test_momentum_rolls_past_the_dent_that_traps_gradient_descent():
+    box = next(preset for preset in PRESETS if preset.name == "egg-box")
+    plain, heavy = (
+        Walk(box.function, None, rule=rule, step_size=box.step_size) for rule in ("gradient", "momentum")
+    )
+    assert heavy.states[-1].J < plain.states[-1].J - 1

@@ -154,7 +154,7 @@ def _spread(a: float, a_noise: float, b: float, b_noise: float) -> float:
     return _times(abs(a), b_noise) + _times(abs(b), a_noise)
 
 
-@compiled()
+@compiled(borrows=True)
 def evaluate(program: Program, x: float, y: float) -> Jet:
     """f is NaN outside the domain, and infinite where it overflows.
 

@@ -96,7 +96,7 @@ def resolution(walker: Walker, share: float) -> float:
     return share * min(1.0, travelled) + 2 * EPSILON * max(abs(walker.x), abs(walker.y))
 
 
-@compiled()
+@compiled(borrows=True)
 def change(program: Program, walker: Walker, here: Jet, dx: float, dy: float) -> float:
     """How much f changes over a step; NaN outside the domain."""
     there = evaluate(program, walker.x + dx, walker.y + dy)
@@ -162,7 +162,7 @@ def _first_try(method: Method, walker: Walker, jet: Jet) -> float:
     return max(h * steepness, _ADAM_LEAST_START) if method.kind == Kind.ADAM else h
 
 
-@compiled()
+@compiled(borrows=True)
 def fit(program: Program, method: Method, walker: Walker, jet: Jet) -> Parabola:
     """The parabola whose vertex the next update moves to; any halving of the step happens here."""
     h = _first_try(method, walker, jet)

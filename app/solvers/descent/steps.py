@@ -50,7 +50,7 @@ def _distance_left(jet: Jet, repelled: bool) -> float:
     return distance
 
 
-@compiled()
+@compiled(borrows=True)
 def _judge(program: Program, method: Method, walker: Walker, jet: Jet, stuck: bool) -> Verdict:
     """Whether the run ends here. A walker that is stuck always gets a verdict."""
     smooth = has_slope(jet)
@@ -88,7 +88,7 @@ def _judge(program: Program, method: Method, walker: Walker, jet: Jet, stuck: bo
     return Verdict.JAMMED if is_guarded(method) or is_newton(method) else Verdict.STEP_TOO_SMALL
 
 
-@compiled()
+@compiled(borrows=True)
 def approximate(program: Program, method: Method, walker: Walker, jet: Jet) -> tuple[Parabola, Verdict]:
     parabola = fit(program, method, walker, jet)
     # Every later position was judged by the update that reached it.
@@ -127,7 +127,7 @@ def _moved(method: Method, walker: Walker, jet: Jet, parabola: Parabola) -> Walk
     )
 
 
-@compiled()
+@compiled(borrows=True)
 def update(
     program: Program, method: Method, walker: Walker, jet: Jet, parabola: Parabola
 ) -> tuple[Walker, Jet, Verdict]:

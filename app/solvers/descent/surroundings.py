@@ -20,12 +20,12 @@ class Terrain(IntEnum):
     BOWL, TROUGH, CAP, MIXED, LEVEL, EDGE, PIT, SPIKE = range(8)
 
 
-@compiled()
+@compiled(borrows=True)
 def _on_ring(program: Program, x: float, y: float, radius: float, angle: float) -> Jet:
     return evaluate(program, x + radius * math.cos(angle), y + radius * math.sin(angle))
 
 
-@compiled()
+@compiled(borrows=True)
 def _outward_at_turn(program: Program, x: float, y: float, radius: float, low: float, high: float) -> float:
     """The outward slope where a valley or a ridge crosses the ring, between two angles.
 
@@ -49,7 +49,7 @@ def _outward_at_turn(program: Program, x: float, y: float, radius: float, low: f
     return 0.0 if abs(outward) <= noise + 8 * EPSILON * (across_a + across_b) else outward
 
 
-@compiled()
+@compiled(borrows=True)
 def _ring(program: Program, x: float, y: float, radius: float) -> tuple[int, int, int, float]:
     """In how many directions f rises, falls and is level, and its steepest slope (NaN past an edge)."""
     spokes, first = (2, 0.0) if program.dims == 1 else (_SPOKES, 0.1)
@@ -71,7 +71,7 @@ def _ring(program: Program, x: float, y: float, radius: float) -> tuple[int, int
     return rising, falling, probes - rising - falling, steepest
 
 
-@compiled()
+@compiled(borrows=True)
 def _curvature_holds(program: Program, x: float, y: float, jet: Jet, radius: float) -> bool:
     """Whether the slopes at this distance are those that the Hessian predicts."""
     for curvature, ux, uy in principal_axes(jet):
@@ -84,7 +84,7 @@ def _curvature_holds(program: Program, x: float, y: float, jet: Jet, radius: flo
     return True
 
 
-@compiled()
+@compiled(borrows=True)
 def terrain(program: Program, x: float, y: float, jet: Jet, radius: float) -> Terrain:
     """By the curvature where it can be trusted; else on a ring, which widens while rounding hides a slope."""
     if _curvature_holds(program, x, y, jet, radius):
@@ -116,7 +116,7 @@ def terrain(program: Program, x: float, y: float, jet: Jet, radius: float) -> Te
     return Terrain.CAP if falling else Terrain.TROUGH if level else Terrain.BOWL
 
 
-@compiled()
+@compiled(borrows=True)
 def endless_slope(program: Program, x: float, y: float, dx: float, dy: float) -> int:
     """-1 if f falls all along this ray as far as numbers reach, 1 if it rises, and otherwise 0."""
     distance = math.hypot(dx, dy)

@@ -9,7 +9,7 @@ from app.solvers.descent.rules import Method, Walker, walker_at
 from app.solvers.descent.steps import Verdict, approximate, update
 
 
-@compiled()
+@compiled(borrows=True)
 def walk(
     program: Program, method: Method, x: float, y: float, trail: Floats, budget: int
 ) -> tuple[Walker, Verdict, int]:

@@ -9,6 +9,7 @@ from app.errors import BadInput
 from app.model import Floats, Input
 
 _FURTHEST = 1e300
+_NEAR_ORIGIN = 5
 
 Range = Annotated[
     list[Annotated[float, Field(ge=-_FURTHEST, le=_FURTHEST)]], Field(min_length=2, max_length=2)
@@ -27,7 +28,9 @@ class Window(Input):
 
     @classmethod
     def around(cls, points: Floats) -> "Window":
-        """Holds the points, with a margin."""
+        """Holds the points, with a margin. Most formulas have their features around the origin."""
+        if 0.01 < (reach := np.abs(points).max()) <= _NEAR_ORIGIN:
+            points = np.outer([-1, 1], np.full(points.shape[1], 0.7 * max(reach, 1.0)))
         points = points.clip(-_FURTHEST / 4, _FURTHEST / 4)
         low, high = points.min(axis=0), points.max(axis=0)
         margin = max(0.5 * (high - low).max() or 2.0, 1e-12 * np.abs(points).max())
