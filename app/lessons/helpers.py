@@ -15,7 +15,7 @@ def number(value: float, digits: int = 4) -> str:
     if value and not 1e-4 <= abs(value) < 1e10:
         mantissa, exponent = f"{value:.{min(digits, 2) - 1}e}".split("e")
         text = f"{mantissa} × 10{str(int(exponent)).translate(_SUPERSCRIPTS)}"
-    elif abs(value) >= 10**digits:
+    elif round(abs(value)) >= 10**digits:
         text = f"{value:,.0f}"
     else:
         text = f"{value + 0.0:.{digits}g}"

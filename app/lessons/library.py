@@ -10,13 +10,25 @@ from typing import Any, Literal
 from jinja2 import Environment, StrictUndefined, TemplateError
 from pydantic import BaseModel, ConfigDict, Field, PositiveInt
 
-from app.errors import BadInput, NotFound
+from app.errors import BadInput, NotFound, OutOfTurn
 from app.lessons import helpers
+from app.lessons.rehearsal import Played
 
 _FILE = re.compile(r"lessons/(?:(?P<place>\d+)-)?(?P<slug>[a-z0-9][a-z0-9-]*)\.html")
 # What `predict` leaves in a scene's text, between what is said before the run and after it.
 _BREAK = "\0"
-_MISTAKES = (TemplateError, BadInput, ArithmeticError, LookupError, SyntaxError, TypeError, ValueError)
+_MISTAKES = (
+    *(TemplateError, BadInput, NotFound, OutOfTurn),
+    *(ArithmeticError, AttributeError, LookupError, SyntaxError, TypeError, ValueError),
+)
+# The runs that each panel can show: a method, and for descent the number of variables.
+_SUITS = {
+    "variance": {"kmeans"},
+    "newton": {"kmeans"},
+    "slice": {"kmeans", "mixture"},
+    "tangent": {"descent 1"},
+    "dial": {"descent 2"},
+}
 
 Setup = Mapping[str, Any]
 
@@ -84,7 +96,7 @@ class _Prediction:
 class Company:
     """What plays a lesson's set-ups: `stage` gives a stored run's id and the run, for the text to quote."""
 
-    stage: Callable[[Setup], tuple[str, object]]
+    stage: Callable[[Setup], tuple[str, Played]]
     trials: Callable[[Setup, int], object]
 
 
@@ -113,6 +125,7 @@ class Library:
             if not 1 <= len(setups) <= 3:
                 raise ValueError("a scene must set up one, two or three runs")
             runs, played = zip(*map(company.stage, setups), strict=True)
+            _check_panel(staging.panel, played[0])
             before, _, after = str(caller(*played)).partition(_BREAK)
             text = {"introduction": before.strip(), "explanation": after.strip(), **predict.settled()}
             scenes.append(Scene(**dict(staging), runs=list(runs), **text))
@@ -153,6 +166,13 @@ class Library:
         except BadInput as mistake:
             # One broken file must not take the other lessons with it.
             return Outline(slug=slug, title=slug, summary=mistake.detail, scenes=[])
+
+
+def _check_panel(panel: str | None, run: Played) -> None:
+    method = run.start["method"]
+    kind = f"descent {len(run.start['position'])}" if method == "descent" else method
+    if panel and kind not in _SUITS[panel]:
+        raise ValueError(f"the panel {panel} cannot show the scene's first run")
 
 
 @contextmanager

@@ -1,18 +1,17 @@
 """Playing a lesson's run through before the reader does, so that the text can quote it."""
 
 from collections.abc import Iterator, Sequence
-from contextlib import contextmanager, suppress
+from contextlib import contextmanager
 from dataclasses import dataclass, replace
 from functools import cached_property
 from itertools import pairwise
 from math import inf
 from typing import Any
 
-import apsw
 import numpy as np
 
 from app.data.table import Table
-from app.errors import NotFound
+from app.errors import NotFound, Refusal
 from app.model import Floats, Input, Labels
 from app.runs import actions
 from app.runs.codec import digest_of
@@ -118,13 +117,22 @@ def staged(lab: Lab, script: Script, key: str) -> Iterator[tuple[str, Played]]:
     draft, steps = views[0].run, [view.step for view in views]
     run = "lesson-" + digest_of(repr((key, [step.state.J for step in steps])).encode())[:24]
     try:
-        lab.find(run)
-    except NotFound:
-        inline = script.data if isinstance(script.data, Table) else None
-        # Another worker may have stored it meanwhile.
-        with suppress(apsw.ConstraintError):
+        if not _is_stored(lab, run):
+            inline = script.data if isinstance(script.data, Table) else None
             lab.store(replace(draft, id=run, revoke_key=new_id()), steps, inline)
+    except Refusal:
+        # Another worker may have stored it meanwhile.
+        if not _is_stored(lab, run):
+            raise
     try:
         yield run, Played(views)
     finally:
         lab.workbench.forget(draft.id)
+
+
+def _is_stored(lab: Lab, run: str) -> bool:
+    try:
+        lab.find(run)
+    except NotFound:
+        return False
+    return True

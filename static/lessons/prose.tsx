@@ -4,18 +4,19 @@ import { type ComponentChild, h } from "preact";
 import { useMemo } from "preact/hooks";
 import { Tex } from "../ui/index.ts";
 
-// Punctuation is taken with the formula before it, so that a line never begins with it.
-const MATHS = /(\$\$[^$]+\$\$|\$[^$]+\$[.,;:?)]*)/;
+// What a line must not break: a formula with the punctuation after it, and a name such as "k-means".
+const UNBROKEN = /(\$\$[^$]+\$\$|\$[^$]+\$[.,;:?)]*|\b\w-[\w+]+)/;
 
 export function Maths({ children: text }: { children: string }) {
   return (
     <>
-      {text.split(MATHS).map((piece, index) => {
+      {text.split(UNBROKEN).map((piece, index) => {
         if (index % 2 === 0) return piece;
         if (piece.startsWith("$$")) return <Tex key={piece} display>{piece.slice(2, -2)}</Tex>;
+        if (!piece.startsWith("$")) return <span key={index} class="unbroken">{piece}</span>;
         const [, tex, punctuation] = piece.split("$");
         return (
-          <span key={`${index} ${tex}`} class="inline-maths">
+          <span key={`${index} ${tex}`} class="unbroken">
             <Tex>{tex}</Tex>
             {punctuation}
           </span>

@@ -68,8 +68,10 @@ export function SceneView({ scene, heading, footer, onFinish }: Props) {
   useEffect(() => {
     if (!finished) return;
     onFinish();
-    // The button that had the focus is gone. A reader who is stepping through keeps theirs.
-    if (!document.activeElement?.closest(".lesson-live")) outcome.current!.focus({ preventScroll: true });
+    // The choices are locked and their button is gone. Focus that is anywhere else stays there.
+    if (document.activeElement?.matches("body, .lesson-before *")) {
+      outcome.current!.focus({ preventScroll: true });
+    }
     const text = page.current!.querySelector<HTMLElement>(".lesson-text")!;
     const { offsetTop: question } = text.querySelector<HTMLElement>(".prediction")!;
     text.scrollTo({ top: question - 8, behavior });

@@ -67,7 +67,7 @@ export function Stage({ performance }: { performance: Performance }) {
   const [first] = sessions;
   const card = sessions.length === 1 && !panel;
   return (
-    <div class="lesson-live" data-runs={sessions.length}>
+    <div class="lesson-live" data-runs={sessions.length} data-strayed={strayed.value}>
       <div class="panel stage">
         <div class="lesson-runs">
           {sessions.map((session, index) => <Run key={index} session={session} spoken={!card} />)}
