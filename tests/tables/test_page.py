@@ -109,7 +109,7 @@ def test_the_columns_and_standardising_can_change_later(page):
     page.get_by_role("button", name="Apply").click()
     expect(page.get_by_role("button", name="3 columns")).to_be_visible()
     page.get_by_role("switch", name="Standardise").click()
-    page.get_by_role("button", name="Next of 2 notes").click()
+    expect(page.get_by_text("'body_mass_g' carries over 99% of the variance")).to_be_visible()
     assert not ask(page)["settings"]["standardize"]
     page.get_by_role("button", name="Standardise").click()
     expect(page.get_by_role("switch", name="Standardise")).to_be_checked()
