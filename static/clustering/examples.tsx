@@ -4,6 +4,7 @@ import { scaleLinear } from "d3-scale";
 import { api } from "../core/api.ts";
 import { count } from "../core/format.ts";
 import type { Session } from "../core/session.ts";
+import { storage } from "../core/theme.ts";
 import type { Example } from "../core/types.ts";
 import { Button, openDialog, Section, Slider, Slots, useLoaded } from "../ui/index.ts";
 import { editorOf } from "./editor.ts";
@@ -14,8 +15,11 @@ const SIZES = [10, 30, 100, 300, 1000, 3000, 10_000, 30_000, 100_000, 300_000, 1
 /** A start that takes its time, so that the first press of play has something to show. */
 const OPENING = { example: "blobs", k: 4, n: 300, seed: 240 };
 
-/** The example that was chosen last, and the data that it made. */
-const chosen = signal<{ name: string; dataset: string; n: number } | null>(null);
+/** The example that was chosen last, and the data that it made. It outlasts a reload. */
+const chosen = signal<{ name: string; dataset: string; n: number } | null>(
+  JSON.parse(storage?.getItem("example") ?? "null"),
+);
+chosen.subscribe((example) => storage?.setItem("example", JSON.stringify(example)));
 
 /** New data keeps the method. */
 const methodOf = (session: Session) => ({ method: session.state.value?.method ?? "kmeans" });
@@ -77,18 +81,18 @@ export function DataSection({ session }: { session: Session }) {
           </button>
         ))}
       </div>
-      {current?.credit ? <p class="credit">{current.credit}</p> : (
+      {current?.credit && <p class="credit">{current.credit}</p>}
+      {current?.resizable && (
         <Slider
           label="Points"
           min={0}
           max={SIZES.length - 1}
           step={1}
           value={SIZES.indexOf(n)}
-          disabled={!current?.resizable}
           format={(index) => count(SIZES[index])}
           onChange={(index) =>
             show(session, {
-              example: current!.name,
+              example: current.name,
               k: Math.min(state!.settings.k, SIZES[index]),
               n: SIZES[index],
             })}

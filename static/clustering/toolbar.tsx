@@ -85,9 +85,22 @@ function inspectNext(session: Session, by: number): void {
   inspected.value = row in x ? row : null;
 }
 
+function EqualScales({ session }: { session: Session }) {
+  const frame = session.frame.value;
+  const { equal, lockY } = session.viewport.window.value;
+  if (!frame || lockY) return null;
+  return (
+    <Switch
+      label="Equal axis scales"
+      value={equal}
+      onChange={(equal) => session.viewport.fit({ ...frame.method.home(frame), equal })}
+    />
+  );
+}
+
 export function Toolbar({ session }: { session: Session }) {
   const state = session.state.value;
-  const window = session.viewport.window.value;
+
   useShortcuts([
     { key: "Ctrl+Z", label: "Undo", run: () => session.undo() },
     { key: "[", label: "Inspect the previous, next point", run: () => inspectNext(session, -1) },
@@ -116,16 +129,7 @@ export function Toolbar({ session }: { session: Session }) {
         {state && (state.rows === 1 ? "point" : "points")}
       </p>
       <ViewControls session={session}>
-        {!window.lockY && (
-          <Switch
-            label="Equal axis scales"
-            value={window.equal}
-            onChange={(equal) => {
-              const frame = session.frame.value!;
-              session.viewport.fit({ ...frame.method.home(frame), equal });
-            }}
-          />
-        )}
+        <EqualScales session={session} />
       </ViewControls>
     </div>
   );

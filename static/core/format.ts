@@ -1,6 +1,7 @@
 /** Numbers for people. */
 
 const MISSING = "–";
+const GROUPED = new Intl.NumberFormat("en", { maximumFractionDigits: 12 });
 
 /** Rounded to significant digits, in a form that a program can parse too. Whole digits are never dropped. */
 export function plain(value: number, digits = 4): string {
@@ -14,7 +15,7 @@ export function number(value: number | null | undefined, digits = 4): string {
   if (value == null || !Number.isFinite(value)) return MISSING;
   const text = plain(value, digits);
   const grouped = Math.abs(value) >= 1e4 && !text.includes("e");
-  return (grouped ? Number(text).toLocaleString("en", { maximumFractionDigits: 12 }) : text).replaceAll(
+  return (grouped ? GROUPED.format(Number(text)) : text).replaceAll(
     "-",
     "−",
   );
@@ -27,7 +28,7 @@ export function distinguish(first: number, second: number): [string, string] {
   return [number(first, digits), number(second, digits)];
 }
 
-export const count = (value: number) => value.toLocaleString("en");
+export const count = (value: number) => GROUPED.format(value);
 
 /** As in "1 point" and "1,200 points". */
 export const plural = (value: number, one: string, many = `${one}s`) =>

@@ -30,11 +30,9 @@ export function AlgorithmCard({ session }: { session: Session }) {
             <p>
               <b>{line.action}</b> {line.text}
             </p>
-            {line === open && (
-              <div class="card-formula">
-                <Tex>{line.formula}</Tex>
-              </div>
-            )}
+            <div class="card-formula" hidden={line !== open}>
+              <Tex>{line.formula}</Tex>
+            </div>
           </li>
         ))}
       </ol>

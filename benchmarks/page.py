@@ -1,0 +1,60 @@
+"""How quickly the page answers a step, a drag and a click."""
+
+from pathlib import Path
+from statistics import median
+from typing import Any
+
+from playwright.sync_api import Browser, sync_playwright
+
+from benchmarks.chromium import launch
+from benchmarks.harness import Options, Section, Server, serve
+
+TARGET_MS = {1_000: 50, 100_000: 100, 1_000_000: 250}
+METHODS = {"kmeans": "k-means", "mixture": "mixture"}
+K = 8
+# Long enough for whatever the last step set off, such as the side panels' own requests, to be over.
+REST_MS = 900
+
+METHOD = (
+    f"Headless Chromium with no GPU at 1366 × 768, on the `blobs` example with k = {K} from a random start. "
+    "Every point is drawn. A step is timed inside the page, from the press of the button until the frame "
+    "with its picture has been rendered (medians). Frame rates are means, and the browser caps them at 60: "
+    "the targets are 60 for a glide and 30 for pan and zoom. A clicked point is due in the next frame."
+)
+HEADER = ["method", "points", "assign", "update", "target", "glide", "pan", "zoom", "click"]
+
+
+def measure(options: Options) -> list[Section]:
+    with serve() as server, sync_playwright() as playwright:
+        browser = launch(playwright)
+        iterations = 2 if options.quick else 5
+        rows = [_row(server, browser, method, size, iterations) for method in METHODS for size in TARGET_MS]
+    return [Section("The page", METHOD, HEADER, rows)]
+
+
+def _row(server: Server, browser: Browser, method: str, size: int, iterations: int) -> list[str]:
+    run = server.post("/api/runs", {"method": method, "example": "blobs", "n": size, "k": K})["id"]
+    server.post(f"/api/runs/{run}/init", {"start": "random"})
+    with browser.new_context(viewport={"width": 1366, "height": 768}) as context:
+        page = context.new_page()
+        page.add_init_script(path=Path(__file__).with_suffix(".js"))
+        page.goto(f"{server.url}/runs/{run}")
+        page.wait_for_selector("[data-testid=plot][data-step]")
+
+        def take(timing: str) -> Any:
+            page.wait_for_timeout(REST_MS)
+            return page.evaluate(f"timings.{timing}()")
+
+        steps = [take("step") for _ in range(2 * iterations)]
+        pan, zoom = take("pan"), take("zoom")
+        page.keyboard.press("0")
+        click = take("click")
+    assign, update = (median(delay for delay, _ in steps[half::2]) for half in (0, 1))
+    glide = median(rate for _, rate in steps[1::2])
+    return [
+        METHODS[method],
+        f"{size:,}",
+        *(f"{delay:.0f} ms" for delay in (assign, update, TARGET_MS[size])),
+        *(f"{rate:.0f} fps" for rate in (glide, pan, zoom)),
+        f"frame {click}",
+    ]
