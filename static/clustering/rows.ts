@@ -8,7 +8,7 @@ import type { State } from "../core/types.ts";
 import { pack, packRgb } from "../plot/painter.ts";
 import { loadCloud } from "./cloud.ts";
 
-/** Past this many rows, rings and spokes would hide the points. */
+/** Past this many rows, rings would hide the points. */
 export const MOST_MARKED = 3000;
 
 const PACKED = Uint32Array.from(PALETTE, pack);

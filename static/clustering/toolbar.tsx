@@ -126,7 +126,7 @@ export function Toolbar({ session }: { session: Session }) {
       </Button>
       <p class="point-count">
         <b data-testid="point-count">{state && grouped(state.rows)}</b>{" "}
-        {state && (state.rows === 1 ? "point" : "points")}
+        {state && (state.clustered_rows < state.rows ? "rows" : state.rows === 1 ? "point" : "points")}
       </p>
       <ViewControls session={session}>
         <EqualScales session={session} />

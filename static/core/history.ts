@@ -2,6 +2,16 @@ import { api } from "./api.ts";
 import { loadMethod } from "./registry.ts";
 import type { HistoryEntry, State } from "./types.ts";
 
+/** After a new start or new settings J may be in other units, so the run is charted in stretches. */
+const opensStretch = ({ phase }: HistoryEntry) => phase === "init" || phase === "settings";
+
+/** The stretch that a step belongs to. */
+export function stretchOf(history: HistoryEntry[], step: number): HistoryEntry[] {
+  const first = history.findLastIndex((entry) => opensStretch(entry) && entry.step <= step);
+  const end = history.findIndex((entry) => opensStretch(entry) && entry.step > step);
+  return history.slice(Math.max(first, 0), end < 0 ? undefined : end);
+}
+
 /** The run's history up to this step. */
 export async function historyOf(head: State): Promise<HistoryEntry[]> {
   const { history } = await api.get<{ history: HistoryEntry[] }>(`/runs/${head.id}/history`);

@@ -1,5 +1,6 @@
 import { signal } from "@preact/signals";
 import { sleep } from "./api.ts";
+import { stretchOf } from "./history.ts";
 import type { Session } from "./session.ts";
 
 export const SPEEDS = [0.5, 1, 2, 4, 16];
@@ -74,11 +75,10 @@ export class Player {
     return this.#each((session) => session.look(step));
   }
 
-  /** Looks back at the latest start. */
+  /** Looks back at the latest start or change of settings. */
   reset(): Promise<unknown> {
     return this.#each((session) => {
-      const step = session.state.value?.step ?? 0;
-      const start = session.history.value.findLast((entry) => entry.phase === "init" && entry.step <= step);
+      const [start] = stretchOf(session.history.value, session.state.value?.step ?? 0);
       return start && session.look(start.step);
     });
   }

@@ -112,6 +112,9 @@ export function Chart({ lines, step, onScrub, log = false, placeholder }: Props)
             </g>
           ))}
           {step !== undefined && <line class="cursor" x1={cursor} x2={cursor} y2={height} />}
+          {step !== undefined && onScrub && (
+            <rect class="grip" x={cursor - 6} y={height - 4} width={12} height={6} rx={3} />
+          )}
           <clipPath id={clip}>
             <rect width={cursor + 3} height={height} />
           </clipPath>

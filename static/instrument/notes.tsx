@@ -20,10 +20,7 @@ export function Notes({ session }: { session: Session }) {
       {note && (
         <div class="note">
           <Icon name="info" />
-          <div>
-            <p>{note.message}</p>
-            {cure && <Button onClick={cure.run}>{cure.label}</Button>}
-          </div>
+          <p>{note.message} {cure && <Button onClick={cure.run}>{cure.label}</Button>}</p>
           <Button
             icon={notes.length > 1 ? "right" : "close"}
             label={notes.length > 1 ? `Next of ${notes.length} notes` : "Dismiss"}

@@ -1,20 +1,12 @@
 import type { ComponentChildren } from "preact";
 import { plain } from "../core/format.ts";
+import { stretchOf } from "../core/history.ts";
 import type { Session } from "../core/session.ts";
 import { Chart, type ChartLine, LegendItem } from "./chart.tsx";
 
-/** The history of the start that the step on show belongs to. */
-function sinceStart(session: Session) {
-  const step = session.state.value?.step ?? 0;
-  const history = session.history.value;
-  const first = history.findLastIndex((entry) => entry.phase === "init" && entry.step <= step);
-  const end = history.findIndex((entry) => entry.phase === "init" && entry.step > step);
-  return history.slice(Math.max(first, 0), end < 0 ? undefined : end);
-}
-
 /** J, or another field of the history, as a line for a `Chart`. */
 export function historyLine(session: Session, field = "J"): ChartLine {
-  const points = sinceStart(session).map((entry) => ({
+  const points = stretchOf(session.history.value, session.state.value?.step ?? 0).map((entry) => ({
     step: entry.step,
     phase: entry.phase,
     value: (entry[field] ?? null) as number | null,
@@ -76,6 +68,7 @@ export function ObjectivePanel(props: Props) {
         placeholder={`Press play and watch ${symbol} fall.`}
       />
       <div class="legend">
+        <span class="legend-step">{state && `Step ${state.step}`}</span>
         {halves?.map(({ phase, action }) => <LegendItem key={phase} label={action} phase={phase} />)}
         {drawn.map((line) => line.colour && <LegendItem key={line.label} {...line} />)}
       </div>

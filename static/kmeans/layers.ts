@@ -1,10 +1,12 @@
 import { Delaunay } from "d3-delaunay";
 import { centroidsNow, dotStyle, rowPixel, toPixel } from "../clustering/layers.ts";
-import { MOST_MARKED } from "../clustering/rows.ts";
+
 import { clusterColour } from "../core/theme.ts";
 import { line, type Point, polygon } from "../plot/painter.ts";
 import type { Layer, Scene } from "../plot/scene.ts";
 import type { KMeansState } from "./rules.tsx";
+
+const MOST_SPOKES = 600;
 
 /** Each centroid's cell, in pixels. Nearness is judged in the clustered units, whatever the axes' scales. */
 function cellsOf({ view, frame }: Scene, centroids: number[][]): Point[][] {
@@ -30,9 +32,10 @@ function cellsOf({ view, frame }: Scene, centroids: number[][]): Point[][] {
 export const cells: Layer = {
   sheet: "back",
   title: "Voronoi cells",
+  when: ({ cloud }) => cloud!.dimensions <= 2,
   draw(painter, scene) {
-    const { state, cloud, colours } = scene.frame;
-    if (!colours || !state.assigned_centroids || cloud!.dimensions > 2) return;
+    const { state, colours } = scene.frame;
+    if (!colours || !state.assigned_centroids) return;
     const shapes = cellsOf(scene, state.assigned_centroids).map(polygon);
     shapes.forEach((shape, j) =>
       painter.path(shape, { fill: clusterColour(j), opacity: scene.theme.dark ? 0.1 : 0.075 })
@@ -44,9 +47,10 @@ export const cells: Layer = {
 export const spokes: Layer = {
   sheet: "front",
   title: "Spokes",
+  when: ({ state }) => state.rows <= MOST_SPOKES,
   draw(painter, scene) {
     const { labels, state } = scene.frame;
-    if (!labels || state.rows > MOST_MARKED / 5) return;
+    if (!labels) return;
     const hubs = centroidsNow(scene).map((centroid) => toPixel(scene, centroid));
     const fans = hubs.map(() => "");
     labels.forEach((label, row) => {

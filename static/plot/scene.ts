@@ -27,13 +27,16 @@ export interface Layer {
   sheet: Sheet;
   /** A layer with a title can be switched off in the View menu. */
   title?: string;
+  /** Whether it has anything true to draw of this frame. */
+  when?(frame: Frame): boolean;
   draw(painter: Painter, scene: Scene): void;
 }
 
-export const layersOf = (frame: Frame) => [
-  ...frame.method.layers,
-  ...features.flatMap((feature) => feature.layers ?? []),
-];
+export const layersOf = (frame: Frame) =>
+  [
+    ...frame.method.layers,
+    ...features.flatMap((feature) => feature.layers ?? []),
+  ].filter((layer) => layer.when?.(frame) ?? true);
 
 export function drawSheet(painter: Painter, scene: Scene, sheet: Sheet): void {
   for (const layer of layersOf(scene.frame)) {

@@ -8,6 +8,9 @@ import { openHelp } from "./help.tsx";
 
 const PAGES = { "/": "Clustering", "/functions": "Functions", "/lessons": "Lessons" };
 
+/** The run that each page last showed, for its link to come back to. */
+const lastRuns = new Map<string, string>();
+
 function currentPage(): string {
   const section = `/${visit.value.path.split("/")[1]}`;
   const frame = pageSession.value?.frame.value;
@@ -19,6 +22,7 @@ export function Header() {
   const session = pageSession.value?.id.value ? pageSession.value : null;
   const { dark } = theme.value;
   const current = currentPage();
+  if (session && current !== "/lessons") lastRuns.set(current, `/runs/${session.id.value}`);
   const title = session?.state.value?.name ?? PAGES[current as keyof typeof PAGES];
   useEffect(() => void (document.title = title ? `${title} · Descent Lab` : "Descent Lab"), [title]);
   useShortcuts([{ key: "?", label: "This list", run: openHelp }]);
@@ -30,7 +34,13 @@ export function Header() {
       </a>
       <nav aria-label="Pages">
         {Object.entries(PAGES).map(([path, title]) => (
-          <a key={path} {...link(path)} aria-current={path === current ? "page" : undefined}>{title}</a>
+          <a
+            key={path}
+            {...link(lastRuns.get(path) ?? path)}
+            aria-current={path === current ? "page" : undefined}
+          >
+            {title}
+          </a>
         ))}
       </nav>
       <div class="header-actions">

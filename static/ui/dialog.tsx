@@ -24,12 +24,12 @@ export function Dialog({ title, onClose, size = "small", footer, children }: Pro
   }, []);
   return (
     <dialog ref={element} class={`dialog ${size}`} aria-labelledby={id} onClose={onClose}>
-      <header>
+      <header role="none">
         <h2 id={id}>{title}</h2>
         <Button icon="close" label="Close" onClick={onClose} />
       </header>
       <div class="dialog-body">{children}</div>
-      {footer && <footer>{footer}</footer>}
+      {footer && <footer role="none">{footer}</footer>}
     </dialog>
   );
 }

@@ -1,6 +1,6 @@
-import { type ReadonlySignal, useSignal } from "@preact/signals";
+import { type ReadonlySignal, useSignal, useSignalEffect } from "@preact/signals";
 import type { RefObject } from "preact";
-import { useEffect, useLayoutEffect, useState } from "preact/hooks";
+import { useEffect, useLayoutEffect, useRef, useState } from "preact/hooks";
 import { ApiError, reachable, wasAborted } from "../core/api.ts";
 
 const BASE_FONT_PX = 14;
@@ -44,7 +44,14 @@ export interface Loaded<T> {
 /** Loads again whenever `keys` change, aborting the request before, once they have held for `delay` ms. */
 export function useLoaded<T>(load: (signal: AbortSignal) => Promise<T> | null, keys: unknown[], delay = 0) {
   const [loaded, setLoaded] = useState<Loaded<T>>({ value: null, error: null, loading: true });
+  // A load that lost the server is tried again when the server is back.
+  const lost = useRef(false);
+  const [attempt, setAttempt] = useState(0);
+  useSignalEffect(() => {
+    if (reachable.value && lost.current) setAttempt((last) => last + 1);
+  });
   useEffect(() => {
+    lost.current = false;
     const request = new AbortController();
     setLoaded((last) => ({ ...last, loading: true }));
     const timer = setTimeout(async () => {
@@ -53,9 +60,9 @@ export function useLoaded<T>(load: (signal: AbortSignal) => Promise<T> | null, k
         if (!request.signal.aborted) setLoaded({ value, error: null, loading: false });
       } catch (error) {
         if (wasAborted(error)) return;
-        const lost = error instanceof ApiError && error.status === 0;
+        lost.current = error instanceof ApiError && error.status === 0;
         setLoaded((last) => ({
-          value: lost ? last.value : null,
+          value: lost.current ? last.value : null,
           error: (error as Error).message,
           loading: false,
         }));
@@ -65,6 +72,6 @@ export function useLoaded<T>(load: (signal: AbortSignal) => Promise<T> | null, k
       clearTimeout(timer);
       request.abort();
     };
-  }, [...keys, reachable.value]);
+  }, [...keys, attempt]);
   return loaded;
 }

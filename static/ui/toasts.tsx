@@ -1,6 +1,6 @@
 import { signal } from "@preact/signals";
 import { useLayoutEffect, useRef } from "preact/hooks";
-import { ApiError, wasAborted } from "../core/api.ts";
+import { ApiError, PATIENCE_MS, reachable, wasAborted } from "../core/api.ts";
 import { Button } from "./controls.tsx";
 import { Icon } from "./icon.tsx";
 
@@ -22,7 +22,14 @@ export function toast(message: string, options: Omit<Toast, "message"> = {}): vo
 
 /** Tells the user of a failure. A cancelled request is none, and a lost server has its own banner. */
 export function report(error: unknown): void {
-  if (wasAborted(error) || (error instanceof ApiError && error.status === 0)) return;
+  if (wasAborted(error)) return;
+  if (error instanceof ApiError && error.status === 0) {
+    setTimeout(
+      () => reachable.value && toast("The connection dropped. Try that again.", { error: true }),
+      PATIENCE_MS,
+    );
+    return;
+  }
   if (!(error instanceof ApiError)) console.error(error);
   toast(error instanceof Error ? error.message : `${error}`, { error: true });
 }

@@ -17,6 +17,14 @@ def test_a_reload_brings_the_same_run_back(lab):
     assert lab.run.id == run
 
 
+def test_the_run_is_still_there_after_a_visit_to_another_page(lab):
+    lab.step(2)
+    lab.page.get_by_role("link", name="Lessons").click()
+    lab.page.wait_for_url("**/lessons")
+    lab.page.get_by_role("link", name="Clustering", exact=True).click()
+    lab.shows(3)
+
+
 def test_the_page_follows_a_run_that_another_tool_drives(open_lab, rest):
     run = exercise(rest)
     lab = open_lab(run)
