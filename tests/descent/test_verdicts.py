@@ -115,6 +115,10 @@ def test_a_step_lost_in_rounding_is_not_convergence():
     assert "Raise the step size" in walk.sentence
 
 
+def test_a_runaway_is_called_before_it_overflows():
+    assert "keeps falling" in Walk("x^3 - 3x", [-1.2]).sentence
+
+
 def test_an_overflow_keeps_the_last_position():
     walk = Walk("x^4 - 2x^2", [2], step_size=1e200)
     assert (walk.status, walk.position) == ("diverged", [2])

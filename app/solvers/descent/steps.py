@@ -22,8 +22,8 @@ from app.solvers.descent.surroundings import Terrain, endless_slope, terrain
 # How near a stationary point a run stops. Newton's last digits come almost free.
 _TOLERANCE = 1e-8
 _NEWTON_TOLERANCE = 1e-12
-# Swings count as divergence once they are this many times the first step, or the unit if that is longer.
-_WILD_SWING = 1e3
+# A step is wild once it is this many times the first step, or the unit if that is longer.
+_WILD = 1e3
 # After this many steps in a row that run on without shrinking, look whether the slope ever ends.
 _LOOK_AHEAD = 32
 
@@ -139,9 +139,10 @@ def update(
         return walker, jet, Verdict.OVERFLOW
     if math.isnan(there.f):
         return walker, jet, Verdict.OUTSIDE
-    if moved.streak <= -2 and there.f > jet.f and length > _WILD_SWING * max(1.0, moved.first_length):
+    wild = length > _WILD * max(1.0, moved.first_length)
+    if wild and moved.streak <= -2 and there.f > jet.f:
         return moved, there, Verdict.SWINGING
-    if moved.streak > 0 and moved.streak % _LOOK_AHEAD == 0:
+    if moved.streak > 0 and (wild or moved.streak % _LOOK_AHEAD == 0):
         sign = endless_slope(program, moved.x, moved.y, moved.last_dx, moved.last_dy)
         if sign < 0 or (sign > 0 and method.kind == Kind.NEWTON):
             return moved, there, Verdict.FALLING if sign < 0 else Verdict.CLIMBING
