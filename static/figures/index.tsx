@@ -1,3 +1,46 @@
+import { api } from "../core/api.ts";
 import type { Feature } from "../core/registry.ts";
+import type { Session } from "../core/session.ts";
+import { download, MenuHeading, MenuItem, openDialog, report } from "../ui/index.ts";
+import type { Format } from "./dialog.tsx";
+import { fileName } from "./names.ts";
+import { stretch } from "./stretch.ts";
 
-export const feature: Feature = {};
+function openFigure(session: Session, format: Format): void {
+  session.player.pause();
+  import("./dialog.tsx").then(
+    ({ FigureDialog }) =>
+      openDialog((close) => <FigureDialog session={session} format={format} onClose={close} />),
+    report,
+  );
+}
+
+/** Looking back does not cut the table short. */
+function saveSteps(session: Session, format: "csv" | "latex"): void {
+  const state = session.state.value!;
+  const step = stretch(session, ["init", "points", "settings"]).at(-1)?.step;
+  const name = `${fileName(state)}-steps.${format === "csv" ? "csv" : "tex"}`;
+  api.bytes(`/runs/${state.id}/worked`, { format, step, bom: format === "csv" })
+    .then((bytes) => download(new Blob([bytes]), name), report);
+}
+
+export const feature: Feature = {
+  ExportItems({ session }) {
+    const unstarted = session.state.value!.next === "init";
+    return (
+      <>
+        <MenuHeading>For slides and handouts</MenuHeading>
+        <MenuItem icon="image" hint="SVG or PNG" onClick={() => openFigure(session, "svg")}>
+          Picture…
+        </MenuItem>
+        <MenuItem icon="film" hint="GIF" onClick={() => openFigure(session, "gif")}>Animation…</MenuItem>
+        <MenuItem icon="table" hint="CSV" disabled={unstarted} onClick={() => saveSteps(session, "csv")}>
+          Table of the steps
+        </MenuItem>
+        <MenuItem icon="book" hint="LaTeX" disabled={unstarted} onClick={() => saveSteps(session, "latex")}>
+          Table of the steps
+        </MenuItem>
+      </>
+    );
+  },
+};
