@@ -25,8 +25,8 @@ interface Shown {
 
 const MOST_CLUSTERS = 40;
 const MOST_DEVIATIONS = 4;
-/** About a badge's width, as a share of a line in the small panel. */
-const CROWDED = 0.1;
+/** About a badge's width, as a share of a line. */
+const BADGE = { small: 0.1, wide: 0.025 };
 
 export function ProfilesPanel({ session, wide }: { session: Session; wide: boolean }) {
   const state = session.state.value!;
@@ -46,7 +46,7 @@ export function ProfilesPanel({ session, wide }: { session: Session; wide: boole
   const shown = { profiles, columns, clusters };
   return (
     <div class={`profiles ${wide ? "wide" : ""}`}>
-      <Apart {...shown} />
+      <Apart {...shown} badge={wide ? BADGE.wide : BADGE.small} />
       <Centroids {...shown} />
       <CrossTable session={session} />
       {(columns.length < profiles.columns.length || clusters.length < profiles.centroids.length) && (
@@ -60,7 +60,8 @@ export function ProfilesPanel({ session, wide }: { session: Session; wide: boole
 }
 
 /** A line for each column, with each centroid placed by its distance from the overall mean. */
-function Apart({ profiles: { columns: names, scores, centroids, explained }, columns, clusters }: Shown) {
+function Apart({ profiles, columns, clusters, badge }: Shown & { badge: number }) {
+  const { columns: names, scores, centroids, explained } = profiles;
   const farthest = Math.max(
     ...clusters.flatMap((cluster) => columns.map((at) => Math.abs(scores[cluster][at] ?? 0))),
   );
@@ -83,7 +84,7 @@ function Apart({ profiles: { columns: names, scores, centroids, explained }, col
                 <span
                   key={cluster}
                   title={`Cluster ${cluster + 1}: ${number(centroids[cluster][column])}`}
-                  style={{ "--place": places[index], "--lane": lane(places, index) }}
+                  style={{ "--place": places[index], "--lane": lane(places, index, badge) }}
                 >
                   <ClusterBadge index={cluster} />
                 </span>
@@ -110,10 +111,10 @@ function Apart({ profiles: { columns: names, scores, centroids, explained }, col
 }
 
 /** Badges that would hide each other step up and down in turn. */
-function lane(places: number[], index: number): number {
+function lane(places: number[], index: number, badge: number): number {
   const order = [...places.keys()].sort((a, b) => places[a] - places[b]);
   const rank = order.indexOf(index);
-  const crowded = [rank - 1, rank + 1].some((at) => Math.abs(places[order[at]] - places[index]) < CROWDED);
+  const crowded = [rank - 1, rank + 1].some((at) => Math.abs(places[order[at]] - places[index]) < badge);
   return crowded ? (rank % 2 ? 1 : -1) : 0;
 }
 

@@ -316,3 +316,12 @@ def test_anything_gives_a_sound_table_or_a_refusal(tmp_path_factory, content, op
     table.save(folder := tmp_path_factory.mktemp("fuzz"))
     table.check(folder)
     assert len(table.cells(0, table.rows)) == table.rows > 0
+
+
+@pytest.mark.parametrize(("scale", "shift"), [(1, 0), (1, 1.7e12), (1e300, 0)])
+def test_a_column_with_most_of_the_variance_is_named(scale, shift):
+    def table(spread):
+        return read("a,b\n,1\n" + "".join(f"{spread * scale * v + shift},{v}\n" for v in (0, 2, 4))).table
+
+    assert "'a'" in notes(table(3))["dominant-column"]
+    assert scale > 1 or "dominant-column" not in notes(table(1))

@@ -24,8 +24,8 @@ from app.data.table import Table
 from app.errors import BadInput
 from app.limits import MAX_UPLOAD_BYTES
 
-# A column of numbers that floats hold exactly, or else its cells.
-Typed = NDArray[Any] | pl.Series
+# A column's numbers in consecutive pieces, if floats hold them exactly, or else its cells.
+Typed = list[NDArray[Any]] | pl.Series
 
 _EXACT = 2**53
 _SECONDS = 120
@@ -83,9 +83,11 @@ def _unpacked(file: BinaryIO) -> pl.DataFrame:
 
 def _from_series(series: pl.Series) -> Typed:
     if series.dtype.is_float() or series.dtype.is_integer():
-        numbers = series.cast(pl.Float64).to_numpy()
-        if not (np.isinf(numbers) if series.dtype.is_float() else np.abs(numbers) >= _EXACT).any():
-            return numbers
+        pieces = [chunk.cast(pl.Float64).to_numpy() for chunk in series.get_chunks()]
+        if not any(
+            (np.abs(piece) >= (np.inf if series.dtype.is_float() else _EXACT)).any() for piece in pieces
+        ):
+            return pieces
     if isinstance(series.dtype, pl.Duration):
         return series.dt.to_string()
     return series.bin.encode("hex") if series.dtype == pl.Binary else series.cast(pl.String)
@@ -97,10 +99,10 @@ def _from_array(column: NDArray[Any]) -> Typed:
     if column.dtype.kind == "f":
         with np.errstate(over="ignore"):
             column = column if column.dtype.itemsize <= 8 else column.astype(np.float64)
-        return pl.Series(column.astype(np.float64)).cast(pl.String) if np.isinf(column).any() else column
+        return pl.Series(column.astype(np.float64)).cast(pl.String) if np.isinf(column).any() else [column]
     if len(column) and max(int(column.max()), -int(column.min())) >= _EXACT:
         return pl.Series(column.astype(column.dtype.newbyteorder("="))).cast(pl.String)
-    return column
+    return [column]
 
 
 def _table(rows: int, columns: Sequence[Typed], names: Sequence[str] | None, options: ReadOptions) -> Table:
@@ -111,8 +113,8 @@ def _table(rows: int, columns: Sequence[Typed], names: Sequence[str] | None, opt
     return assemble(rows, found, scan.blocks, names, [])
 
 
-def _numbers(column: NDArray[Any]) -> Scanned:
-    return Scanned([column], numbers=len(column) - int(np.isnan(column).sum()))
+def _numbers(pieces: list[NDArray[Any]]) -> Scanned:
+    return Scanned(pieces, numbers=sum(len(piece) - int(np.isnan(piece).sum()) for piece in pieces))
 
 
 def _batches(texts: Sequence[pl.Series]) -> Iterator[Batch]:

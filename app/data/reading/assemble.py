@@ -189,7 +189,11 @@ def _kind_notes(columns: Sequence[Column], scanned: Sequence[Scanned]) -> list[N
 
 
 def _variance(numbers: Floats) -> float:
-    present = numbers[~np.isnan(numbers)]
+    """It works in place, since a column may be large. Past the range of a float it is infinite."""
+    missing = np.isnan(numbers)
     with np.errstate(over="ignore", invalid="ignore"):
-        variance = float((present - present[0]).var()) if len(present) else 0.0
-    return np.inf if np.isnan(variance) else variance
+        numbers -= numbers[missing.argmin()]
+        numbers[missing] = 0
+        count = max(len(numbers) - int(missing.sum()), 1)
+        variance = float(np.einsum("i,i", numbers, numbers) / count - (numbers.sum() / count) ** 2)
+    return np.inf if np.isnan(variance) else max(variance, 0)
