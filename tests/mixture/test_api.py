@@ -86,6 +86,22 @@ def test_edits_and_settings_keep_weights_and_covariances(client):
     assert run.settings(covariance="fixed", variance=0.3, standardize=False)["covariances"] == [0.3] * 3
 
 
+@pytest.mark.parametrize("form", ["full", "tied-diag", "fixed"])
+def test_a_run_can_grow_from_no_points_and_shrink_to_none(client, form):
+    run = Run.create(client, method="mixture", points=[], k=2, covariance=form)
+    assert run.points(add=[[0, 0], [4, 1]])["next"] == "init"
+    assert ("collapsed" in note_codes(run.converge())) == (form != "fixed")
+    run.points(add=[[0, 1], [1, 0], [1, 1.5], [5, 1], [4, 2], [5, 2.5]])
+    end = run.converge()
+    assert (end["sizes"], end["collapsed"]) == ([4, 4], [])
+    assert run.points(remove=list(range(8)))["next"] == "init"
+
+
+def test_the_memory_limit_is_a_413(client):
+    body = {"method": "mixture", "points": np.eye(300).tolist(), "k": 100}
+    assert "lower k" in refused(client.post("/api/fit", json=body), 413)
+
+
 def test_an_edit_gives_a_dead_component_another_chance(client):
     run = started(client, A * 1000, k=2)
     run.init(centroids=[0, 1], covariances=[1, 1])

@@ -11,6 +11,7 @@ from app.model import Floats, Labels
 from app.notes import Note
 from app.solvers.kmeans.empty import relocate_empty
 from app.solvers.kmeans.lloyd import Lloyd
+from app.solvers.kmeans.nearest import nearest
 from app.solvers.mixture import factors as stack
 from app.solvers.mixture.components import Components
 from app.solvers.mixture.expectation import Expectation, Moments, expect
@@ -92,8 +93,7 @@ class EM:
 
     def from_partition(self, centroids: Floats) -> Components:
         """The best fit to the clusters of these centroids."""
-        self.lloyd.assign(centroids)
-        return self.from_labels(centroids, self.lloyd.totals.labels)
+        return self.from_labels(centroids, nearest(self.points, centroids)[0])
 
     def from_labels(self, centroids: Floats, labels: Labels) -> Components:
         broad = self.family.around(centroids)
@@ -107,8 +107,12 @@ class EM:
         if not weights.all():
             weights = np.maximum(weights, 1 / self.points.count)
             weights /= weights.sum()
-        typical = stack.pooled(components.factors, weights)
-        factors = np.where(collapsed[:, None, None], typical, components.factors)
+        factors = components.factors
+        if collapsed.any():
+            typical = stack.pooled(factors, weights)
+            if self.family.is_flat(typical).any():
+                typical = self.family.around(components.means).factors
+            factors = np.where(collapsed[:, None, None], typical, factors)
         means, residues = components.means, components.residues * (not self.by_distance)
         return self.family.nearest(Components(weights, means, factors, residues))
 

@@ -86,13 +86,29 @@ def expect(
     sharing = kernels.GIVEN if labels is not None else kernels.HARD if hard else kernels.SOFT
     wanted = kernels.OTHER_FRAME if frame else kernels.OWN_FRAME if moments else kernels.NO_MOMENTS
     won = np.empty(points.count, np.int16) if labels is None else labels
-    inputs = (components.origins, metric.whiteners, metric.penalties, metric.sharpness, sharing, wanted)
-    outputs = (won, np.empty((0, k, TILE)) if shares is None else shares)
-    view = (viewed.origins, viewed.metric.whiteners)
+    kept = np.empty((0, k, TILE)) if shares is None else shares
+    origins, view_origins, view = components.origins, viewed.origins, viewed.metric
 
     def run(first: int, stop: int) -> None:
-        slots = (totals[first:stop], tallies[first:stop], sizes[first:stop], sums[first:stop])
-        kernels.sweep(points.tiles, points.count, edges[first : stop + 1], *inputs, *view, *outputs, *slots)
+        kernels.sweep(
+            points.tiles,
+            points.count,
+            edges[first : stop + 1],
+            origins,
+            metric.whiteners,
+            metric.penalties,
+            metric.sharpness,
+            sharing,
+            wanted,
+            view_origins,
+            view.whiteners,
+            won,
+            kept,
+            totals[first:stop],
+            tallies[first:stop],
+            sizes[first:stop],
+            sums[first:stop],
+        )
 
     over_blocks(run, blocks, points.count * work_per_point(k, dims, width))
     with np.errstate(over="ignore", invalid="ignore"):

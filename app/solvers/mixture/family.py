@@ -23,7 +23,7 @@ _CEILING = 1e10
 # The data counts as flat a little above the floor, since its components may be thinner than it is.
 _NEARLY_FLAT = 30 * FLOOR
 # Numbers in the covariances of one step, and in the buffer that one thread whitens a tile into.
-MAX_COVARIANCE_NUMBERS = 2**22
+_MAX_COVARIANCE_NUMBERS = 2**22
 _MAX_BUFFER = 2**24
 
 
@@ -32,8 +32,8 @@ class Family:
         self.settings, self.points = settings, points
         k, dims = settings.k, points.dims
         self.width = dims if settings.shape == "full" else 1
-        if self.width > 1 and (k * dims * dims > MAX_COVARIANCE_NUMBERS or k * dims * TILE > _MAX_BUFFER):
-            most = min(MAX_COVARIANCE_NUMBERS // dims**2, _MAX_BUFFER // (dims * TILE))
+        if self.width > 1 and (k * dims * dims > _MAX_COVARIANCE_NUMBERS or k * dims * TILE > _MAX_BUFFER):
+            most = min(_MAX_COVARIANCE_NUMBERS // dims**2, _MAX_BUFFER // (dims * TILE))
             raise TooLarge(
                 f"{k} covariance matrices of {dims} columns need too much memory (the limit is {most}); "
                 "lower k, cluster fewer columns, or set covariance to diag."
@@ -102,12 +102,14 @@ class Family:
         return replace(components, weights=weights, factors=factors)
 
     def collapsed(self, components: Components, counts: Floats) -> NDArray[np.bool_]:
-        """Which components hold too few points, or are flat in a direction in which the data is not."""
-        starved = counts < self.fewest_points - 0.5
+        """Which components hold too few points, or are flat."""
+        return (counts < self.fewest_points - 0.5) | self.is_flat(components.factors)
+
+    def is_flat(self, factors: Floats) -> NDArray[np.bool_]:
+        """Which covariances have sunk to the floor in a direction in which the data has some width."""
         if self.settings.fixed:
-            return starved
-        flat = (stack.widths(components.factors / self.scales) < FLOOR * 1.001).sum(axis=1)
-        return np.asarray(starved | (flat > self._flat))
+            return np.zeros(len(factors), np.bool_)
+        return np.asarray((stack.widths(factors / self.scales) < FLOOR * 1.001).sum(axis=1) > self._flat)
 
     def _shaped(self, factors: Floats) -> Floats:
         if self.width > 1:

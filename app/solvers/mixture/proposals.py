@@ -82,5 +82,5 @@ def _overlaps(fit: Components) -> Floats:
         with np.errstate(over="ignore", invalid="ignore"):
             costs = np.square(stack.apply(metric.whiteners, mean - fit.means)).sum(axis=1) + metric.penalties
             gap = (np.delete(costs, index).min() - costs[index]) * metric.sharpness
-        overlaps[index] = 1 / (1 + max(np.nan_to_num(gap, posinf=1e100), 0)) ** 2
+        overlaps[index] = (1 + np.nan_to_num(gap).clip(0, 1e9)) ** -2
     return overlaps

@@ -6,6 +6,7 @@ from pydantic import InstanceOf
 from app.errors import BadInput
 from app.model import Floats
 from app.notes import Note
+from app.solvers.kmeans.lloyd import Lloyd
 from app.solvers.kmeans.starts import given_centroids, seeded_centroids
 from app.solvers.mixture import factors as stack
 from app.solvers.mixture.components import Components
@@ -13,7 +14,7 @@ from app.solvers.mixture.em import EM
 from app.solvers.mixture.schema import Covariances, MixtureStart
 from app.solvers.scaling import LARGEST
 
-KMEANS_ITERATIONS = 100
+_KMEANS_ITERATIONS = 100
 # Typed weights such as 0.33, 0.33, 0.33 are near enough to 1.
 _WEIGHT_SLACK = 0.02
 
@@ -32,7 +33,7 @@ def starting_components(em: EM, start: MixtureStart) -> tuple[Components, tuple[
         return _given(em, start, given_centroids(em.points, k, start.centroids))
     if start.start is None or start.start == "kmeans":
         seeds = seeded_centroids(em.points, k, "kmeans++", seed)
-        return em.from_partition(em.lloyd.settle(seeds, KMEANS_ITERATIONS).centroids), ()
+        return em.from_partition(Lloyd(em.points, k).settle(seeds, _KMEANS_ITERATIONS).centroids), ()
     return em.family.around(seeded_centroids(em.points, k, start.start, seed)), ()
 
 
