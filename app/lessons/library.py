@@ -67,6 +67,7 @@ class Scene(Staging):
     """Its texts are HTML, with TeX between dollar signs. The question and the choices have no tags."""
 
     runs: list[str] = Field(description="The ids of frozen runs, each played to its end.")
+    names: list[str] = Field(description="A heading for each run.")
     introduction: str
     question: str
     choices: list[str]
@@ -128,7 +129,8 @@ class Library:
             _check_panel(staging.panel, played[0])
             before, _, after = str(caller(*played)).partition(_BREAK)
             text = {"introduction": before.strip(), "explanation": after.strip(), **predict.settled()}
-            scenes.append(Scene(**dict(staging), runs=list(runs), **text))
+            names = [run.start["name"] or f"Run {place}" for place, run in enumerate(played, 1)]
+            scenes.append(Scene(**dict(staging), runs=list(runs), names=names, **text))
             return ""
 
         with _blaming(name):

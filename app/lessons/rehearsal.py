@@ -119,7 +119,9 @@ def staged(lab: Lab, script: Script, key: str) -> Iterator[tuple[str, Played]]:
     try:
         if not _is_stored(lab, run):
             inline = script.data if isinstance(script.data, Table) else None
-            lab.store(replace(draft, id=run, revoke_key=new_id()), steps, inline)
+            # Only a lesson typesets the maths in a name.
+            name = draft.name and draft.name.replace("$", "")
+            lab.store(replace(draft, id=run, name=name, revoke_key=new_id()), steps, inline)
     except Refusal:
         # Another worker may have stored it meanwhile.
         if not _is_stored(lab, run):

@@ -21,6 +21,7 @@ export interface LessonScene {
   speed: number;
   window: { x?: Range; y?: Range };
   runs: string[];
+  names: string[];
   introduction: string;
   question: string;
   choices: string[];

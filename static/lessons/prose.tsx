@@ -7,6 +7,9 @@ import { Tex } from "../ui/index.ts";
 // What a line must not break: a formula with the punctuation after it, and a name such as "k-means".
 const UNBROKEN = /(\$\$[^$]+\$\$|\$[^$]+\$[.,;:?)]*|\b\w-[\w+]+)/;
 
+/** For a screen reader, where it cannot be given typeset maths. */
+export const spoken = (text: string) => text.replaceAll("$", "");
+
 export function Maths({ children: text }: { children: string }) {
   return (
     <>

@@ -7,7 +7,7 @@ import { reducedMotion } from "../core/theme.ts";
 import { Button, Icon } from "../ui/index.ts";
 import type { LessonScene } from "./library.ts";
 import { Performance } from "./performance.ts";
-import { Maths, Prose } from "./prose.tsx";
+import { Maths, Prose, spoken } from "./prose.tsx";
 import { Stage } from "./stage.tsx";
 
 interface Asked {
@@ -29,7 +29,13 @@ function Prediction({ scene, chosen, settled, onChoose }: Asked) {
       </legend>
       {scene.choices.map((choice, index) => (
         <label key={choice} class={markOf(index)}>
-          <input type="radio" name={group} checked={index === chosen} onChange={() => onChoose(index)} />
+          <input
+            type="radio"
+            name={group}
+            aria-label={spoken(choice)}
+            checked={index === chosen}
+            onChange={() => onChoose(index)}
+          />
           <span>
             <Maths>{choice}</Maths>
           </span>
@@ -123,7 +129,7 @@ export function SceneView({ scene, heading, footer, onFinish }: Props) {
             </section>
           )}
           <p class="visually-hidden" role="status">
-            {finished && `The run has ended. The answer: ${scene.choices[scene.answer].replaceAll("$", "")}`}
+            {finished && `The run has ended. The answer: ${spoken(scene.choices[scene.answer])}`}
           </p>
         </div>
         {footer}

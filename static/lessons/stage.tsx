@@ -8,7 +8,7 @@ import { AlgorithmCard, ObjectivePanel, Plot, Sentence, Transport } from "../ins
 import { Button, Icon } from "../ui/index.ts";
 import type { LessonScene } from "./library.ts";
 import type { Performance } from "./performance.ts";
-import { Maths } from "./prose.tsx";
+import { Maths, spoken } from "./prose.tsx";
 import { Tangent } from "./tangent.tsx";
 
 type Panel = NonNullable<LessonScene["panel"]>;
@@ -37,14 +37,14 @@ function CloserLook({ session, panel }: { session: Session; panel: Panel }) {
   );
 }
 
-function Run({ session, spoken }: { session: Session; spoken: boolean }) {
+function Run({ session, name, narrated }: { session: Session; name: string; narrated: boolean }) {
   const state = session.state.value;
   return (
-    <div class="lesson-run">
+    <div class="lesson-run" role="group" aria-label={spoken(name)}>
       <div class="toolbar">
-        <h2>
-          <Maths>{state?.name ?? "The run"}</Maths>
-        </h2>
+        <p class="run-name">
+          <Maths>{name}</Maths>
+        </p>
         {state && (
           <a
             class="button quiet"
@@ -57,20 +57,22 @@ function Run({ session, spoken }: { session: Session; spoken: boolean }) {
         )}
       </div>
       <Plot session={session} />
-      {spoken && <Sentence session={session} />}
+      {narrated && <Sentence session={session} />}
     </div>
   );
 }
 
 export function Stage({ performance }: { performance: Performance }) {
-  const { sessions, player, scene: { panel }, strayed, reached } = performance;
+  const { sessions, player, scene: { panel, names }, strayed, reached } = performance;
   const [first] = sessions;
   const card = sessions.length === 1 && !panel;
   return (
     <div class="lesson-live" data-runs={sessions.length} data-strayed={strayed.value}>
       <div class="panel stage">
         <div class="lesson-runs">
-          {sessions.map((session, index) => <Run key={index} session={session} spoken={!card} />)}
+          {sessions.map((session, index) => (
+            <Run key={index} session={session} name={names[index]} narrated={!card} />
+          ))}
         </div>
         <Transport player={player}>
           {strayed.value && (
@@ -85,10 +87,16 @@ export function Stage({ performance }: { performance: Performance }) {
             key={index}
             session={session}
             symbol={session.state.value?.method === "descent" ? "f" : "J"}
-            title={sessions.length > 1 ? `Objective of run ${index + 1}` : undefined}
+            title={`Objective: ${spoken(names[index])}`}
             onScrub={(step) => player.seek(step)}
             until={performance.isScripted(session) ? reached.value : undefined}
-          />
+          >
+            {sessions.length > 1 && (
+              <small class="run-name">
+                <Maths>{names[index]}</Maths>
+              </small>
+            )}
+          </ObjectivePanel>
         ))}
         {panel && <CloserLook session={first} panel={panel} />}
         {card && <AlgorithmCard session={first} />}

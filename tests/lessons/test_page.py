@@ -5,7 +5,7 @@ import re
 import pytest
 from playwright.sync_api import expect
 
-from tests.browser import PHONE, assert_accessible, wait_for_step
+from tests.browser import LAPTOP, PHONE, assert_accessible, wait_for_step
 from tests.lessons.playing import LESSONS
 
 # The widest formula or table, less the room that it has.
@@ -35,7 +35,7 @@ def assert_typeset(page):
 
 
 @pytest.mark.parametrize("lesson", LESSONS, ids=lambda lesson: lesson.slug)
-def test_a_lesson_can_be_taken_by_keyboard(open_page, server, lesson):
+def test_a_lesson_can_be_taken_by_keyboard(open_page, lesson):
     dark = LESSONS.index(lesson) % 2
     page = open_page(reduced_motion="reduce", color_scheme="dark" if dark else "light")
     page.goto(f"/lessons/{lesson.slug}")
@@ -55,24 +55,25 @@ def test_a_lesson_can_be_taken_by_keyboard(open_page, server, lesson):
         expect(page.get_by_role("heading", name="You were right")).to_be_focused()
         assert_typeset(page)
         assert page.evaluate("document.documentElement.scrollHeight") == 768
-        if index == 0 or scene["panel"]:
-            assert_accessible(page)
+        assert_accessible(page)
+        page.set_viewport_size(PHONE)
+        assert_typeset(page)
+        page.set_viewport_size(LAPTOP)
         page.keyboard.press("n")
     expect(page).not_to_have_url(re.compile(lesson.slug))
 
 
-def test_every_scene_fits_a_phone(open_page):
+def test_on_a_phone_the_plots_come_into_view_and_the_explanation_follows(open_page):
     page = open_page(viewport=PHONE, has_touch=True, reduced_motion="reduce")
-    page.goto(f"/lessons/{LESSONS[0].slug}")
-    for lesson in LESSONS:
-        for title in lesson.scenes:
-            arrive(page, title)
-            page.keyboard.press("End")
-            expect(page.get_by_role("heading", name="What happened")).to_be_visible()
-            assert_typeset(page)
-            page.locator(".lesson-footer button").last.tap()
-    expect(page.get_by_text("Done", exact=True)).to_have_count(len(LESSONS))
-    assert_typeset(page)
+    page.goto("/lessons/local-optima")
+    arrive(page, "Two starts")
+    page.get_by_label("Only B").tap()
+    page.get_by_role("button", name="Run it").tap()
+    for plot in page.get_by_test_id("plot").all():
+        expect(plot).to_be_in_viewport(ratio=0.99)
+    expect(page.get_by_role("heading", name="You were right")).to_be_visible()
+    expect(page.get_by_role("heading", name="You were right")).to_be_in_viewport()
+    assert_accessible(page)
 
 
 def test_the_list_shows_real_pictures_and_remembers_progress(page):
@@ -146,6 +147,7 @@ def test_a_run_that_is_cut_short_stops_there_and_stores_nothing(page):
     page.wait_for_timeout(200)
     wait_for_step(page, 17)
     assert writes == []
+    expect(page.get_by_text("Shared snapshot").first).to_be_hidden()
 
 
 def test_experiment_opens_the_run_with_its_settings(page):
