@@ -36,7 +36,7 @@ function explain(format: Format, figure: Figure, steps: number[]): string {
   const shown = steps.length < all
     ? `${steps.length} of the ${count(all)} steps since the start (every early one, then fewer)`
     : `The ${plural(all, "step")} since the start`;
-  return `${shown}, in ${size(GIF_PIXELS)}. It loops in PowerPoint, Keynote and Google Slides.`;
+  return `${shown}, in ${size(GIF_PIXELS)}. On a slide it plays in a loop.`;
 }
 
 export function FigureDialog(

@@ -7,13 +7,14 @@ import { CanvasPainter } from "../plot/canvas.ts";
 import { drawStill } from "../plot/scene.ts";
 import type { Entry } from "./kept.ts";
 
-const THUMBNAIL = { width: 420, height: 300, ratio: 0.36 };
+const THUMBNAIL = { width: 420, ratio: 0.36 };
 const MOST_COLUMNS_NAMED = 3;
 
-export const methodTitle = (state: State) => methods().find(({ name }) => name === state.method)!.title;
+const methodTitle = (state: State) => methods().find(({ name }) => name === state.method)!.title;
 
-function title({ columns, rows, settings }: State): string {
+function title({ columns, rows, settings }: State, example?: string): string {
   if (typeof settings.function === "string") return settings.function;
+  if (example) return `${example[0].toUpperCase()}${example.slice(1)}, ${plural(rows, "point")}`;
   const named = columns.length <= MOST_COLUMNS_NAMED ? columns.join(", ") : plural(columns.length, "column");
   return plural(rows, "point") + (named && ` in ${named}`);
 }
@@ -26,16 +27,19 @@ function detail(state: State): string {
 }
 
 /** A run as it is listed. */
-export const describe = (state: State): Entry => ({
+export const describe = (state: State, example?: string): Entry => ({
   id: state.id,
   name: state.name,
-  title: title(state),
+  example,
+  title: title(state, example),
   detail: detail(state),
   time: Date.now(),
 });
 
 export function thumbnail(session: Session, frame: Frame): string {
-  const { width, height, ratio } = THUMBNAIL;
+  const { width, ratio } = THUMBNAIL;
+  const view = session.viewport.view.peek();
+  const height = width * (view ? view.height / view.width : 1);
   const painter = new CanvasPainter(document.createElement("canvas"));
   painter.begin(width, height, ratio);
   painter.text = () => {};

@@ -7,6 +7,8 @@ import { storage } from "../core/theme.ts";
 export interface Entry {
   id: string;
   name: string | null;
+  /** The built-in data set that it began with. */
+  example?: string;
   /** What to call it while it has no name. */
   title: string;
   detail: string;

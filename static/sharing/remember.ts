@@ -36,7 +36,9 @@ export function rememberRuns(session: Session): () => void {
     before = head;
     clearTimeout(timer);
     if (!worthListing(session, head, head.id !== first)) return;
-    recentRuns.put({ ...recentRuns.find(head.id), ...describe(head) });
+    const listed = recentRuns.find(head.id);
+    const source: { example?: string } = { ...listed, ...session.own.get(head.id) };
+    recentRuns.put({ ...listed, ...describe(head, source.example) });
     timer = setTimeout(() => {
       const entry = recentRuns.find(head.id);
       if (entry) recentRuns.put({ ...entry, thumbnail: thumbnail(session, session.frame.peek()!) });

@@ -7,7 +7,7 @@ import { colourBy } from "../tables/colour-by.ts";
 import { useDataset } from "../tables/dataset.ts";
 import { Button, copy, Dialog, Icon, report, toast } from "../ui/index.ts";
 import { describe, thumbnail } from "./describe.ts";
-import { type Link, links } from "./kept.ts";
+import { type Link, links, recentRuns } from "./kept.ts";
 import { writeLook } from "./look.ts";
 import { LinkRow, revoke } from "./rows.tsx";
 
@@ -20,7 +20,13 @@ async function makeLink(session: Session, colour: string | null): Promise<Link> 
   const body = { step: state.step, columns: colour === null ? [] : [colour] };
   const shared = await api.post<Pick<Link, "id" | "key" | "columns">>(`/runs/${state.id}/share`, body);
   const url = `${location.origin}${root}/runs/${shared.id}${query && `?${query}`}`;
-  const link = { ...describe(state), ...shared, url, run: state.id, thumbnail: thumbnail(session, frame) };
+  const link = {
+    ...describe(state, recentRuns.find(state.id)?.example),
+    ...shared,
+    url,
+    run: state.id,
+    thumbnail: thumbnail(session, frame),
+  };
   if (!links.put(link)) {
     toast("This browser stores nothing, so the link can be revoked only until you leave the page.", {
       error: true,
@@ -58,7 +64,7 @@ function Contents({ state, names, colour }: Held) {
         {(state.dataset ? columns : [`${state.settings.function}`]).map((name) => (
           <li key={name} class="chip">
             {name}
-            {name === colour && <span class="muted">(colours)</span>}
+            {name === colour && <span class="muted">&nbsp;(colours)</span>}
           </li>
         ))}
       </ul>
@@ -100,7 +106,13 @@ function Copyable(
       <p>
         <label for={id}>{label}</label> <small class="muted">{hint}</small>
       </p>
-      <input ref={input} id={id} readOnly value={text} onFocus={(event) => event.currentTarget.select()} />
+      <input
+        ref={input}
+        id={id}
+        readOnly
+        value={text}
+        onFocus={(event) => event.currentTarget.setSelectionRange(0, text.length, "backward")}
+      />
       <Button
         icon="copy"
         kind={first ? "primary" : "plain"}

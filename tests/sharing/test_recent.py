@@ -39,7 +39,7 @@ def test_examples_are_listed_only_once_they_are_played(page):
         wait_for_step(page, step)
     listed = dialog_of(page, "Recent").get_by_role("listitem")
     expect(listed).to_have_count(1)
-    expect(listed).to_contain_text("300 points")
+    expect(listed).to_contain_text("Moons, 300 points")
     expect(listed.locator("img")).to_be_visible()
 
 
