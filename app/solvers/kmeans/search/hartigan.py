@@ -7,7 +7,6 @@ under this rule is a fixed point of assign and update, but not the other way rou
 import numpy as np
 from numba.cpython.unsafe.numbers import leading_zeros, trailing_zeros
 
-from app.solvers.compiled import compiled
 from app.solvers.kmeans.lanes import LANES, Lanes, Singles, if_less, less, load, multiply_add, splat, store
 from app.solvers.kmeans.search.partition import (
     FIRST,
@@ -15,6 +14,7 @@ from app.solvers.kmeans.search.partition import (
     NONE,
     YES,
     Partition,
+    inner,
     move,
     newest_fill,
     publish,
@@ -26,7 +26,7 @@ _STRAY = 1e4
 _BLUR = 1e-11
 
 
-@compiled(borrows=True, inline=True)
+@inner(inline=True)
 def _distances(panels: Singles, panel: int, targets: Singles, target: int) -> Lanes:
     """Squared, from each lane of a panel to one row of `targets`."""
     dims, total = panels.shape[1], splat(0)
@@ -37,7 +37,7 @@ def _distances(panels: Singles, panel: int, targets: Singles, target: int) -> La
     return total
 
 
-@compiled(borrows=True, inline=True)
+@inner(inline=True)
 def _aim(p: Partition, row: int, label: int, other: int, weight: float) -> None:
     """Put another cluster's mean, as seen from this cluster's anchor, in a row of `relative`."""
     dims = p.rows.shape[1]
@@ -46,7 +46,7 @@ def _aim(p: Partition, row: int, label: int, other: int, weight: float) -> None:
     p.relative[row, dims] = weight
 
 
-@compiled(borrows=True, inline=True)
+@inner(inline=True)
 def _enqueue(p: Partition, label: int) -> None:
     ledger = p.ledger[0]
     if not p.clusters[label].queued:
@@ -55,7 +55,7 @@ def _enqueue(p: Partition, label: int) -> None:
         ledger.tail += 1
 
 
-@compiled(borrows=True, inline=True)
+@inner(inline=True)
 def announce(p: Partition, label: int) -> None:
     """Have a changed cluster, and then its neighbours, looked at again."""
     cluster, ledger = p.clusters[label], p.ledger[0]
@@ -64,7 +64,7 @@ def announce(p: Partition, label: int) -> None:
     _enqueue(p, label)
 
 
-@compiled("reassoc", "nnan", "nsz", borrows=True)
+@inner("reassoc", "nnan", "nsz")
 def _spread(p: Partition, label: int) -> tuple[float, float]:
     """The sum and the largest of the squared distances of a cluster's points."""
     _aim(p, FIRST, label, label, 1.0)
@@ -82,7 +82,7 @@ def _spread(p: Partition, label: int) -> tuple[float, float]:
     return total, float(largest)
 
 
-@compiled("reassoc", borrows=True)
+@inner("reassoc")
 def _survey(p: Partition, label: int) -> None:
     """Bring a cluster's inertia, reach, spot and anchor up to date."""
     cluster, dims = p.clusters[label], p.rows.shape[1]
@@ -101,7 +101,7 @@ def _survey(p: Partition, label: int) -> None:
     p.ledger[0].work += 50 + dims + (size // 64 + 1) * (12 + dims)
 
 
-@compiled(borrows=True)
+@inner()
 def far_point(p: Partition, label: int, share: float) -> int:
     """The point at this share of a cluster's inertia: a uniform share draws by squared distance."""
     cluster = p.clusters[label]
@@ -117,7 +117,7 @@ def far_point(p: Partition, label: int, share: float) -> int:
     return int(p.members[cluster.panel * LANES])
 
 
-@compiled(borrows=True)
+@inner()
 def _anchor_at_mean(p: Partition, label: int) -> None:
     panel, fill = p.clusters[label].panel, newest_fill(p.clusters[label].size)
     while panel != NONE:
@@ -128,7 +128,7 @@ def _anchor_at_mean(p: Partition, label: int) -> None:
         panel, fill = p.older_panel[panel], LANES
 
 
-@compiled(borrows=True)
+@inner()
 def _find_rivals(p: Partition, label: int, reach: float, since: int, alert: bool) -> int:
     """List the clusters within reach that changed after `since`. `alert` queues those that reach this one."""
     dims, count = p.rows.shape[1], 0
@@ -152,7 +152,7 @@ def _find_rivals(p: Partition, label: int, reach: float, since: int, alert: bool
     return count
 
 
-@compiled(borrows=True, inline=True)
+@inner(inline=True)
 def _face(p: Partition, label: int, rivals: int) -> None:
     """Prepare `_best_rival`. The row after the rivals' is the cluster's own."""
     size, dims = p.clusters[label].size, p.rows.shape[1]
@@ -163,13 +163,13 @@ def _face(p: Partition, label: int, rivals: int) -> None:
     p.ledger[0].work += (rivals + 1) * (6 + 0.2 * dims + (size // 64 + 1) * (4 + 0.9 * dims))
 
 
-@compiled(borrows=True, inline=True)
+@inner(inline=True)
 def _cost(p: Partition, panel: int, row: int) -> Lanes:
     weight = p.relative[row, p.rows.shape[1]]
     return multiply_add(_distances(p.offsets, panel, p.relative, row), splat(weight), splat(-0.0))
 
 
-@compiled(borrows=True, inline=True)
+@inner(inline=True)
 def _best_rival(p: Partition, panel: int, rivals: int) -> Lanes:
     """What joining the cheapest rival costs each point. Its place in `rivals` goes into `lanes`."""
     best, choice = splat(np.inf), splat(0)
@@ -180,7 +180,7 @@ def _best_rival(p: Partition, panel: int, rivals: int) -> Lanes:
     return best
 
 
-@compiled(borrows=True)
+@inner()
 def _shed(p: Partition, label: int, rivals: int, forced: bool, tolerance: float) -> None:
     """Hand the points that are better off with a rival, or all of them, to their best rivals."""
     cluster = p.clusters[label]
@@ -206,7 +206,7 @@ def _shed(p: Partition, label: int, rivals: int, forced: bool, tolerance: float)
         announce(p, label)
 
 
-@compiled(borrows=True)
+@inner()
 def sweep(p: Partition, tolerance: float) -> float:
     """Visit each cluster that is queued now, and return the gain. A gain within `tolerance` queues none."""
     ledger = p.ledger[0]
@@ -227,7 +227,7 @@ def sweep(p: Partition, tolerance: float) -> float:
     return float(before - ledger.rise)
 
 
-@compiled(borrows=True)
+@inner()
 def heirs(p: Partition, label: int) -> int:
     """List at least one rival, and those that would take a cluster's points if it went."""
     reach, rivals = 2.0 * p.reaches[label], 0
@@ -237,14 +237,14 @@ def heirs(p: Partition, label: int) -> int:
     return rivals
 
 
-@compiled(borrows=True)
+@inner()
 def dissolve(p: Partition, label: int) -> None:
     _shed(p, label, heirs(p, label), YES, -1.0)
     p.clusters[label].changed = 0
     _survey(p, label)
 
 
-@compiled(borrows=True)
+@inner()
 def loss(p: Partition, label: int) -> float:
     """About what dissolving a cluster adds to the inertia, before its heirs move."""
     cluster = p.clusters[label]

@@ -4,6 +4,7 @@ Means and changes of inertia are float64. Each cluster also keeps its points as 
 anchor of its own, in a linked list of panels of LANES points; these only suggest which moves to work out.
 """
 
+from functools import partial
 from typing import Any, NamedTuple, cast
 
 import numpy as np
@@ -15,6 +16,9 @@ from app.solvers.kmeans.lanes import LANES, Singles
 from app.solvers.points import aligned
 
 Records = NDArray[Any]
+
+# For the kernels that only other kernels call.
+inner = partial(compiled, borrows=True, private=True)
 
 # NumPy scalars, because numba compiles a kernel again for each plain literal that it is called with.
 NONE, FIRST = cast(int, np.int64(-1)), cast(int, np.int64(0))
@@ -106,13 +110,13 @@ def empty_partition(rows: Floats, k: int) -> Partition:
     return partition
 
 
-@compiled(borrows=True, inline=True)
+@inner(inline=True)
 def newest_fill(size: int) -> int:
     """The points in the newest panel of a cluster of this size."""
     return ((size - 1) & (LANES - 1)) + 1
 
 
-@compiled(borrows=True, inline=True)
+@inner(inline=True)
 def _file(p: Partition, point: int, label: int) -> None:
     cluster, ledger = p.clusters[label], p.ledger[0]
     lane = cluster.size & (LANES - 1)
@@ -129,7 +133,7 @@ def _file(p: Partition, point: int, label: int) -> None:
     cluster.size += 1
 
 
-@compiled(borrows=True, inline=True)
+@inner(inline=True)
 def _unfile(p: Partition, point: int) -> None:
     """The cluster's last point fills the gap."""
     cluster, ledger, slot = p.clusters[p.points[point].label], p.ledger[0], p.points[point].slot
@@ -147,14 +151,14 @@ def _unfile(p: Partition, point: int) -> None:
         )
 
 
-@compiled(borrows=True, inline=True)
+@inner(inline=True)
 def publish(p: Partition, label: int) -> None:
     for column in range(p.rows.shape[1]):
         spot = p.means[label, column] if p.clusters[label].size else np.inf
         p.spots[label // LANES, column, label & (LANES - 1)] = spot
 
 
-@compiled(borrows=True)
+@inner()
 def fill(p: Partition, labels: Ints) -> None:
     """File all the points of an empty partition."""
     for point in range(len(labels)):
@@ -168,7 +172,7 @@ def fill(p: Partition, labels: Ints) -> None:
         publish(p, label)
 
 
-@compiled(borrows=True, inline=True)
+@inner(inline=True)
 def touch(p: Partition, label: int) -> None:
     """Call this before changing a cluster."""
     cluster, ledger = p.clusters[label], p.ledger[0]
@@ -180,7 +184,7 @@ def touch(p: Partition, label: int) -> None:
             p.saved_means[label, column] = p.means[label, column]
 
 
-@compiled("reassoc", borrows=True, inline=True)
+@inner("reassoc", inline=True)
 def _distance(p: Partition, point: int, label: int) -> float:
     total = 0.0
     for column in range(p.rows.shape[1]):
@@ -188,7 +192,7 @@ def _distance(p: Partition, point: int, label: int) -> float:
     return total
 
 
-@compiled(borrows=True, inline=True)
+@inner(inline=True)
 def move(p: Partition, point: int, target: int, forced: bool) -> float:
     """Move a point if that lowers the inertia, or if forced to; the means follow. Returns the gain."""
     place, ledger, dims = p.points[point], p.ledger[0], p.rows.shape[1]
@@ -218,7 +222,7 @@ def move(p: Partition, point: int, target: int, forced: bool) -> float:
     return float(saving - cost)
 
 
-@compiled(borrows=True)
+@inner()
 def close(p: Partition, keep: bool) -> None:
     """Commit the moves since the last call, or undo them."""
     ledger = p.ledger[0]

@@ -15,6 +15,7 @@ from app.solvers.kmeans.search.partition import (
     close,
     empty_partition,
     fill,
+    inner,
     move,
     publish,
 )
@@ -29,7 +30,7 @@ _MOST_SWEEPS = 300
 _STINT = 2e7
 
 
-@compiled(borrows=True)
+@inner()
 def _tournament(p: Partition, rng: Generator, spare: int, by_loss: bool) -> int:
     """The least useful, or else the widest, of 1 to k random clusters."""
     k, winner, best = len(p.clusters) - 1, 0, -np.inf
@@ -42,7 +43,7 @@ def _tournament(p: Partition, rng: Generator, spare: int, by_loss: bool) -> int:
     return winner
 
 
-@compiled(borrows=True)
+@inner()
 def _propose(p: Partition, rng: Generator, spare: int) -> tuple[int, int]:
     """A cluster to dissolve and one to split: anywhere, or else neighbours or the same."""
     if rng.random() < 0.5:
@@ -54,7 +55,7 @@ def _propose(p: Partition, rng: Generator, spare: int) -> tuple[int, int]:
     return doomed, p.rivals[choice] if choice < neighbours else doomed
 
 
-@compiled(borrows=True)
+@inner()
 def _swap(p: Partition, point: int, spare: int, doomed: int, allowed: float, tolerance: float) -> bool:
     """Say whether the swap raises the inertia by less than is allowed. It is left for `close`."""
     ledger = p.ledger[0]
