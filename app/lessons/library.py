@@ -24,7 +24,6 @@ _MISTAKES = (
 # The runs that each panel can show: a method, and for descent the number of variables.
 _SUITS = {
     "variance": {"kmeans"},
-    "newton": {"kmeans"},
     "slice": {"kmeans", "mixture"},
     "tangent": {"descent 1"},
     "dial": {"descent 2"},
@@ -54,7 +53,7 @@ class Staging(BaseModel):
     model_config = ConfigDict(extra="forbid")
 
     title: str
-    panel: Literal["variance", "slice", "newton", "dial", "tangent"] | None = Field(
+    panel: Literal["variance", "slice", "dial", "tangent"] | None = Field(
         default=None, description="A closer look at the first run."
     )
     speed: Literal[1, 2, 4, 16] = Field(default=1, description="How many times the usual pace it plays at.")

@@ -17,7 +17,7 @@ export interface Outline {
 
 export interface LessonScene {
   title: string;
-  panel: "variance" | "slice" | "newton" | "dial" | "tangent" | null;
+  panel: "variance" | "slice" | "dial" | "tangent" | null;
   speed: number;
   window: { x?: Range; y?: Range };
   runs: string[];

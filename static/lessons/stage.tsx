@@ -22,7 +22,6 @@ const tab = (name: string): Slot<{ wide: boolean }> => (props) => {
 const PANELS: Record<Panel, { title: string; Panel: Slot<{ wide: boolean }> }> = {
   variance: { title: "Where the variance is", Panel: tab("Variance") },
   slice: { title: "Along the next update", Panel: tab("Slice") },
-  newton: { title: "The update as Newton’s step", Panel: tab("Newton") },
   dial: { title: "The slope in each direction", Panel: Dial },
   tangent: { title: "The same step, on the graph of f′", Panel: Tangent },
 };

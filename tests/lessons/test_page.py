@@ -43,6 +43,7 @@ def test_a_lesson_can_be_taken_by_keyboard(open_page, lesson):
         scene = page.request.get(f"/api/lessons/{lesson.slug}?scene={index}").json()
         arrive(page, title)
         expect(page.locator(".lesson-after")).to_have_count(0)
+        expect(page.get_by_role("combobox", name="Speed")).to_have_value(str(scene["speed"]))
         tab_to(page, page.get_by_role("radio").first)
         page.keyboard.press("Space")
         for _ in range(scene["answer"]):
