@@ -2,6 +2,7 @@
 
 import { useEffect, useRef, useState } from "preact/hooks";
 import type { Session } from "../core/session.ts";
+import { EXTENSION, openSaved } from "../sharing/files.ts";
 import { Button, Dialog, Icon, lazy, openDialog } from "../ui/index.ts";
 
 const ImportDialog = lazy(async () => (await import("./import.tsx")).ImportDialog);
@@ -9,7 +10,8 @@ const EXAMPLE = "height,weight\n172,68\n158,54";
 const FORMATS = "CSV, TSV, text, xlsx, parquet or npy";
 
 function openImport(file: File, session: Session | null): void {
-  openDialog((close) => <ImportDialog file={file} session={session} onClose={close} />);
+  if (file.name.endsWith(EXTENSION)) openSaved(file);
+  else openDialog((close) => <ImportDialog file={file} session={session} onClose={close} />);
 }
 
 const pasted = (text: string) => new File([text], "Pasted table");

@@ -16,17 +16,20 @@ SEND = """([kind, name, text]) => {
     document.body.dispatchEvent(new (kind === "paste" ? ClipboardEvent : DragEvent)(kind, options));
 }"""
 # Where a colour is drawn, fully, on any of the plot's canvases.
-FIND_COLOUR = """([red, green, blue]) => [...document.querySelectorAll("[data-testid=plot] canvas")].flatMap((canvas) => {
+FIND_COLOUR = """(colour) => [...document.querySelectorAll("[data-testid=plot] canvas")].flatMap((canvas) => {
     const { data } = canvas.getContext("2d").getImageData(0, 0, canvas.width, canvas.height);
-    const { left, top, width } = canvas.getBoundingClientRect();
+    const { left, top } = canvas.getBoundingClientRect();
     const found = [];
     for (let at = 0; at < data.length; at += 4) {
-        const off = Math.abs(data[at] - red) + Math.abs(data[at + 1] - green) + Math.abs(data[at + 2] - blue);
-        const [x, y] = [at / 4 % canvas.width, Math.floor(at / 4 / canvas.width)].map((v) => v * width / canvas.width);
-        if (off < 6 && data[at + 3] > 150) found.push([left + x, top + y]);
+        if (data[at + 3] > 150 && colour.every((part, index) => Math.abs(data[at + index] - part) < 3)) {
+            found.push([left + at / 4 % canvas.width, top + Math.floor(at / 4 / canvas.width)]);
+        }
     }
     return found;
 })"""
+WATCH_PROGRESS = """() => new MutationObserver(() => {
+    window.sawProgress ||= document.querySelector("dialog [role=progressbar]") !== null;
+}).observe(document.body, { childList: true, subtree: true })"""
 
 
 def start(page):
@@ -151,6 +154,15 @@ def test_choosing_a_sheet(page):
     expect(dialog.get_by_role("checkbox", name="b", exact=True)).to_be_checked()
 
 
+def test_a_saved_run_opens_as_a_run(page):
+    start(page)
+    first = run_id(page)
+    saved = page.request.get(f"/api/runs/{first}/file").body()
+    pick(page, saved, "run.descentlab")
+    page.wait_for_url(lambda url: first not in url)
+    assert ask(page)["centroids"] == page.request.get(f"/api/runs/{first}").json()["centroids"]
+
+
 def test_pasting_cells(page):
     start(page)
     page.evaluate(SEND, ["paste", None, "".join(f"{row}\t{row % 3}\n" for row in range(9))])
@@ -167,15 +179,13 @@ def test_a_drop_on_another_page_opens_a_run(page):
     cluster(page, 4)
 
 
-def test_a_large_file_shows_progress_travels_once_and_is_deleted_if_cancelled(page):
+def test_a_large_file_shows_progress_and_is_deleted_if_cancelled(page):
     start(page)
-    held = []
-    page.route("**/datasets/upload", lambda route: held.append(route))
-    dialog = pick(page, b"a,b\n" + b"1.23456789,2.3456789\n" * 250_000)
-    expect(dialog.get_by_role("progressbar", name="Upload")).to_be_visible()
+    page.evaluate(WATCH_PROGRESS)
     with page.expect_response("**/datasets/upload") as uploaded:
-        page.unroute("**/datasets/upload")
+        dialog = pick(page, b"a,b\n" + b"1.23456789,2.3456789\n" * 250_000)
     expect(dialog).to_contain_text("250,000 rows")
+    assert page.evaluate("window.sawProgress")
     with page.expect_response(lambda response: response.request.method == "DELETE"):
         dialog.get_by_role("button", name="Cancel").click()
     assert page.request.get(f"/api/datasets/{uploaded.value.json()['id']}").status == 404

@@ -15,7 +15,7 @@ BATCH_CHARACTERS = 2**21
 
 
 class Rows:
-    """Blank rows are no part of the table."""
+    """Blank rows are no part of the table. A lone "" is not blank: it is how one column shows a gap."""
 
     def __init__(self, width: int) -> None:
         check_shape(0, width)
@@ -30,7 +30,7 @@ class Rows:
         characters, padding = 0, [""] * self.width
         for record in records:
             joined = "".join(record)
-            if not joined.strip():
+            if not joined.strip() and not (self.width == 1 and record == [""]):
                 self.blank += 1
                 continue
             flat += record
@@ -46,6 +46,8 @@ class Rows:
         blank = None
         for column in frame.iter_columns():
             empty = (column.str.strip_chars() == "").fill_null(True)
+            if self.width == 1:
+                empty &= column.ne_missing("")
             blank = empty if blank is None else blank & empty
             if not blank.any():
                 yield Batch(frame, csv)

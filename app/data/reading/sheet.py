@@ -108,7 +108,7 @@ def _squared(head: list[Record]) -> list[Record]:
     """All as wide as the table, which ends at the last column that a fifth of the rows reach."""
     lengths = sorted((len(record) for record in head if record), reverse=True)
     width = lengths[len(lengths) // 5] if lengths else 0
-    return [[*record, *[""] * (width - len(record))] for record in head]
+    return [record and [*record, *[""] * (width - len(record))] for record in head]
 
 
 class _Beside:
