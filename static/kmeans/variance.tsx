@@ -6,8 +6,8 @@ import { clusterColour } from "../core/theme.ts";
 import type { Objective, State } from "../core/types.ts";
 import { ClusterBadge, useLoaded } from "../ui/index.ts";
 
-/** The split costs a pass over the data, which must not hold up the next step of a large run. */
-const settleMs = (rows: number) => rows > 50_000 ? 700 : 0;
+/** The split costs a pass over the data, which on a large run waits until the glide is over. */
+const settleMs = (rows: number) => rows > 50_000 ? 350 : 0;
 
 function Shares({ objective, state }: { objective: Objective; state: State }) {
   const placed = state.columns.length <= 2;

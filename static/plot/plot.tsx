@@ -15,6 +15,11 @@ interface Props {
   children?: ComponentChildren;
 }
 
+/** A bar along the top, which the style sheet holds back until a request has taken a while. */
+function Waiting({ session }: { session: Session }) {
+  return session.busy.value ? <div class="waiting progress unknown" /> : null;
+}
+
 /** A run's picture. It fills the space that its parent gives it. */
 export function Plot({ session, interaction, children }: Props) {
   const surface = useRef<HTMLDivElement>(null);
@@ -45,6 +50,7 @@ export function Plot({ session, interaction, children }: Props) {
         {Overlay && <Overlay session={session} />}
         {frame && <Slots name="Overlay" session={session} />}
         {children}
+        <Waiting session={session} />
       </div>
     </div>
   );

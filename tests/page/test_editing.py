@@ -108,6 +108,18 @@ def test_an_exercise_can_be_typed_in(lab):
     lab.assert_centroids_at([[11 / 3, 9], [7, 13 / 3], [1.5, 3.5]])
 
 
+def test_a_mixture_keeps_its_method_through_clear_and_clicks(lab):
+    lab.page.get_by_role("radio", name="Mixture").click()
+    lab.shows(2)
+    lab.clear()
+    lab.click([2, 2], [3, 2.5], [8, 2], [2, 8], [8, 8])
+    lab.shows(5)
+    lab.step(3)
+    state = lab.run.get()
+    assert state["method"] == "mixture"
+    assert float(lab.objective.text_content()) == pytest.approx(state["J"], rel=1e-5)
+
+
 def test_k_new_start_examples_and_size(lab):
     lab.button("Increase Clusters").click()
     lab.shows(3)

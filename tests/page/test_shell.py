@@ -63,6 +63,15 @@ def test_a_first_start_says_what_it_is_waiting_for(open_page, rest):
     expect(page.get_by_text("Compiling.")).to_be_hidden()
 
 
+def test_a_deleted_run_says_so(open_lab, rest):
+    run = exercise(rest)
+    lab = open_lab(run, expected_errors=["404"])
+    run.assign()
+    lab.shows(2)
+    rest.delete(run.path)
+    expect(lab.page.get_by_text("This run has been deleted")).to_be_visible()
+
+
 def test_an_unknown_run_offers_a_new_one(open_page):
     page = open_page(expected_errors=["404"])
     page.goto("/runs/nothing")
