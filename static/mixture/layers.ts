@@ -16,6 +16,8 @@ import { asMixture, switchesOn } from "./types.ts";
 
 /** Past this many components, fills and labels would hide the points. */
 const MOST_DRESSED = 20;
+/** So many points make a solid patch of colour, on which a line of that colour is lost. */
+const CROWD = 20_000;
 
 /** A component in pixels, as far along its glide as the scene is. */
 interface Shape {
@@ -64,18 +66,20 @@ function shapesOf(scene: Scene): Shape[] {
   })).filter(({ map }) => map.every(Number.isFinite));
 }
 
-function drawEllipses(painter: Painter, { theme }: Scene, shapes: Shape[]): void {
+function drawEllipses(painter: Painter, { theme, frame }: Scene, shapes: Shape[]): void {
   const dressed = shapes.length <= MOST_DRESSED;
+  const crowded = frame.state.rows > CROWD;
   for (const { colour, centre, map, weight } of shapes) {
+    const stroke = crowded ? theme.ink : colour;
     const [inner, outer] = [1, 2].map((sigmas) => polygon(ellipse(centre, map, sigmas)));
     const opacity = weight ? 1 : 0.35;
-    if (dressed && weight) {
+    if (dressed && weight && !crowded) {
       painter.path(inner, { fill: colour, opacity: 0.1 });
       painter.path(outer, { stroke: theme.paper, width: 3, opacity: 0.6 });
       painter.path(inner, { stroke: theme.paper, width: 4.5, opacity: 0.8 });
     }
-    painter.path(outer, { stroke: colour, width: 1.25, dash: dressed ? [5, 4] : [], opacity });
-    painter.path(inner, { stroke: colour, width: dressed ? 2.25 : 1.5, opacity });
+    painter.path(outer, { stroke, width: crowded ? 1 : 1.25, dash: dressed ? [5, 4] : [], opacity });
+    painter.path(inner, { stroke, width: dressed && !crowded ? 2.25 : 1.5, opacity });
   }
 }
 

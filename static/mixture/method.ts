@@ -4,8 +4,8 @@ import { cellsOfKMeans, collapses, components, weights } from "./layers.ts";
 import { Settings } from "./settings.tsx";
 import { card, sentence } from "./story.ts";
 
-export const mixture = clusteringMethod({
-  layers: [cellsOfKMeans, components, collapses, weights],
+const method = clusteringMethod({
+  layers: [cellsOfKMeans, components],
   card,
   sentence,
   blend: true,
@@ -16,3 +16,6 @@ export const mixture = clusteringMethod({
   cure: ({ code }, session) =>
     code === "collapsed" ? { label: "New start", run: () => session.restart() } : null,
 });
+
+// Words go on top, where no trail crosses them out.
+export const mixture = { ...method, layers: [...method.layers, collapses, weights] };

@@ -4,6 +4,7 @@ import math
 from dataclasses import dataclass
 
 import numpy as np
+from numpy.typing import NDArray
 
 from app.errors import BadInput
 from app.model import Floats, Ints, Labels
@@ -134,9 +135,24 @@ def expect(
 def responsibilities(
     points: Points, components: Components, hard: bool, labels: Labels | None = None
 ) -> tuple[Labels, Floats]:
-    """The labels, and a tiles-by-k-by-TILE array; give it a batch of points, not all of them."""
-    shares = np.empty((len(points.tiles), len(components.weights), TILE))
-    return expect(points, components, hard, labels=labels, moments=False, shares=shares).labels, shares
+    """The labels, and an m-by-k array; give it a batch of points, not all of them."""
+    k = len(components.weights)
+    shares = np.empty((len(points.tiles), k, TILE))
+    labels = expect(points, components, hard, labels=labels, moments=False, shares=shares).labels
+    return labels, np.ascontiguousarray(shares.mT).reshape(-1, k)[: points.count]
+
+
+def blended(points: Points, components: Components, colours: Floats) -> NDArray[np.uint8]:
+    """Each point's mix of the components' k-by-3 colours."""
+    metric, origins, palette = components.metric, components.origins, np.array(colours, np.float64, order="C")
+    painted = np.empty((len(points.tiles), TILE, 3), np.uint8)
+
+    def run(first: int, stop: int) -> None:
+        tiles, out = points.tiles[first:stop], painted[first:stop]
+        kernels.paint(tiles, origins, metric.whiteners, metric.penalties, metric.sharpness, palette, out)
+
+    over_blocks(run, len(points.tiles), points.count * work_per_point(*components.factors.shape))
+    return painted.reshape(-1, 3)[: points.count]
 
 
 def work_per_point(k: int, dims: int, width: int) -> int:

@@ -6,6 +6,7 @@ for diagonal covariances. `means` and `origins` are k-by-d-by-2: each coordinate
 """
 
 import numpy as np
+from numpy.typing import NDArray
 
 from app.model import Floats, Ints, Labels
 from app.solvers.compiled import TILE, compiled
@@ -25,6 +26,14 @@ def _scratch(rows: int) -> Floats:
     spare = np.empty(rows * TILE + 8)
     skip = (8 - np.int64(spare.ctypes.data) // 8 % 8) % 8
     return spare[skip : skip + rows * TILE].reshape((rows, TILE))
+
+
+@compiled(private=True)
+def _whitened_scratch(whiteners: Floats) -> Floats:
+    """Room for a tile as each component sees it. Diagonal ones whiten too quickly to be worth keeping."""
+    k, dims, width = whiteners.shape
+    kept = k if width > 1 else 0
+    return _scratch(kept * dims).reshape((kept, dims, TILE))
 
 
 @compiled(borrows=True, private=True)
@@ -202,7 +211,7 @@ def sweep(
     k, dims, _ = means.shape
     full = whiteners.shape[2] > 1
     offsets, costs, own_shares, rows = _scratch(dims), _scratch(k), _scratch(k), _scratch(5)
-    whitened = _scratch(k * full * dims).reshape((k * full, dims, TILE))
+    whitened = _whitened_scratch(whiteners)
     lowest, odds, logs, weighted, winners = rows[0], rows[1], rows[2], rows[3], rows[4]
     for block in range(len(edges) - 1):
         tally = tallies[block]
@@ -236,3 +245,33 @@ def sweep(
                 if moments == OTHER_FRAME:
                     _whiten(tile, origins[c], frames[c], offsets, whitened[c])
                 _add_full_moments(whitened[c], shares[c], weighted, sums[block, c])
+
+
+@compiled("contract")
+def paint(
+    tiles: Floats,
+    means: Floats,
+    whiteners: Floats,
+    penalties: Floats,
+    sharpness: float,
+    colours: Floats,
+    painted: NDArray[np.uint8],
+) -> None:
+    """`painted[t, i]` gets the components' k-by-3 colours, mixed by that point's responsibilities."""
+    k, dims, _ = means.shape
+    offsets, costs, shares, rows = _scratch(dims), _scratch(k), _scratch(k), _scratch(4)
+    whitened = _whitened_scratch(whiteners)
+    lowest, winners, odds, mixed = rows[0], rows[1], rows[2], rows[3]
+    for t in range(len(tiles)):
+        _fill_costs(tiles[t], means, whiteners, penalties, offsets, whitened, costs)
+        _soften(costs, sharpness, lowest, winners, odds, shares)
+        for channel in range(3):
+            mixed.fill(0.0)
+            for c in range(k):
+                level = colours[c, channel]
+                for i in range(TILE):
+                    mixed[i] += level * shares[c, i]
+            for i in range(TILE):
+                mixed[i] = mixed[i] / odds[i] + 0.5
+            for i in range(TILE):
+                painted[t, i, channel] = np.int32(mixed[i])

@@ -19,7 +19,7 @@ from app.solvers.mixture import factors as stack
 from app.solvers.mixture import steps
 from app.solvers.mixture.components import Components
 from app.solvers.mixture.em import EM
-from app.solvers.mixture.expectation import responsibilities, work_per_point
+from app.solvers.mixture.expectation import blended, responsibilities, work_per_point
 from app.solvers.mixture.schema import MixtureParams, MixtureReport, MixtureSettings, MixtureStart
 from app.solvers.mixture.search import best_components
 from app.solvers.mixture.starts import FoundStart, starting_components
@@ -159,18 +159,15 @@ class Mixture(ClusterSolver[MixtureSettings, MixtureStart, MixtureParams]):
         assigned = steps.assigned(state.params)
         if assigned is None:
             return None
-        return (_by_row(self._shares(assigned, batch)[1], batch.count) for batch in self._batches())
+        count, size = self.points.count, max(TILE, _BATCH // self.settings.k)
+        batches = (np.arange(first, min(first + size, count)) for first in range(0, count, size))
+        return (self._predicted(assigned, self.points.rows(batch))[1] for batch in batches)
 
     def blend(self, state: MixtureState, colours: Floats) -> NDArray[np.uint8] | None:
         assigned = steps.assigned(state.params)
         if assigned is None or self.settings.hard:
             return super().blend(state, colours)
-        return np.concatenate(
-            [
-                _by_row((colours.T @ self._shares(assigned, batch)[1] + 0.5).astype(np.uint8), batch.count)
-                for batch in self._batches()
-            ]
-        )
+        return blended(self.points, assigned, colours)
 
     def slice(self, state: MixtureState) -> Slice:
         now = self.em.expect(steps.current(state.params))
@@ -210,6 +207,7 @@ class Mixture(ClusterSolver[MixtureSettings, MixtureStart, MixtureParams]):
         solver = cls(MixtureSettings(k=2), Points.of(np.arange(8.0).reshape(4, 2)))
         *_, state = descend(solver, begin(solver), 1)
         solver.explain(state, 0)
+        solver.blend(state, np.zeros((2, 3)))
 
     @property
     def cached_bytes(self) -> int:
@@ -229,23 +227,10 @@ class Mixture(ClusterSolver[MixtureSettings, MixtureStart, MixtureParams]):
         )
         return Move(params, notes=notes + steps.notes(params, self.points.scaling))
 
-    def _shares(self, components: Components, points: Points) -> tuple[Labels, Floats]:
+    def _predicted(self, components: Components, rows: Floats) -> tuple[Labels, Floats]:
+        points = Points.unchecked(rows)
         labels = nearest(points, components.means.copy())[0] if self.em.by_distance else None
         return responsibilities(points, components, self.settings.hard, labels)
-
-    def _predicted(self, components: Components, rows: Floats) -> tuple[Labels, Floats]:
-        labels, shares = self._shares(components, Points.unchecked(rows))
-        return labels, _by_row(shares, len(rows))
-
-    def _batches(self) -> Iterator[Points]:
-        count, size = self.points.count, max(TILE, _BATCH // self.settings.k)
-        return (
-            self.points.take(np.arange(first, min(first + size, count))) for first in range(0, count, size)
-        )
-
-
-def _by_row(tiled: NDArray[Any], count: int) -> NDArray[Any]:
-    return np.ascontiguousarray(tiled.mT).reshape(-1, tiled.shape[1])[:count]
 
 
 def _finite(value: float) -> float | None:
