@@ -1,6 +1,7 @@
 """k-means over REST beside its peers in-process: converge, seeding, single steps and memory."""
 
 import statistics
+import time
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from functools import partial
@@ -118,7 +119,9 @@ def agreement(server: Server, end: Any, rows: Floats) -> str:
 def converge_row(server: Server, shape: Shape, kind: str, rows: Floats) -> list[object]:
     start = start_for(rows, shape.k)
     ours = partial(converge, server, server.upload(rows), start)
+    began = time.perf_counter()
     state = ours()
+    first = time.perf_counter() - began
     rivals = peers(rows, start, state["iteration"])
     times = race(rivals, 1)
     close = {name: job for name, job in rivals.items() if times[name] < OUT_OF_THE_RACE * min(times.values())}
@@ -128,7 +131,8 @@ def converge_row(server: Server, shape: Shape, kind: str, rows: Floats) -> list[
         shape,
         kind,
         state["iteration"],
-        *(ms(times[name]) for name in ("ours", *rivals)),
+        f"{ms(times['ours'])} (first {ms(first)})",
+        *(ms(times[name]) for name in rivals),
         verdict(ratio, shape.target),
         agreement(server, state, rows),
     ]
@@ -186,6 +190,7 @@ def measure(options: Options) -> list[Section]:
             "k-means: converge",
             f"From the same start to a fixed point, or for {ITERATIONS} iterations. Ours creates a run on an "
             "uploaded data set, sets the start and converges, over REST, storing every half-step with its J. "
+            "An earlier run has the data in memory; the first run, which has to load it, is given apart. "
             "The peers `fit` in-process on all cores: scikit-learn's Lloyd and Elkan, scikit-learn-intelex, "
             f"and faiss in float32 with no subsampling. Medians of {ROUNDS} alternating rounds; a peer over "
             f"{OUT_OF_THE_RACE} times slower than the best runs once. The photographs are patches of "

@@ -26,8 +26,14 @@ Lanes = NewType("Lanes", object)
 Singles = NDArray[np.float32]
 
 _VECTOR = ir.VectorType(ir.FloatType(), LANES)
-_lanes = type("LanesType", (types.Type,), {})("Lanes")
-register_model(type(_lanes))(lambda manager, kind: models.PrimitiveModel(manager, kind, _VECTOR))
+
+
+class _LanesType(types.Type):  # type: ignore[misc]
+    """Cached kernels refer to this class by name."""
+
+
+_lanes = _LanesType("Lanes")
+register_model(_LanesType)(lambda manager, kind: models.PrimitiveModel(manager, kind, _VECTOR))
 
 
 def _call(builder: Any, name: str, result: Any, vectors: Any, *fastmath: str) -> Any:

@@ -45,11 +45,16 @@ def _convert(
     tiles: Floats, order: Order, origin: Floats, scale: float, values: Singles, first: int, stop: int
 ) -> None:
     for panel in range(first, stop):
-        rows = order[panel * LANES :]
+        start = panel * LANES
         for column in range(len(origin)):
-            for i in range(LANES):
-                value = tiles[np.uint32(rows[i] // TILE), column, np.uint32(rows[i] % TILE)]
-                values[panel, column, i] = (value - origin[column]) * scale
+            target, centre = values[panel, column], origin[column]
+            if len(order):
+                for i, row in enumerate(order[start : start + LANES]):
+                    target[i] = (tiles[row // TILE, column, row % TILE] - centre) * scale
+            else:
+                source = tiles[start // TILE, column, start % TILE :]
+                for i in range(LANES):
+                    target[i] = (source[i] - centre) * scale
 
 
 @compiled()
@@ -71,8 +76,8 @@ def _enclose(values: Singles, balls: Singles) -> None:
 class Panels:
     """`values[p, j, i]` is column j of row `order[p * LANES + i]`, less `origin`, times `scale`.
 
-    They lie within ±1. The last panel is padded with one of its own rows. `balls` is empty unless the rows
-    are sorted.
+    They lie within ±1. The last panel is padded with one of its own rows. Where the rows keep their
+    own order, `order` and `balls` are empty.
     """
 
     def __init__(self, points: Points) -> None:
@@ -82,11 +87,10 @@ class Panels:
         # Errors grow with the distance from the origin, which outliers must therefore not drag away.
         self.origin = sample[size // 2].copy()
         self.scale = 1 / max(float((points.high - points.low).max()), SMALLEST_SPREAD)
-        self.order = np.arange(panels * LANES, dtype=np.uint32)
         sort = dims <= _SORTED_COLUMNS and count >= _SORTED_ROWS
+        self.order = np.empty(panels * LANES if sort else 0, np.uint32)
         if sort:
             self._sort(points, sample[1], sample[-2])
-        self.order[count:] = self.order[count - 1]
         self.values = aligned((panels, dims, LANES), np.float32)
         self.balls = np.empty((panels if sort else 0, dims + 1), np.float32)
         over_blocks(lambda first, stop: self._fill(points, first, stop), panels, 8 * points.tiles.size)
@@ -103,6 +107,7 @@ class Panels:
             spread |= (indices >> bit & 1) << bit * points.dims
         density = np.full(points.dims, len(spread) / max((high - low).max(), SMALLEST_SPREAD))
         _z_order(points.tiles, points.count, low, density, spread, self.order)
+        self.order[points.count :] = self.order[points.count - 1]
 
     def _fill(self, points: Points, first: int, stop: int) -> None:
         _convert(points.tiles, self.order, self.origin, self.scale, self.values, first, stop)

@@ -17,8 +17,8 @@ from app.solvers.parallel import claim, together
 from app.solvers.points import aligned
 
 # A thread claims this many points at a time, or fewer if their cells would not stay in its cache.
-_STRETCH_POINTS = 4_096
-_STRETCH_CELLS = 65_536
+_STRETCH_POINTS = 8_192
+_STRETCH_CELLS = 131_072
 
 
 @compiled()
@@ -69,17 +69,20 @@ def _sift(
             while visits:
                 lane = lowest_bit(visits)
                 visits &= visits - 1
-                row = int(order[panel * LANES + lane])
+                spot = panel * LANES + lane
+                row = int(order[spot]) if len(order) else min(spot, len(ledger.labels) - 1)
+                # The point's float64 cells are wanted soon. Eight neighbours share their cache lines.
                 if row // 8 != line:
                     line = row // 8
+                    prefetch(ledger.labels, row)
                     for column in range(dims):
                         prefetch(tiles, (row // TILE * dims + column) * TILE + row % TILE)
                 if unsure >> lane & 1:
-                    doubtful[doubts], known[panel * LANES + lane] = row, UNASSIGNED
+                    doubtful[doubts], known[spot] = row, UNASSIGNED
                     doubts += 1
                 else:
                     moving[moves] = row
-                    fresh[moves] = known[panel * LANES + lane] = np.int16(ranked[lane])
+                    fresh[moves] = known[spot] = np.int16(ranked[lane])
                     moves += 1
         changed += switch(tiles, moving[:moves], fresh, ledger)
         first = claim(ticket) * stretch
@@ -98,7 +101,7 @@ class Screen:
         self._panels = totals.points.derived(Panels)
         self._rivals = Rivals.blank(len(totals.sizes), totals.points.dims)
         # The labels that the ranking was sure of, in the panels' order.
-        self._known = np.full(len(self._panels.order), UNASSIGNED, np.int16)
+        self._known = np.full(len(self._panels.values) * LANES, UNASSIGNED, np.int16)
 
     def relabel(self, centroids: Floats) -> int:
         """Bring the totals to the labels of these centroids, and say how many changed."""
