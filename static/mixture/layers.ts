@@ -160,8 +160,6 @@ export const collapses: Layer = {
 
 /** With all three switches on, the picture turns into that of k-means too. */
 export const cellsOfKMeans: Layer = {
-  sheet: cells.sheet,
-  draw(painter, scene) {
-    if (switchesOn(asMixture(scene.frame.state).settings) === 3) cells.draw(painter, scene);
-  },
+  ...cells,
+  when: (frame) => switchesOn(asMixture(frame.state).settings) === 3 && cells.when!(frame),
 };

@@ -11,7 +11,7 @@ from PIL import Image
 from playwright.sync_api import expect
 
 from tests.browser import PHONE, assert_accessible, run_id, wait_for_step
-from tests.mixture.support import blobs, matrices
+from tests.mixture.support import AS_KMEANS, blobs, matrices
 from tests.support import Run
 
 FIRST_COLOURS = np.array([[0x2F, 0x7F, 0xD6], [0xEF, 0x92, 0x18]])
@@ -110,6 +110,12 @@ def test_the_three_switches_make_k_means_and_undo_it(page, api):
     assert_accessible(page)
     page.get_by_role("switch", name="Fixed covariance").uncheck()
     expect(page.get_by_label("Covariance", exact=False).and_(page.locator("select"))).to_have_value("diag")
+
+
+@pytest.mark.parametrize(("example", "drawn"), [("blobs", True), ("iris", False)])
+def test_as_k_means_it_has_voronoi_cells_where_they_are_true(page, api, example, drawn):
+    show(page, api, 1, example=example, k=3, **AS_KMEANS)
+    assert ((pixels_of(page, "back")[..., 3] > 0).mean() > 0.9) == drawn
 
 
 def test_dragging_sigma_hardens_the_colours_and_records_one_change(page, api):
