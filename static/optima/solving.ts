@@ -34,7 +34,8 @@ export async function escape(session: Session): Promise<void> {
   const head = await searchOf(session).run((stream) =>
     session.write("escape", {}, { ...stream, stay: true })
   );
-  if (!head || head.step === step) return;
+  if (!head) return;
+  if (head.step === step) return toast("No jump that was tried leads to a lower J. Solve searches further.");
   const landed = await session.step();
   await sleep(LANDING_MS);
   if (session.state.value === landed && !session.busy.value) session.player.play();

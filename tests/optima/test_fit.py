@@ -121,3 +121,18 @@ def test_a_refused_solve_changes_nothing(client):
     refused(run.send("solve", position=[1]), 422)
     assert run.get() == run.created
     refused(Run.create(client, method="descent", function="x^2").send("solve"), 409)
+
+
+@pytest.mark.parametrize("scale", [1e-130, 1e130])
+def test_the_ends_of_the_range_of_numbers(client, scale):
+    run = Run.create(client, points=[scale * value for value in PAIRS], k=3)
+    run.init(centroids=[scale * value for value in TRAP])
+    run.converge()
+    assert run.escape()["inertia"] / scale**2 == pytest.approx(1.5)
+    assert run.solve()["inertia"] / scale**2 == pytest.approx(1.5)
+    assert run.sweep(k_max=5)["suggested_k"] == 3
+
+
+@pytest.mark.parametrize("rule", ["gradient", "stochastic"])
+def test_the_other_update_rules_start_from_the_search_too(client, rule):
+    assert fit(client, points=PAIRS, k=3, update_rule=rule)["sizes"] == [2, 2, 2]

@@ -86,7 +86,7 @@ def test_escape_plays_the_jump_and_then_says_when_nothing_is_better(page, trappe
     wait_for_step(page, trapped.get()["step"])
     expect(page.get_by_test_id("objective")).to_have_text("0.5")
     escape.click()
-    expect(page.get_by_text("No relocation")).to_be_visible()
+    expect(page.get_by_text("No jump that was tried")).to_be_visible()
 
 
 def test_the_gallery_replays_an_end(page, trapped):

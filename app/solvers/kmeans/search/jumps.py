@@ -113,7 +113,7 @@ def _settled(lloyd: Lloyd, centroids: Floats, progress: Progress, done: float | 
 def escape_jump(lloyd: Lloyd, centroids: Floats, rng: Generator, progress: Progress) -> Jump | None:
     """A jump after which assign and update settle lower than they do from these centroids."""
     points, best = lloyd.points, None
-    tries = int(np.clip(_WORK / (points.count * centroids.size), *_TRIES))
+    tries = int(np.clip(_WORK / (points.count * len(centroids) * (points.dims + 4)), *_TRIES))
     lowest = _settled(lloyd, centroids, progress, 0).inertia
     for tried, jump in enumerate(_jumps(points, centroids, rng)):
         if tried == tries or (best and tried >= _COMPARED):

@@ -30,7 +30,9 @@ _THOROUGH = (_Round(8, 1.5, 0.1), _Round(4, 3, 0.07), _Round(2, 4, 0.03))
 
 # All rounds but the last see a sample of this many rows, and of at least so many for each cluster.
 _EARLY_ROWS, _EARLY_ROWS_EACH = 40_000, 400
-# No walk holds more than this, except to have so many rows for each cluster.
+# The last round sees at least this many rows or cells, and the rows that it wants for each cluster.
+_LATE_ROWS, _LATE_CELLS, _LATE_ROWS_EACH = 60_000, 1_000_000, 4_000
+# But no walk holds more than this, except to have so many rows for each cluster.
 _MOST_ROWS, _MOST_CELLS, _FEWEST_ROWS_EACH = 500_000, 8_000_000, 20
 # From this k on, two walks soon part ways, and can share a start.
 _MANY_CLUSTERS = 30
@@ -42,11 +44,19 @@ def best_centroids(points: Points, k: int, seed: int, thorough: bool, progress: 
     if k == 1:
         return Lloyd(points, 1).update(np.zeros((1, points.dims)))[0]
     rng = np.random.default_rng(seed)
-    most = max(min(_MOST_ROWS, _MOST_CELLS // points.dims), _FEWEST_ROWS_EACH * k)
+    best, saw_all = _race(points, k, _THOROUGH if thorough else _DEFAULT, rng, progress)
+    return _numbered(points, best if saw_all else take_sure_jumps(points, best, rng, progress))
+
+
+def _race(
+    points: Points, k: int, rounds: tuple[_Round, ...], rng: Generator, progress: Progress
+) -> tuple[Floats, bool]:
+    """The winner's centroids, and whether it walked on all the rows."""
+    wanted = max(_LATE_ROWS, _LATE_CELLS // points.dims, _LATE_ROWS_EACH * k)
+    late = max(min(wanted, _MOST_ROWS, _MOST_CELLS // points.dims), _FEWEST_ROWS_EACH * k)
     early = max(_EARLY_ROWS, _EARLY_ROWS_EACH * k)
-    whole = Course(points, k, most, rng)
+    whole = Course(points, k, late, rng)
     sample = Course(points, k, early, rng) if 2 * early < whole.points.count else whole
-    rounds = _THOROUGH if thorough else _DEFAULT
     planned, done = sum(each.walks * each.share for each in rounds), 0.0
 
     def report(share: float) -> None:
@@ -64,8 +74,7 @@ def best_centroids(points: Points, k: int, seed: int, thorough: bool, progress: 
         leaders = ends[: max(1, each.walks // 4)]
         if course is whole and ends[-1].inertia <= ends[0].inertia * _SAME:
             break
-    best = leaders[0].centroids
-    return _numbered(points, best if whole.points is points else take_sure_jumps(points, best, rng, progress))
+    return leaders[0].centroids, whole.points is points
 
 
 def _run_round(
