@@ -1,7 +1,7 @@
 /** The marks that every clustering method shares. */
 
 import { features } from "../core/registry.ts";
-import { clusterColour } from "../core/theme.ts";
+import { clusterColour, type Theme } from "../core/theme.ts";
 import type { State } from "../core/types.ts";
 import { axes, grid } from "../plot/axes.ts";
 import { line, pack, type Painter, type Point } from "../plot/painter.ts";
@@ -88,22 +88,24 @@ function drawTrails(painter: Painter, scene: Scene): void {
   });
 }
 
-function drawCentroids(painter: Painter, scene: Scene): void {
-  const { theme } = scene;
-  const all = centroidsNow(scene);
-  const radius = all.length <= 20 ? 10.5 : all.length < 100 ? 8.5 : 3.5;
-  all.forEach((centroid, j) => {
-    const [x, y] = toPixel(scene, centroid);
-    painter.circle(x, y, radius + 3.5, { fill: theme.paper, opacity: 0.85 });
-    painter.circle(x, y, radius, { fill: clusterColour(j), stroke: theme.ink, width: 1.75 });
-    if (radius < 8) return;
-    painter.text(`${j + 1}`, x, y + 0.75, {
-      fill: "#0b0e14",
-      size: radius + 1.5,
-      bold: true,
-      anchor: "middle",
-    });
+/** Centroid `j` of `k`, with a halo and, unless there are very many, its number. */
+export function drawCentroid(painter: Painter, theme: Theme, [x, y]: Point, j: number, k: number): void {
+  const radius = k <= 20 ? 10.5 : k < 100 ? 8.5 : 3.5;
+  painter.circle(x, y, radius + 3.5, { fill: theme.paper, opacity: 0.85 });
+  painter.circle(x, y, radius, { fill: clusterColour(j), stroke: theme.ink, width: 1.75 });
+  if (radius < 8) return;
+  painter.text(`${j + 1}`, x, y + 0.75, {
+    fill: "#0b0e14",
+    size: radius + 1.5,
+    bold: true,
+    anchor: "middle",
   });
+}
+
+function drawCentroids(painter: Painter, scene: Scene): void {
+  centroidsNow(scene).forEach((centroid, j, all) =>
+    drawCentroid(painter, scene.theme, toPixel(scene, centroid), j, all.length)
+  );
 }
 
 const titles = ({ frame }: Scene) => axisTitles(frame.cloud!);

@@ -60,7 +60,7 @@ function Inspection({ session, row }: { session: Session; row: number }) {
     <div
       class="tooltip"
       role="status"
-      data-corner={across < 0.55 && down < 0.55 ? "bottom right" : "top left"}
+      data-corner={`${down < 0.5 ? "bottom" : "top"} ${across < 0.5 ? "right" : "left"}`}
     >
       <p class="tooltip-title">
         <b>Row {count(row + 1)}</b> {cloud!.dimensions <= 2 && tuple(point.slice(0, cloud!.dimensions), 5)}

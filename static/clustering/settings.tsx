@@ -1,9 +1,8 @@
 import { methods } from "../core/registry.ts";
 import type { Session } from "../core/session.ts";
 import { useShortcuts } from "../core/shortcuts.ts";
+import { MAX_K } from "../core/types.ts";
 import { Button, Fold, Section, Segmented, Select, Slots, Stepper } from "../ui/index.ts";
-
-const MAX_K = 1000;
 
 export function MethodSection({ session }: { session: Session }) {
   const frame = session.frame.value;

@@ -64,7 +64,7 @@ function AxisPicker({ session }: { session: Session }) {
             value={named ? columns.indexOf(named[axis]) : -1}
             onChange={(event) => choose(axis, +event.currentTarget.value)}
           >
-            <option value={-1}>Component {index + 1}</option>
+            <option value={-1}>PC{index + 1}</option>
             {columns.map((name, column) => <option key={name} value={column}>{name}</option>)}
           </select>
         </label>

@@ -26,6 +26,9 @@ export class ApiError extends Error {
   }
 }
 
+export const refused = (error: unknown) =>
+  error instanceof ApiError && error.status >= 400 && error.status < 500;
+
 export const wasAborted = (error: unknown) => error instanceof DOMException && error.name === "AbortError";
 
 export type Query = Record<string, string | number | boolean | null | undefined>;

@@ -3,7 +3,7 @@ import { useEffect, useMemo } from "preact/hooks";
 import type { Axes } from "../clustering/cloud.ts";
 import { Viewport } from "../plot/view.ts";
 import { report, toast } from "../ui/toasts.tsx";
-import { api, ApiError, PATIENCE_MS, sleep, type StreamOptions, warmingUp } from "./api.ts";
+import { api, PATIENCE_MS, refused, sleep, type StreamOptions, warmingUp } from "./api.ts";
 import { follow } from "./follow.ts";
 import { extended, historyOf } from "./history.ts";
 import { Player } from "./player.ts";
@@ -12,6 +12,8 @@ import { Steps } from "./steps.ts";
 import type { HistoryEntry, State } from "./types.ts";
 
 const NO_ROWS: Rows = { cloud: null, labels: null, colours: null, switched: [] };
+
+export const randomSeed = () => Math.floor(Math.random() * 1e6);
 
 export interface OpenOptions {
   /** The step to show; by default the newest. */
@@ -77,7 +79,11 @@ export class Session {
       const id = this.id.value;
       if (!id) return;
       return follow(id, {
-        changed: (revision) => this.#enqueue(() => this.#catchUp(id, revision)),
+        // If the run is rewound or deleted while it is being read, another event is on its way.
+        changed: (revision) =>
+          this.#enqueue(() =>
+            this.#catchUp(id, revision).catch((error) => refused(error) ? null : Promise.reject(error))
+          ),
         deleted: () => toast("This run has been deleted from the server."),
       });
     });
@@ -157,7 +163,7 @@ export class Session {
 
   /** Starts again with a fresh seed. */
   restart(): Promise<State | null> {
-    const seed = Math.floor(Math.random() * 1e6);
+    const seed = randomSeed();
     return this.#edit(async (state) => await this.#write("init", { ...await this.#startOf(state), seed }));
   }
 
@@ -225,7 +231,6 @@ export class Session {
 
   #replace(find: () => Promise<State>, options: OpenOptions): Promise<State | null> {
     this.player.pause();
-
     return this.#enqueue(async () => {
       const from = this.state.value;
       const state = await this.#adopt(await find(), options);
@@ -264,7 +269,7 @@ export class Session {
     } catch (error) {
       // A refused edit must not cost the user the steps that were rewound for it.
       const last = this.head.value!;
-      if (head.step !== last.step && error instanceof ApiError && error.status >= 400 && error.status < 500) {
+      if (head.step !== last.step && refused(error)) {
         this.head.value = await api.post(`/runs/${head.id}/rewind`, { step: last.step });
       }
       throw error;

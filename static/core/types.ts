@@ -2,6 +2,8 @@
 
 export type Phase = "new" | "init" | "assign" | "approximate" | "update" | "escape" | "points" | "settings";
 
+export const MAX_K = 1000;
+
 export interface Note {
   code: string;
   message: string;

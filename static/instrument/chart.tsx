@@ -35,7 +35,7 @@ const MOST_DOTS = 60;
 function valueAxis(values: number[], log: boolean, height: number) {
   const [low = 1, high = 1] = extent(values);
   const range = [height - MARGIN.bottom, MARGIN.top];
-  const wanted = Math.max(2, height / 45);
+  const wanted = Math.max(3, height / 40);
   if (log && high > 100 * low) {
     const decades = scaleLinear([Math.log10(low), Math.log10(high)], range).ticks(wanted).filter(
       Number.isInteger,

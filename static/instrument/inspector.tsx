@@ -25,7 +25,7 @@ export function Inspector({ session, tabs }: { session: Session; tabs: Inspector
       )}
       {tab && wide && (
         <Dialog title={tab.title} size="large" onClose={() => setWide(false)}>
-          <div class="inspector-wide">
+          <div class="inspector-wide" tabIndex={0}>
             <tab.Panel session={session} wide />
           </div>
         </Dialog>

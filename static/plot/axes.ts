@@ -9,7 +9,7 @@ type Titles = (scene: Scene) => { x: string; y: string | null };
 const EDGE = 26;
 
 function ticks(scale: ScaleLinear<number, number>, length: number, spacing: number) {
-  const values = scale.ticks(Math.max(2, length / spacing));
+  const values = scale.ticks(Math.max(4, length / spacing));
   const largest = Math.max(...values.map(Math.abs));
   const digits = Math.ceil(Math.log10(largest / (values[1] - values[0]))) + 2 || 4;
   return values.map((value) => ({

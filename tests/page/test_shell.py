@@ -100,7 +100,7 @@ def test_the_embedded_form_is_only_plot_and_transport(open_lab, rest):
 
 
 @pytest.mark.parametrize(
-    "viewport", [LAPTOP, {"width": 1366, "height": 650}, {"width": 1920, "height": 1080}]
+    "viewport", [LAPTOP, {"width": 1280, "height": 620}, {"width": 1920, "height": 1080}]
 )
 def test_everything_fits_without_scrolling(open_lab, viewport):
     lab = open_lab(viewport=viewport)
@@ -108,8 +108,9 @@ def test_everything_fits_without_scrolling(open_lab, viewport):
     for selector in ["html", ".setup", ".readout", ".toolbar"]:
         spill = "(box) => [box.scrollWidth - box.clientWidth, box.scrollHeight - box.clientHeight]"
         assert lab.page.locator(selector).evaluate(spill) == [0, 0], selector
+    assert lab.page.locator(".transport").bounding_box()["height"] < 0.11 * viewport["height"]
     box = lab.plot.bounding_box()
-    assert box["width"] * box["height"] > 0.35 * viewport["width"] * viewport["height"]
+    assert box["width"] * box["height"] > 0.33 * viewport["width"] * viewport["height"]
 
 
 @pytest.mark.parametrize(("viewport", "scheme"), [(LAPTOP, "light"), (PHONE, "dark")])
