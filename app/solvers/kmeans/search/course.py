@@ -73,7 +73,7 @@ class Course:
         return placed
 
     def _budget(self, sweeps: int) -> float:
-        """About the work of three plain runs of k-means, which take longer where relaxing does."""
+        """The work of a few plain runs of k-means, which take longer where relaxing does."""
         count, dims, k = self.points.count, self.points.dims, self._k
         each_pair = 30 + 2 * dims + sweeps * (2 + 0.2 * dims)
-        return min(7e5 + 1.5e5 * k + count * k * each_pair / (1 + k / 100), _MOST_WORK)
+        return min(7e5 + 1.5e5 * k + count * (k + 15) * each_pair / (1 + k / 100), _MOST_WORK)
