@@ -34,7 +34,7 @@ from app.api.guard import Guard
 from app.api.lanes import Lanes
 from app.config import Config
 from app.runs.lab import Lab
-from app.solvers.warming import WarmUp
+from app.runs.warming import WarmUp
 
 _ROUTERS = (
     about,

@@ -1,10 +1,12 @@
 """Getting a server process ready to solve."""
 
 import gc
+import io
 import threading
 
 from threadpoolctl import threadpool_limits
 
+from app.data.options import ReadOptions
 from app.solvers.registry import METHODS
 
 
@@ -26,7 +28,15 @@ class WarmUp:
             self.ready_methods.append(name)
         for method in METHODS.values():
             method.warm_up_later()
+        _read_a_table()
         # numba leaves so many objects that each full collection would stall all requests for 100 ms.
         gc.collect()
         gc.freeze()
         self.finished = True
+
+
+def _read_a_table() -> None:
+    """So that the first upload does not wait for polars, which the page does not need to appear."""
+    from app.data.reading import read_table
+
+    read_table(io.BytesIO(b"name,x\na,1.5\nb,2.5\n"), "table.csv", ReadOptions())
