@@ -3,7 +3,7 @@ import { useEffect } from "preact/hooks";
 import { api, wasAborted } from "../core/api.ts";
 import { number } from "../core/format.ts";
 import { perSession, type Session } from "../core/session.ts";
-import type { Note, State } from "../core/types.ts";
+import { MAX_K, type Note, type State } from "../core/types.ts";
 import { Button, Stepper } from "../ui/index.ts";
 import { solve } from "./solving.ts";
 import { type Measure, MEASURES, type Result, SweepChart } from "./sweep-chart.tsx";
@@ -20,7 +20,6 @@ interface Sweep {
 const QUICK_CELLS = 20_000;
 const SETTLE_MS = 300;
 const MOST_KS = 100;
-const MAX_K = 1000;
 
 /** It outlives the panel, so that a long sweep goes on behind another tab. */
 const panelOf = perSession(() => ({

@@ -3,7 +3,8 @@
 import { useEffect, useMemo, useState } from "preact/hooks";
 import { number, plural } from "../core/format.ts";
 import { methods } from "../core/registry.ts";
-import type { State } from "../core/types.ts";
+import { randomSeed } from "../core/session.ts";
+import { MAX_K, type State } from "../core/types.ts";
 import { Chart, type ChartLine, LegendItem, Plot, Transport } from "../instrument/index.ts";
 import { recentRuns } from "../sharing/kept.ts";
 import { Button, Dialog, Select, Stepper, useLoaded } from "../ui/index.ts";
@@ -22,7 +23,6 @@ interface Choice {
 }
 
 const COLOURS = ["var(--accent)", "var(--surrogate)"];
-const MAX_K = 1000;
 
 const titleOf = (method: string) => methods().find(({ name }) => name === method)!.title;
 
@@ -154,11 +154,10 @@ export function Compare({ session, close }: DialogProps) {
   const { state, method } = useMemo(() => session.frame.peek()!, []);
   const starts = method.starts!;
   const task = useMemo(() => new Task(), []);
-  const newSeed = () => Math.floor(Math.random() * 1e6);
   const [choice, setChoice] = useState<Choice>(() => ({
     kind: "start",
     start: [session.start.peek() ?? "", ...Object.keys(starts)].find((name) => name in starts)!,
-    seed: newSeed(),
+    seed: randomSeed(),
     k: state.settings.k + (state.settings.k < Math.min(MAX_K, state.clustered_rows) ? 1 : -1) || 1,
     run: null,
   }));
@@ -209,7 +208,7 @@ export function Compare({ session, close }: DialogProps) {
                 value={choice.start}
                 onChange={(start) => change({ start })}
               />
-              <Button icon="dice" onClick={() => change({ seed: newSeed() })}>New seed</Button>
+              <Button icon="dice" onClick={() => change({ seed: randomSeed() })}>New seed</Button>
             </>
           )}
           {(kind === "method" || kind === "rule") && <p class="muted">Both begin at the same centroids.</p>}

@@ -3,11 +3,12 @@
 import { scaleLinear } from "d3-scale";
 import { useEffect, useMemo, useRef, useState } from "preact/hooks";
 import { type Cloud, homeOf } from "../clustering/cloud.ts";
-import { dotStyle } from "../clustering/layers.ts";
+import { dotStyle, drawCentroid } from "../clustering/layers.ts";
 import { api } from "../core/api.ts";
 import { count, number } from "../core/format.ts";
+import { randomSeed } from "../core/session.ts";
 import { useShortcuts } from "../core/shortcuts.ts";
-import { clusterColour, reducedMotion, type Theme, theme } from "../core/theme.ts";
+import { reducedMotion, type Theme, theme } from "../core/theme.ts";
 import type { State } from "../core/types.ts";
 import { packRgb, type Painter } from "../plot/painter.ts";
 import type { View } from "../plot/view.ts";
@@ -28,6 +29,7 @@ interface Moment {
   highest: number;
 }
 
+const NEWEST_RING = 18;
 const SHADES = 64;
 const RAMPS = {
   light: [[196, 203, 217], [240, 170, 60], [214, 64, 43], [110, 14, 66]],
@@ -61,14 +63,10 @@ function shaded({ chances, highest, made }: Moment, colours: Theme): Uint32Array
 function draw(painter: Painter, view: View, colours: Theme, cloud: Cloud, moment: Moment): void {
   const { picks: { rows }, made } = moment;
   painter.dots({ x: cloud.x, y: cloud.y, view, colours: shaded(moment, colours), ...dotStyle(cloud, view) });
-  const radius = rows.length < 100 ? 10.5 : 4;
   rows.slice(0, made).forEach((row, j) => {
     const [x, y] = [view.x(cloud.x[row]), view.y(cloud.y[row])];
-    if (j === made - 1) painter.circle(x, y, radius + 8, { stroke: colours.accent, width: 2.5 });
-    painter.circle(x, y, radius + 3, { fill: colours.paper, opacity: 0.85 });
-    painter.circle(x, y, radius, { fill: clusterColour(j), stroke: colours.ink, width: 1.75 });
-    if (radius < 8) return;
-    painter.text(`${j + 1}`, x, y + 0.75, { fill: "#0b0e14", size: 12, bold: true, anchor: "middle" });
+    if (j === made - 1) painter.circle(x, y, NEWEST_RING, { stroke: colours.accent, width: 2.5 });
+    drawCentroid(painter, colours, [x, y], j, rows.length);
   });
 }
 
@@ -122,7 +120,7 @@ export function Seeding({ session, close }: DialogProps) {
   }
   const toggle = () => go(made === k ? 0 : made, !playing);
   function drawAgain() {
-    setSeed(Math.floor(Math.random() * 1e6));
+    setSeed(randomSeed());
     go(0, true);
   }
   function start() {
