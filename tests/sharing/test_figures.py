@@ -109,7 +109,9 @@ def test_the_svg_and_the_png_are_the_same_picture(page, browser, rest, settings)
     assert max(Image.open(io.BytesIO(png)).size) == 3200
     with browser.new_context() as context:
         viewer = context.new_page()
-        viewer.set_content(f'<img width=1500 src="data:image/svg+xml;base64,{base64.b64encode(svg).decode()}">')
+        viewer.set_content(
+            f'<img width=1500 src="data:image/svg+xml;base64,{base64.b64encode(svg).decode()}">'
+        )
         rendered = viewer.locator("img").screenshot()
     assert share_that_differs(png, rendered) < 0.01
     assert share_that_differs(png, Image.new("RGB", (300, 240), WHITE)) > 0.03

@@ -8,6 +8,7 @@ from playwright.sync_api import expect
 from tests.browser import PHONE, assert_accessible, run_id, wait_for_step
 from tests.sharing.pages import dialog_of, downloaded, export, press, show, started
 from tests.support import Run
+from tests.tables.test_page import cluster, pick
 
 NAME = '<img src=x> "Week 3" / 聚类'
 
@@ -41,6 +42,14 @@ def test_examples_are_listed_only_once_they_are_played(page):
     expect(listed).to_have_count(1)
     expect(listed).to_contain_text("Moons, 300 points")
     expect(listed.locator("img")).to_be_visible()
+
+
+def test_the_users_own_table_is_listed_at_once(page):
+    page.goto("/")
+    wait_for_step(page, 1)
+    pick(page, b"height,weight\n1,2\n3,5\n8,1\n9,9\n4,4\n")
+    cluster(page, 5)
+    expect(dialog_of(page, "Recent").get_by_role("listitem")).to_contain_text(["table.csv"])
 
 
 def test_a_run_is_named_and_reopened_by_keyboard(open_page, rest):
