@@ -25,7 +25,7 @@ def measure(options: Options) -> list[Section]:
 
 
 def _speed(server: Server, quick: bool) -> Section:
-    iterations, rounds = (5, 1) if quick else (20, 3)
+    iterations, rounds = (10, 1) if quick else (20, 3)
     return Section(
         "Mixtures: one EM iteration",
         f"Full covariances on overlapping blobs, {iterations} iterations from the same start, median of "
@@ -80,8 +80,8 @@ def _quality(server: Server, reference: Path, quick: bool) -> Section:
     cases = json.loads((reference / "answers.json").read_text())["mixture"]
     return Section(
         "Mixtures: the default fit",
-        f"`POST /api/fit` with {seeds} seeds against published log-likelihoods. The target is to come within "
-        "0.1 of each, or to beat it, with no collapsed component.",
+        f"`POST /api/fit` with seeds below {seeds} against published log-likelihoods. The target is "
+        "to come within 0.1 of each, or to beat it, with no collapsed component.",
         ["data", "k", "covariance", "published", "worst seed", "difference", "collapsed", "time for a fit"],
         [_quality_row(server, reference, case, seeds) for case in cases],
     )
@@ -98,7 +98,7 @@ def _quality_row(server: Server, reference: Path, case: dict[str, Any], seeds: i
     assert all(fit["parameters"] == case["parameters"] for fit in fits)
     worst = min(fit["log_likelihood"] for fit in fits)
     return [
-        f"{Path(case['file']).stem}, {len(case['columns'])} columns",
+        Path(case["file"]).stem + (f", {case['columns'][0]} alone" if len(case["columns"]) == 1 else ""),
         case["k"],
         case["covariance"],
         f"{case['log_likelihood']:.3f}",

@@ -2,6 +2,7 @@
 
 import math
 from dataclasses import dataclass
+from functools import partial
 
 import numpy as np
 from numpy.typing import NDArray
@@ -12,7 +13,7 @@ from app.solvers.compiled import TILE
 from app.solvers.mixture import factors as stack
 from app.solvers.mixture import kernels
 from app.solvers.mixture.components import Components
-from app.solvers.parallel import over_blocks
+from app.solvers.parallel import over_blocks, together
 from app.solvers.points import Points
 
 _MOST_BLOCKS = 64
@@ -88,30 +89,28 @@ def expect(
     wanted = kernels.OTHER_FRAME if frame else kernels.OWN_FRAME if moments else kernels.NO_MOMENTS
     won = np.empty(points.count, np.int16) if labels is None else labels
     kept = np.empty((0, k, TILE)) if shares is None else shares
-    origins, view_origins, view = components.origins, viewed.origins, viewed.metric
-
-    def run(first: int, stop: int) -> None:
-        kernels.sweep(
-            points.tiles,
-            points.count,
-            edges[first : stop + 1],
-            origins,
-            metric.whiteners,
-            metric.penalties,
-            metric.sharpness,
-            sharing,
-            wanted,
-            view_origins,
-            view.whiteners,
-            won,
-            kept,
-            totals[first:stop],
-            tallies[first:stop],
-            sizes[first:stop],
-            sums[first:stop],
-        )
-
-    over_blocks(run, blocks, points.count * work_per_point(k, dims, width))
+    sweep = partial(
+        kernels.sweep,
+        points.tiles,
+        points.count,
+        edges,
+        np.zeros(1, np.int64),
+        components.origins,
+        metric.whiteners,
+        metric.penalties,
+        metric.sharpness,
+        sharing,
+        wanted,
+        viewed.origins,
+        viewed.metric.whiteners,
+        won,
+        kept,
+        totals,
+        tallies,
+        sizes,
+        sums,
+    )
+    together(sweep, points.count * work_per_point(k, dims, width), blocks)
     with np.errstate(over="ignore", invalid="ignore"):
         (costs, log_odds), tally, total = totals.sum(axis=0), tallies.sum(axis=0), sums.sum(axis=0)
         winners_cost = float(points.count * metric.base + metric.sharpness * costs)

@@ -11,6 +11,7 @@ from numpy.typing import NDArray
 from app.model import Floats, Ints, Labels
 from app.solvers.compiled import TILE, compiled
 from app.solvers.mixture.elementary import NEGLIGIBLE, exp, log
+from app.solvers.parallel import claim
 
 # Who gets a point: every component a share, the cheapest component, or the one in `labels`.
 SOFT, HARD, GIVEN = range(3)
@@ -63,6 +64,19 @@ def _whiten(tile: Floats, origin: Floats, whitener: Floats, offsets: Floats, whi
 
 
 @compiled("contract", borrows=True, private=True)
+def _fill_plane_costs(
+    tile: Floats, origin: Floats, whitener: Floats, penalty: float, whitened: Floats, costs: Floats
+) -> None:
+    """Two columns, the commonest case, stay in registers throughout."""
+    x0, x1, y0, y1 = origin[0, 0], origin[0, 1], origin[1, 0], origin[1, 1]
+    xx, yx, yy = whitener[0, 0], whitener[1, 0], whitener[1, 1]
+    for i in range(TILE):
+        x, y = tile[0, i] - x0 - x1, tile[1, i] - y0 - y1
+        u, v = xx * x, yx * x + yy * y
+        whitened[0, i], whitened[1, i], costs[i] = u, v, penalty + u * u + v * v
+
+
+@compiled("contract", borrows=True, private=True)
 def _fill_costs(
     tile: Floats,
     means: Floats,
@@ -74,6 +88,9 @@ def _fill_costs(
 ) -> None:
     for c in range(len(means)):
         penalty = penalties[c]
+        if whiteners.shape[2] == 2:
+            _fill_plane_costs(tile, means[c], whiteners[c], penalty, whitened[c], costs[c])
+            continue
         for i in range(TILE):
             costs[c, i] = penalty
         if whiteners.shape[2] > 1:
@@ -139,6 +156,20 @@ def _sum(values: Floats, live: int) -> float:
 
 
 @compiled("contract", "reassoc", "nsz", borrows=True, private=True)
+def _add_plane_moments(whitened: Floats, shares: Floats, sums: Floats) -> None:
+    su = sv = suu = suv = svv = 0.0
+    for i in range(TILE):
+        u, v = whitened[0, i], whitened[1, i]
+        wu, wv = shares[i] * u, shares[i] * v
+        su, sv, suu, suv, svv = su + wu, sv + wv, suu + wu * u, suv + wu * v, svv + wv * v
+    sums[0, 0] += suu
+    sums[1, 0] += suv
+    sums[1, 1] += svv
+    sums[0, 2] += su
+    sums[1, 2] += sv
+
+
+@compiled("contract", "reassoc", "nsz", borrows=True, private=True)
 def _add_full_moments(whitened: Floats, shares: Floats, weighted: Floats, sums: Floats) -> None:
     """Row a of `sums` gets the lower triangle of the second moments, and the first moment last."""
     for a in range(len(whitened)):
@@ -188,6 +219,7 @@ def sweep(
     tiles: Floats,
     count: int,
     edges: Ints,
+    ticket: Ints,
     means: Floats,
     whiteners: Floats,
     penalties: Floats,
@@ -208,12 +240,15 @@ def sweep(
     `totals` gets the winners' costs and the logs of the total odds. Unless it is empty, `kept_shares`
     gets each tile's responsibilities.
     """
-    k, dims, _ = means.shape
+    k, dims = means.shape[:2]
     full = whiteners.shape[2] > 1
     offsets, costs, own_shares, rows = _scratch(dims), _scratch(k), _scratch(k), _scratch(5)
     whitened = _whitened_scratch(whiteners)
     lowest, odds, logs, weighted, winners = rows[0], rows[1], rows[2], rows[3], rows[4]
-    for block in range(len(edges) - 1):
+    for _ in range(len(totals)):
+        block = claim(ticket)
+        if block >= len(totals):
+            return
         tally = tallies[block]
         for t in range(edges[block], edges[block + 1]):
             tile, live = tiles[t], min(TILE, count - t * TILE)
@@ -244,7 +279,10 @@ def sweep(
                     continue
                 if moments == OTHER_FRAME:
                     _whiten(tile, origins[c], frames[c], offsets, whitened[c])
-                _add_full_moments(whitened[c], shares[c], weighted, sums[block, c])
+                if dims == 2:
+                    _add_plane_moments(whitened[c], shares[c], sums[block, c])
+                else:
+                    _add_full_moments(whitened[c], shares[c], weighted, sums[block, c])
 
 
 @compiled("contract")
@@ -258,7 +296,7 @@ def paint(
     painted: NDArray[np.uint8],
 ) -> None:
     """`painted[t, i]` gets the components' k-by-3 colours, mixed by that point's responsibilities."""
-    k, dims, _ = means.shape
+    k, dims = means.shape[:2]
     offsets, costs, shares, rows = _scratch(dims), _scratch(k), _scratch(k), _scratch(4)
     whitened = _whitened_scratch(whiteners)
     lowest, winners, odds, mixed = rows[0], rows[1], rows[2], rows[3]
