@@ -14,8 +14,10 @@ from app.solvers.points import Points
 
 # A walk's rows lie within this of 0, which leaves float32 room for their squares on both sides.
 _EXTENT = 1e9
-_MEDIAN_OF = 51
+_SPACED_ROWS = 101
 _MOST_WORK = 4e9
+# No point goes to a mean more than twice its cluster's radius away; this is the square of that.
+_FULL_SIGHT = 4.0
 
 
 @dataclass(frozen=True, slots=True)
@@ -26,6 +28,16 @@ class Entry:
     inertia: float = np.inf
     # The sweeps that its first start took to relax: a measure of how hard the data is.
     sweeps: int = 0
+
+
+def _sight(rows: Floats) -> float:
+    """The more directions the rows spread in, the more seldom a point lies straight towards another mean."""
+    offsets = rows - rows.mean(axis=0)
+    products = offsets @ offsets.T
+    if not (squares := np.square(products).sum()):
+        return _FULL_SIGHT
+    directions = products.trace() ** 2 / squares
+    return min(_FULL_SIGHT, round(float(1.2 + 6.5 / directions), 1))
 
 
 class Course:
@@ -39,10 +51,14 @@ class Course:
             if self.points.distinct(k) < k:
                 self.points = points.take(np.union1d(chosen, plus_plus(points, k, rng)))
         self._rows = self.points.rows(np.arange(self.points.count))
-        spaced = np.sort(self._rows[:: 1 + len(self._rows) // _MEDIAN_OF], axis=0)
-        self._origin, self._unit = spaced[len(spaced) // 2], float((points.high - points.low).max()) / _EXTENT
+        spaced = self._rows[:: 1 + len(self._rows) // _SPACED_ROWS].copy()
+        self._origin, self._unit = (
+            np.sort(spaced, axis=0)[len(spaced) // 2],
+            float((points.high - points.low).max()) / _EXTENT,
+        )
         self._rows -= self._origin
         self._rows /= self._unit
+        self._sight = _sight((spaced - self._origin) / self._unit)
 
     def seeded(self, rng: Generator) -> Entry:
         return Entry(self.points.rows(plus_plus(self.points, self._k, rng)))
@@ -57,7 +73,8 @@ class Course:
             settled = lloyd.settle(centroids, 0)
             while not lloyd.totals.sizes.all():
                 settled = lloyd.settle(settled.centroids, 1)
-            walk = Walk(self._rows, self._k, lambda work: report(work / budget))
+            sight = _FULL_SIGHT if final else self._sight
+            walk = Walk(self._rows, self._k, sight, lambda work: report(work / budget))
             return walk, walk.start(lloyd.totals.labels, settled.inertia / self._unit / self._unit, final)
 
         walk, sweeps = relaxed(start.centroids, final=False)
@@ -76,4 +93,4 @@ class Course:
         """The work of a few plain runs of k-means, which take longer where relaxing does."""
         count, dims, k = self.points.count, self.points.dims, self._k
         each_pair = 30 + 2 * dims + sweeps * (2 + 0.2 * dims)
-        return min(7e5 + 1.5e5 * k + count * (k + 15) * each_pair / (1 + k / 100), _MOST_WORK)
+        return min(7e5 + 2e5 * k + count * (k + 15) * each_pair / (1 + k / 100), _MOST_WORK)

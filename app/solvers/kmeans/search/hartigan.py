@@ -97,7 +97,7 @@ def _survey(p: Partition, label: int) -> None:
         _anchor_at_mean(p, label)
         cluster.inertia, radius = _spread(p, label)
     size = cluster.size
-    p.reaches[label] = 4 * radius * size / (size - 1) + _BLUR * norm if size > 1 else 0
+    p.reaches[label] = p.ledger[0].sight * radius * size / (size - 1) + _BLUR * norm if size > 1 else 0
     p.ledger[0].work += 50 + dims + (size // 64 + 1) * (12 + dims)
 
 

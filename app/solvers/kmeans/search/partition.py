@@ -45,6 +45,7 @@ _LEDGER = np.dtype(
         ("rise", "f8"),  # of the inertia, since the last commit
         ("turnover", "f8"),  # the sizes of the terms of `rise`, which bound its rounding
         ("work", "f8"),
+        ("sight", "f8"),  # a cluster's reach over its squared radius
         ("clock", "i8"),
         ("free_panel", "i8"),
         ("moved", "i8"),
@@ -69,7 +70,7 @@ class Partition(NamedTuple):
     older_panel: Ints
     # The means as the other clusters know them, in panels.
     spots: Singles
-    # A cluster can lose points only to a mean within this squared distance of its own.
+    # A cluster offers its points only to the means within this squared distance of its own.
     reaches: Singles
     queue: Ints
     # What `undo` needs.

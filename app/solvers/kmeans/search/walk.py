@@ -114,10 +114,14 @@ def _relax_once(p: Partition, labels: Ints, tolerance: float, done: int) -> bool
 
 
 class Walk:
-    """`report` hears of each stint of work, and may raise."""
+    """A cluster heeds the means whose squared distance is within `sight` times its squared radius.
 
-    def __init__(self, rows: Floats, k: int, report: Callable[[float], None]) -> None:
+    `report` hears of each stint of work, and may raise.
+    """
+
+    def __init__(self, rows: Floats, k: int, sight: float, report: Callable[[float], None]) -> None:
         self._partition, self._k, self._report = empty_partition(rows, k), k, report
+        self._partition.ledger["sight"] = sight
 
     @property
     def means(self) -> Floats:
