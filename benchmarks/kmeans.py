@@ -195,7 +195,9 @@ def measure(options: Options) -> list[Section]:
             f"and faiss in float32 with no subsampling. Medians of {ROUNDS} alternating rounds; a peer over "
             f"{OUT_OF_THE_RACE} times slower than the best runs once. The photographs are patches of "
             "scikit-learn's two sample images. Labels are compared with scikit-learn's Lloyd, "
-            "from the last iteration that refilled an empty cluster, if any: the two rules differ.",
+            "from the last iteration that refilled an empty cluster, if any: the two rules differ. "
+            "On a processor that its own OpenBLAS does not recognise, faiss runs old kernels; naming newer "
+            "ones in `OPENBLAS_CORETYPE` can make it the fastest peer on wide data, and shrink the lead.",
             ["shape", "data", "iterations", "ours", "Lloyd", "Elkan", "intelex", "faiss", "lead", "labels"],
             converging,
         ),

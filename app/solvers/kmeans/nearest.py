@@ -14,7 +14,7 @@ from app.solvers.points import Points
 _AT_ONCE = 4  # columns added in one sweep over a tile
 
 
-@compiled()
+@compiled(borrows=True)
 def tile_distances(tile: Floats, centroid: Floats, out: Floats) -> None:
     """Fill `out` with the squared distances of the tile's first `len(out)` points."""
     for i in range(len(out)):
@@ -31,7 +31,7 @@ def tile_distances(tile: Floats, centroid: Floats, out: Floats) -> None:
             out[i] = out[i] + (p[i] - a) ** 2 + (q[i] - b) ** 2 + (r[i] - c) ** 2 + (s[i] - d) ** 2
 
 
-@compiled()
+@compiled(borrows=True)
 def tile_nearest(tile: Floats, centroids: Floats, labels: Labels, best: Floats, scratch: Floats) -> None:
     """Fill `labels` and the squared distances `best`; they and `scratch` have one length."""
     for i in range(len(best)):

@@ -10,7 +10,7 @@ from app.solvers.compiled import TILE, compiled
 from app.solvers.kmeans.empty import too_close
 from app.solvers.kmeans.nearest import nearest, tile_distances
 from app.solvers.parallel import over_blocks
-from app.solvers.points import Points
+from app.solvers.points import Points, aligned
 
 
 @compiled("reassoc", borrows=True)
@@ -28,12 +28,18 @@ def _approach(tile: Floats, pick: Floats, closest: Floats, scratch: Floats) -> N
         closest[i] = scratch[i] if scratch[i] < closest[i] else closest[i]
 
 
-@compiled()
+@compiled(borrows=True)
 def _try_candidates(
-    tiles: Floats, pick: Floats, candidates: Floats, closest: Floats, left: Floats, first: int, stop: int
+    tiles: Floats,
+    pick: Floats,
+    candidates: Floats,
+    closest: Floats,
+    left: Floats,
+    scratch: Floats,
+    first: int,
+    stop: int,
 ) -> None:
     """Bring `closest` up to the last pick; `left[c, t]` is the inertia that candidate c leaves in tile t."""
-    scratch = np.empty(TILE)
     for t in range(first, stop):
         _approach(tiles[t], pick, closest[t], scratch)
         for candidate in range(len(candidates)):
@@ -69,15 +75,17 @@ def _draw(tiles: Floats, pick: Floats, closest: Floats, by_tile: Floats, shares:
 def plus_plus(points: Points, k: int, rng: Generator) -> Ints:
     """Greedy k-means++: of a few rows drawn by squared distance, keep the one that lowers J most."""
     tiles, trials = points.tiles, 2 + int(math.log(k))
-    closest = np.full((len(tiles), TILE), np.inf)
+    closest = aligned((len(tiles), TILE), np.float64)
+    closest.fill(np.inf)
     closest.reshape(-1)[points.count :] = 0
     picks = np.empty(k, np.int64)
     drawn = rng.integers(points.count, size=1)
     pick = points.rows(drawn)[0]
     for index in range(k):
-        left = _inertia_left(points, pick, points.rows(drawn), closest)
+        candidates = points.rows(drawn)
+        left = _inertia_left(points, pick, candidates, closest)
         best = left.sum(axis=1).argmin()
-        picks[index], pick = drawn[best], points.rows(drawn)[best]
+        picks[index], pick = drawn[best], candidates[best]
         if index + 1 < k:
             if not left[best].any():
                 raise too_close(k)
@@ -89,7 +97,9 @@ def plus_plus(points: Points, k: int, rng: Generator) -> Ints:
 def _inertia_left(points: Points, pick: Floats, candidates: Floats, closest: Floats) -> Floats:
     left = np.empty((len(candidates), len(points.tiles)))
     over_blocks(
-        lambda first, stop: _try_candidates(points.tiles, pick, candidates, closest, left, first, stop),
+        lambda first, stop: _try_candidates(
+            points.tiles, pick, candidates, closest, left, aligned((TILE,), np.float64), first, stop
+        ),
         len(points.tiles),
         points.count * candidates.size,
     )
