@@ -119,7 +119,7 @@ function Arena({ duel, onOpen }: { duel: Duel; onOpen(side: Side): void }) {
                 <LegendItem label={side.title} colour={COLOURS[index]} />
               </h3>
               <p class="muted">{outcome(side)}</p>
-              <b>J = {number(side.session.state.value!.J, 5)}</b>
+              <b>J = {side.session.state.value!.J === null ? "?" : number(side.session.state.value!.J, 5)}</b>
               <Button
                 icon="expand"
                 label={`Carry on with this run: ${side.title}`}

@@ -62,7 +62,8 @@ function shaded({ chances, highest, made }: Moment, colours: Theme): Uint32Array
 
 function draw(painter: Painter, view: View, colours: Theme, cloud: Cloud, moment: Moment): void {
   const { picks: { rows }, made } = moment;
-  painter.dots({ x: cloud.x, y: cloud.y, view, colours: shaded(moment, colours), ...dotStyle(cloud, view) });
+  const { radius } = dotStyle(cloud, view);
+  painter.dots({ x: cloud.x, y: cloud.y, view, colours: shaded(moment, colours), radius, opacity: 0.9 });
   rows.slice(0, made).forEach((row, j) => {
     const [x, y] = [view.x(cloud.x[row]), view.y(cloud.y[row])];
     if (j === made - 1) painter.circle(x, y, NEWEST_RING, { stroke: colours.accent, width: 2.5 });
