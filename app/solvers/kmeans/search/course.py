@@ -18,6 +18,8 @@ _SPACED_ROWS = 101
 _MOST_WORK = 4e9
 # No point goes to a mean more than twice its cluster's radius away; this is the square of that.
 _FULL_SIGHT = 4.0
+# From this k on, looking less far saves more than it misses, and two walks from one start soon part ways.
+MANY_CLUSTERS = 30
 
 
 @dataclass(frozen=True, slots=True)
@@ -58,7 +60,7 @@ class Course:
         )
         self._rows -= self._origin
         self._rows /= self._unit
-        self._sight = _sight((spaced - self._origin) / self._unit)
+        self._sight = _FULL_SIGHT if k < MANY_CLUSTERS else _sight((spaced - self._origin) / self._unit)
 
     def seeded(self, rng: Generator) -> Entry:
         return Entry(self.points.rows(plus_plus(self.points, self._k, rng)))
@@ -93,4 +95,4 @@ class Course:
         """The work of a few plain runs of k-means, which take longer where relaxing does."""
         count, dims, k = self.points.count, self.points.dims, self._k
         each_pair = 30 + 2 * dims + sweeps * (2 + 0.2 * dims)
-        return min(7e5 + 2e5 * k + count * (k + 15) * each_pair / (1 + k / 100), _MOST_WORK)
+        return min(1.5e6 + 2e5 * k + count * (k + 15) * each_pair / (1 + k / 100), _MOST_WORK)

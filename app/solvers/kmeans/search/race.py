@@ -11,7 +11,7 @@ from numpy.random import Generator
 
 from app.model import Floats, Ints, Labels, Progress
 from app.solvers.kmeans.lloyd import Lloyd
-from app.solvers.kmeans.search.course import Course, Entry
+from app.solvers.kmeans.search.course import MANY_CLUSTERS, Course, Entry
 from app.solvers.kmeans.search.jumps import take_sure_jumps
 from app.solvers.parallel import over_blocks
 from app.solvers.points import Points
@@ -34,8 +34,6 @@ _EARLY_ROWS, _EARLY_ROWS_EACH = 40_000, 400
 _LATE_ROWS, _LATE_CELLS, _LATE_ROWS_EACH = 60_000, 1_000_000, 4_000
 # But no walk holds more than this, except to have so many rows for each cluster.
 _MOST_ROWS, _MOST_CELLS, _FEWEST_ROWS_EACH = 500_000, 8_000_000, 20
-# From this k on, two walks soon part ways, and can share a start.
-_MANY_CLUSTERS = 30
 _SAME = 1 + 1e-9
 
 
@@ -65,7 +63,7 @@ def _race(
         progress(min(1, done / planned), "Moving centroids to better places")
 
     leaders = []
-    for _ in range(rounds[0].walks // (1 if k < _MANY_CLUSTERS else 2)):
+    for _ in range(rounds[0].walks // (1 if k < MANY_CLUSTERS else 2)):
         progress(0, "Choosing starts")
         leaders.append(sample.seeded(rng))
     for each in rounds:
