@@ -7,7 +7,7 @@ import {
   type TextStyle,
   unpack,
 } from "./painter.ts";
-import { rasterise } from "./raster.ts";
+import { ONE_PIXEL, rasterise } from "./raster.ts";
 
 export class CanvasPainter implements Painter {
   readonly #context: CanvasRenderingContext2D;
@@ -15,7 +15,8 @@ export class CanvasPainter implements Painter {
   #pixels?: ImageData;
   #ratio = 1;
 
-  constructor(readonly canvas: HTMLCanvasElement) {
+  /** A `live` painter gives the smallest dots one pixel each, so that a dense screen can pan a million. */
+  constructor(readonly canvas: HTMLCanvasElement, readonly live = false) {
     this.#context = canvas.getContext("2d")!;
   }
 
@@ -59,14 +60,11 @@ export class CanvasPainter implements Painter {
   dots(dots: Dots): void {
     const { x, y, view, colours, radius } = dots;
     if (radius < SMALLEST_DRAWN_DOT) {
-      this.#pixels = rasterise(dots, this.#ratio, this.#pixels);
-      return this.image(
-        this.#pixels,
-        0,
-        0,
-        this.#pixels.width / this.#ratio,
-        this.#pixels.height / this.#ratio,
-      );
+      const ratio = this.live && radius <= ONE_PIXEL
+        ? Math.min(this.#ratio, ONE_PIXEL / radius)
+        : this.#ratio;
+      this.#pixels = rasterise(dots, ratio, this.#pixels);
+      return this.image(this.#pixels, 0, 0, this.#pixels.width / ratio, this.#pixels.height / ratio);
     }
     const context = this.#context;
     const [left, right] = view.x.domain();

@@ -2,6 +2,9 @@
 
 import type { Dots } from "./painter.ts";
 
+/** The largest radius, in image pixels, of a dot that covers a single pixel. */
+export const ONE_PIXEL = 0.7;
+
 const BATCH = 16_384;
 
 /** For each alpha that a pixel may have, its alpha (in the top byte) under one more dot. */
@@ -11,7 +14,7 @@ function overlayTable(opacity: number): Int32Array {
 
 /** The pixels that a dot covers, as offsets from its centre, with an overlay table for each. */
 function stamp(radius: number, opacity: number, width: number) {
-  const reach = Math.max(0, Math.ceil(radius - 0.7));
+  const reach = Math.max(0, Math.ceil(radius - ONE_PIXEL - 1e-9));
   const offsets: number[] = [];
   const tables: number[] = [];
   for (let down = -reach; down <= reach; down++) {

@@ -10,7 +10,7 @@ import { viewOf } from "./view.ts";
 
 /** Keeps the canvases in `element` painted with the session's picture. Returns a function that stops it. */
 export function stage(element: HTMLElement, session: Session, size: ReadonlySignal<Size>): () => void {
-  const painters = [...element.querySelectorAll("canvas")].map((canvas) => new CanvasPainter(canvas));
+  const painters = [...element.querySelectorAll("canvas")].map((canvas) => new CanvasPainter(canvas, true));
   const glide = signal(1);
   const stale = new Set<Sheet>(SHEETS);
   const watchers = new Map<Sheet, () => void>();
