@@ -54,10 +54,11 @@
       const plot = find("plot");
       const { x, y } = plot.getBoundingClientRect();
       const canvas = plot.querySelector("[data-sheet=front]");
+      const at = 60 * devicePixelRatio;
       plot.dispatchEvent(new MouseEvent("click", { ...centre(), clientX: x + 60, clientY: y + 60 }));
       for (let frames = 1; frames <= 100; frames++) {
         await frame();
-        if (canvas.getContext("2d").getImageData(60, 60, 1, 1).data[3]) return frames;
+        if (canvas.getContext("2d").getImageData(at, at, 1, 1).data[3]) return frames;
       }
       throw new Error("The clicked point was never drawn.");
     },
