@@ -9,7 +9,7 @@ from pathlib import Path
 from typing import Any, TypeVar, cast
 
 import numba
-from numba.core.dispatcher import Dispatcher
+from numba.core.caching import UserProvidedCacheLocator
 from platformdirs import user_cache_path
 
 # Points in a tile. Kernels loop across a tile innermost, which vectorises at any number of columns.
@@ -28,14 +28,9 @@ def compiled(
     """
 
     def decorate(function: Kernel) -> Kernel:
-        root = _cache_root()
-        if root:
-            # numba notices a change in a kernel's own file, but not in the files of its callees.
-            sources = sorted(_source_files(function, {__file__}))
-            numba.config.CACHE_DIR = str(root / _digest(*sources))
         jit = numba.njit(
             nogil=True,
-            cache=bool(root) and not private,
+            cache=_can_cache() and not private,
             no_cpython_wrapper=private,
             no_cfunc_wrapper=True,
             error_model="numpy",
@@ -49,27 +44,26 @@ def compiled(
     return decorate
 
 
-def _source_files(function: Callable[..., Any], found: set[str]) -> set[str]:
-    if function.__code__.co_filename not in found:
-        found.add(function.__code__.co_filename)
-        for value in list(function.__globals__.values()):
-            if isinstance(value, Dispatcher):
-                _source_files(value.py_func, found)
-    return found
+class _Locator(UserProvidedCacheLocator):  # type: ignore[misc]
+    """Files kernels by their source and not by its path, so that installations of one release share them."""
+
+    @classmethod
+    def get_suitable_cache_subpath(cls, py_file: str) -> str:
+        return Path(py_file).parent.name
 
 
 @cache
-def _digest(*files: str) -> str:
-    return hashlib.sha256(b"".join(Path(file).read_bytes() for file in files)).hexdigest()[:16]
-
-
-@cache
-def _cache_root() -> Path | None:
-    """None where nothing is writable: kernels are then compiled at each start."""
+def _can_cache() -> bool:
+    """False where nothing is writable: kernels are then compiled at each start."""
+    # numba notices a change in a kernel's own file, but not in the files of its callees.
+    sources = b"".join(file.read_bytes() for file in sorted(Path(__file__).parent.rglob("*.py")))
     root = Path(os.environ.get("NUMBA_CACHE_DIR") or user_cache_path("descent-lab", appauthor=False))
+    folder = root / hashlib.sha256(sources + numba.__version__.encode()).hexdigest()[:16]
     try:
-        root.mkdir(parents=True, exist_ok=True)
-        tempfile.TemporaryFile(dir=root).close()
+        folder.mkdir(parents=True, exist_ok=True)
+        tempfile.TemporaryFile(dir=folder).close()
     except OSError:
-        return None
-    return root
+        return False
+    numba.config.CACHE_DIR = str(folder)
+    numba.config.CACHE_LOCATOR_CLASSES = f"{__name__}.{_Locator.__name__}"
+    return True
