@@ -69,13 +69,20 @@ class Lanes:
         work = self.work_of(run, passes)
         return await self.run(lambda: job(self._lab.view(run, step)), work, turn=("read", run))
 
-    async def chunks(self, chunks: Iterator[bytes]) -> AsyncIterator[bytes]:
-        """For a StreamingResponse: make each chunk of a download off the event loop."""
-        pool = self._brief[1].pool
-        while (
-            chunk := await asyncio.get_running_loop().run_in_executor(pool, next, chunks, None)
-        ) is not None:
-            yield chunk
+    def chunks(self, chunks: Iterator[bytes]) -> AsyncIterator[bytes]:
+        """For a StreamingResponse; call it in a job. Each chunk is made off the event loop.
+
+        The first is made at once, so that a refusal still gets its status.
+        """
+
+        async def relay(chunk: bytes | None) -> AsyncIterator[bytes]:
+            while chunk is not None:
+                yield chunk
+                chunk = await asyncio.get_running_loop().run_in_executor(
+                    self._brief[1].pool, next, chunks, None
+                )
+
+        return relay(next(chunks, None))
 
     def close(self) -> None:
         self.stopping.set()

@@ -94,7 +94,6 @@ async def points(run: RunId, lanes: TheLanes, step: AtStep = None, form: Format 
     def read(view: View) -> Response:
         setup = view.step.setup
         if form == "binary":
-            view.need_rows()
             chunks = (bytes(Binary(column).body) for column in view.columns())
             return StreamingResponse(lanes.chunks(chunks), media_type=Binary.media_type)
         if setup.rows * len(setup.columns) > MAX_ANSWER_NUMBERS:
@@ -140,7 +139,6 @@ async def labels(
 
     def read(view: View) -> Response:
         if form == "csv":
-            view.need_rows()
             # Not at the top, since a start should not wait for polars.
             from app.runs.exports import labelled_csv
 

@@ -1,5 +1,6 @@
 """Turning every kind of refusal into `{"detail": "<one sentence>"}`."""
 
+import re
 from collections.abc import Mapping, Sequence
 from typing import Any
 
@@ -59,9 +60,11 @@ def install(app: FastAPI) -> None:
 def _sentence(errors: Sequence[Mapping[str, Any]]) -> str:
     """Never echoes the input, which may be huge."""
     # A union fails once for each of its members; the member that got furthest is the one that was meant.
-    error = max(errors, key=lambda each: len(each["loc"]))
+    error = max(errors, key=lambda each: (len(each["loc"]), _indices(each["loc"])))
     place = _place(error["loc"])
     message = error["msg"].removeprefix("Value error, ").rstrip(".")
+    # pydantic writes a limit such as 1e100 out in full.
+    message = re.sub(r"\d[\d.]{20,}", lambda number: f"{float(number[0]):g}", message)
     if error["type"] == "extra_forbidden":
         return f"The field `{place}` is unknown here; leave it out (/docs lists the fields)."
     if error["type"] == "missing":
@@ -69,6 +72,10 @@ def _sentence(errors: Sequence[Mapping[str, Any]]) -> str:
     if error["type"] in ("model_type", "model_attributes_type") and not place:
         return "The body must be a JSON object."
     return f"`{place}` is not valid: {message[:1].lower()}{message[1:]}." if place else f"{message}."
+
+
+def _indices(location: Sequence[str | int]) -> list[int]:
+    return [part for part in location if isinstance(part, int)]
 
 
 def _place(location: Sequence[str | int]) -> str:

@@ -19,8 +19,11 @@ _WORK_PER_BYTE = 100
 async def share(
     run: RunId, lab: TheLab, lanes: TheLanes, body: Annotated[bodies.Share, example({})] = bodies.Share()
 ) -> Response:
-    """Freeze a copy for others: the clustered columns, any `columns` named, and the steps since the
-    points last changed. Its id reveals nothing of the original."""
+    """Freeze a copy for others: the clustered columns, any `columns` named, and the steps.
+
+    It reveals nothing else of the original: not its id, its other columns or its erased rows. So after an
+    edit of the data, its history begins at the next init, or else anew from the centroids at `step`.
+    """
 
     def freeze() -> Response:
         view, columns = shares.share(lab, run, body.step, body.columns, body.if_revision)
@@ -43,8 +46,8 @@ async def revoke(
 @router.get("/runs/{id}/file", response_class=StreamingResponse, responses=also("application/zip"))
 async def save_run(run: RunId, lab: TheLab, lanes: TheLanes) -> Response:
     """The whole run as one file: every column of its data, its settings and its steps."""
-    chunks = await lanes.run(lambda: saved.save(lab, run), max(lanes.work_of(run), MEDIUM))
-    return StreamingResponse(lanes.chunks(chunks), 200, attachment("run.descentlab"), "application/zip")
+    chunks = await lanes.run(lambda: lanes.chunks(saved.save(lab, run)), max(lanes.work_of(run), MEDIUM))
+    return StreamingResponse(chunks, 200, attachment("run.descentlab"), "application/zip")
 
 
 @router.post("/runs/open", status_code=201, response_model=answers.State)

@@ -36,6 +36,8 @@ def need_enough_points(setup: Setup) -> None:
     if isinstance(settings := setup.settings, ClusterSettings) and setup.distinct < settings.k:
         found = f"{setup.distinct} distinct point{'' if setup.distinct == 1 else 's'}"
         cure = f"add {settings.k - setup.distinct} more" + (", or lower k" if setup.distinct else "")
+        if left_out := setup.rows - setup.clustered_rows:
+            cure = f"missing values leave out {left_out:,} of its rows, so choose other columns, or {cure}"
         raise BadInput(
             f"The data has {found}, too few for k = {settings.k}; {cure}.", distinct=setup.distinct
         )
@@ -68,7 +70,8 @@ def descend(view: View, iterations: int, seconds: float) -> list[Step]:
 def escape(view: View, progress: Progress) -> list[Step]:
     """The jump and the steps in which the run settles, or nothing if J would not fall."""
     state = view.step.state
-    if not view.clusters or state.status is not Status.CONVERGED:
+    view.need_rows()
+    if state.status is not Status.CONVERGED:
         raise OutOfTurn("Only a converged k-means run can escape; call converge first.")
     with view.cluster_solver() as solver:
         jump = solver.escape(state, progress)

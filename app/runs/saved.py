@@ -12,7 +12,7 @@ from typing import IO
 from pydantic import BaseModel, Field
 
 from app.data.table import Table
-from app.errors import BadInput, TooLarge
+from app.errors import BadInput, NotFound, TooLarge
 from app.limits import MAX_UPLOAD_BYTES
 from app.runs.audit import audited
 from app.runs.codec import Fetch, decode_step
@@ -49,8 +49,10 @@ def save(lab: Lab, run: str) -> Iterator[bytes]:
             _check_size(archive)
         if file.tell() > MAX_UPLOAD_BYTES:
             raise TooLarge("The run is too large to be opened from one file; copy the data folder instead.")
-    except BaseException:
+    except BaseException as error:
         file.close()
+        if isinstance(error, FileNotFoundError):
+            raise NotFound("The run was deleted while it was being saved.") from None
         raise
     return _chunks(file)
 

@@ -27,6 +27,9 @@ B = [0, 2, 3, 5, 9, 10]
         (b'{"points": [1], "seed": -1}', "`seed`"),
         (b'{"points": [1], "clusters": 2}', "`clusters`"),
         (b'{"points": [[1, 2], [3, "4"]]}', "`points[1][1]`"),
+        (b'{"points": [1, null, 3]}', "`points[1]`"),
+        (b'{"points": [[1], 2]}', "`points[1]`"),
+        (b'{"points": [1], "step_size": 1e200}', "1e+100"),
         (b'{"points": [[1, true]]}', "`points[0][1]`"),
         (b'{"points": [[1, 2], [3]]}', "Point 2"),
         (b'{"points": [[]]}', "no coordinates"),
@@ -83,6 +86,19 @@ def test_extreme_values_cluster_rightly_once_standardised(client, scale):
     )
     centroids = np.sort(np.ravel(run.converge()["centroids"]))
     assert centroids / scale == pytest.approx([-12, 12])
+
+
+def test_too_few_points_blames_missing_values_where_they_are_the_cause(client):
+    table = b"a,b\n1,\n2,\n3,\n,4\n,5\n,6\n"
+    dataset = accepted(client.post("/api/datasets/upload", files={"file": ("t.csv", table)}), 201)["id"]
+    assert "missing values" in refused(client.post("/api/fit", json={"dataset": dataset, "k": 2}), 422)
+
+
+@pytest.mark.parametrize("first", [b"1,n/a", b"1,", b",2", b"NA,2"])
+def test_a_gap_in_the_first_row_of_a_file_with_no_header_changes_no_column(client, first):
+    file = ("t.csv", first + b"\n3,4\n5,6\n7,8\n")
+    dataset = accepted(client.post("/api/datasets/upload", files={"file": file}), 201)
+    assert (dataset["rows"], [column["name"] for column in dataset["columns"]]) == (4, ["x", "y"])
 
 
 def test_unknown_ids_paths_and_query_parameters(client):

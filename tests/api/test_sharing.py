@@ -2,8 +2,10 @@
 
 import io
 import json
+import shutil
 import zipfile
 
+import numpy as np
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
@@ -52,6 +54,43 @@ def test_a_share_holds_no_other_column_and_no_erased_row(client):
     assert {state["rows"] for state in snapshot.get("states")["states"]} == {343}
     assert (snapshot.get()["centroids"], snapshot.labels()) == (end["centroids"], run.labels())
     assert "'nothing'" in refused(run.send("share", columns=["nothing"]), 422)
+
+
+@pytest.mark.parametrize("method", ["kmeans", "mixture"])
+@pytest.mark.parametrize("restart", [False, True])
+def test_an_erased_outlier_leaves_no_trace_in_centroids_or_scale(client, method, restart):
+    kept = [1, 2, 3, 10, 11, 12]
+    run = Run.create(client, points=[*kept, 987654.25], k=2, standardize=True, method=method)
+    run.converge()
+    run.points(remove=[6])
+    run.converge()
+    if restart:
+        run.init()
+        run.converge()
+    snapshot = shared(run)[1]
+    assert snapshot.get()["status"] == "converged"
+    for state in snapshot.get("states")["states"]:
+        assert state["scale"] == pytest.approx([np.std(kept)])
+        assert np.max(state["centroids"]) <= 12
+    copy = snapshot.fork()
+    assert copy.init()["centroids"] == run.init()["centroids"]
+    assert copy.converge()["J"] == run.converge()["J"]
+
+
+def test_a_share_of_a_huge_history_keeps_its_newest_steps(client, monkeypatch):
+    monkeypatch.setattr("app.runs.shares._MOST_STEPS", 3)
+    run = Run.create(client, example="uniform", k=6)
+    end = run.converge()
+    state = shared(run)[1].get()
+    assert (state["step"], state["J"], state["status"]) == (3, end["J"], "converged")
+
+
+def test_a_run_deleted_while_it_is_read_is_not_found(tmp_path):
+    with open_client(tmp_path) as client:
+        run = Run.create(client, points=[1, 2, 3])
+        shutil.rmtree(tmp_path / "datasets" / run.created["dataset"])
+        for what in ("file", "points?format=binary", "labels?format=csv"):
+            refused(client.get(f"{run.path}/{what}"), 404)
 
 
 def test_only_its_key_revokes_a_share(client):

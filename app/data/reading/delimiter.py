@@ -83,7 +83,8 @@ def _guess(lines: Sequence[str], options: ReadOptions) -> tuple[str, bool]:
         return (best if scores[best] else ","), False
     # Each line reads as one number too: 1,5 or 1 250.
     widths = Counter(map(len, records[best]))
-    headless = bool(records[best]) and all(map(is_number, records[best][0]))
+    top = records[best][0] if records[best] else []
+    headless = any(map(is_number, top)) and all(is_number(cell) or is_missing(cell) for cell in top)
     named_in_two = any(len(record) > 1 and not any(map(is_number, record)) for record in records[best])
     if scores[best] and best != options.decimal and (named_in_two or (headless and len(widths) == 1)):
         return best, headless and is_number(lines[0].strip())
