@@ -23,6 +23,13 @@ class WarmUp:
         threading.Thread(target=self._run, name="warm-up", daemon=True).start()
 
     def _run(self) -> None:
+        try:
+            self._load()
+        finally:
+            # After a failure, which the log shows, nobody should be left waiting.
+            self.finished = True
+
+    def _load(self) -> None:
         for name, method in METHODS.items():
             method.warm_up()
             self.ready_methods.append(name)
@@ -32,7 +39,6 @@ class WarmUp:
         # numba leaves so many objects that each full collection would stall all requests for 100 ms.
         gc.collect()
         gc.freeze()
-        self.finished = True
 
 
 def _read_a_table() -> None:

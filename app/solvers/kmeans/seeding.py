@@ -8,9 +8,13 @@ from numpy.random import Generator
 from app.model import Floats, Ints
 from app.solvers.compiled import TILE, compiled
 from app.solvers.kmeans.empty import too_close
+from app.solvers.kmeans.lanes import prefetch
 from app.solvers.kmeans.nearest import nearest, tile_distances
-from app.solvers.parallel import over_blocks
-from app.solvers.points import Points, aligned
+from app.solvers.parallel import claim, together
+from app.solvers.points import CACHE_LINE, Points, aligned
+
+_LINE = CACHE_LINE // 8
+_BLOCK_CELLS = 32_768
 
 
 @compiled("reassoc", borrows=True)
@@ -36,15 +40,25 @@ def _try_candidates(
     closest: Floats,
     left: Floats,
     scratch: Floats,
-    first: int,
-    stop: int,
+    ticket: Ints,
 ) -> None:
     """Bring `closest` up to the last pick; `left[c, t]` is the inertia that candidate c leaves in tile t."""
-    for t in range(first, stop):
-        _approach(tiles[t], pick, closest[t], scratch)
-        for candidate in range(len(candidates)):
-            tile_distances(tiles[t], candidates[candidate], scratch)
-            left[candidate, t] = _sum_of_minima(scratch, closest[t])
+    cells = tiles.shape[1] * TILE
+    share = -(-cells // (len(candidates) * _LINE)) * _LINE
+    block = 1 + _BLOCK_CELLS // cells
+    while True:
+        first = claim(ticket) * block
+        if first >= len(tiles):
+            return
+        for t in range(first, min(first + block, len(tiles))):
+            _approach(tiles[t], pick, closest[t], scratch)
+            for candidate in range(len(candidates)):
+                # Fetching the next tile a little at a time hides the wait for memory behind the arithmetic.
+                ahead = (t + 1) * cells + candidate * share
+                for place in range(ahead, ahead + share, _LINE):
+                    prefetch(tiles, place)
+                tile_distances(tiles[t], candidates[candidate], scratch)
+                left[candidate, t] = _sum_of_minima(scratch, closest[t])
 
 
 @compiled()
@@ -95,13 +109,13 @@ def plus_plus(points: Points, k: int, rng: Generator) -> Ints:
 
 
 def _inertia_left(points: Points, pick: Floats, candidates: Floats, closest: Floats) -> Floats:
-    left = np.empty((len(candidates), len(points.tiles)))
-    over_blocks(
-        lambda first, stop: _try_candidates(
-            points.tiles, pick, candidates, closest, left, aligned((TILE,), np.float64), first, stop
+    left, ticket = np.empty((len(candidates), len(points.tiles))), np.zeros(1, np.int64)
+    together(
+        lambda: _try_candidates(
+            points.tiles, pick, candidates, closest, left, aligned((TILE,), np.float64), ticket
         ),
-        len(points.tiles),
         points.count * candidates.size,
+        len(points.tiles),
     )
     return left
 
