@@ -15,7 +15,19 @@ from pathlib import Path
 
 from benchmarks.harness import ROOT, Options, Section
 
-NAMES = ("kmeans", "optima", "mixture", "tables", "descent", "page", "server", "calls", "classroom", "kills")
+NAMES = (
+    "kmeans",
+    "optima",
+    "mixture",
+    "tables",
+    "descent",
+    "page",
+    "server",
+    "calls",
+    "classroom",
+    "kills",
+    "limits",
+)
 REPORT = ROOT / "docs" / "performance.md"
 _PACKAGES = ("numpy", "numba", "scikit-learn", "scikit-learn-intelex", "faiss-cpu", "bkmeans", "pandas")
 
