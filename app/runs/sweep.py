@@ -12,9 +12,10 @@ from app.model import Input, Progress
 from app.notes import Note
 from app.runs import solving
 from app.runs.lab import Lab
-from app.runs.optima import end_of, has_collapsed, part_of, restarted, searched_start
+from app.runs.optima import end_of, part_of, restarted, searched_start
 from app.runs.steps import Step
 from app.runs.view import View
+from app.solvers.clustering import DEGENERATE
 from app.solvers.kmeans.nearest import nearest
 from app.solvers.protocol import Status
 from app.solvers.silhouette import EXACT_ROWS, Silhouette, silhouette
@@ -58,7 +59,7 @@ def fits(view: View, ks: range, effort: str, progress: Progress) -> list[Fit]:
         share = part_of(progress, index / len(ks), (index + 1) / len(ks), f"Fitting k = {k}")
         fit, end = _fit(restarted(view, k), smaller, effort, share)
         found.append(fit)
-        smaller = end if fit.sound else None
+        smaller = end if _is_comparable(end) else None
     return found
 
 
@@ -68,7 +69,7 @@ def _fit(fresh: View, smaller: View | None, effort: str, progress: Progress) -> 
     if smaller and _cost(end) > _cost(smaller):
         for rival_start in _grown_starts(smaller):
             rival = end_of(fresh, rival_start, progress)
-            if _is_sound(rival) and _cost(rival) < _cost(end):
+            if _is_comparable(rival) and _cost(rival) < _cost(end):
                 start, end = rival_start, rival
     width, report = silhouette_of(end, part_of(progress, _SEARCHING, 1, "")), end.report()
     k, grown = report["settings"]["k"], start is not searched
@@ -103,9 +104,14 @@ def _cost(end: View) -> float:
     return np.inf if end.step.state.J is None else end.step.state.J
 
 
-def _is_sound(end: View) -> bool:
+def _is_comparable(end: View) -> bool:
+    """Whether its J means anything."""
     state = end.step.state
-    return state.status is not Status.DIVERGED and not has_collapsed(state)
+    return state.status is not Status.DIVERGED and all(note.code not in DEGENERATE for note in state.notes)
+
+
+def _is_sound(end: View) -> bool:
+    return _is_comparable(end) and all(note.code != "coincident" for note in end.step.state.notes)
 
 
 def summary(found: list[Fit], extras: list[dict[str, Any]]) -> dict[str, Any]:
@@ -138,12 +144,15 @@ def summary(found: list[Fit], extras: list[dict[str, Any]]) -> dict[str, Any]:
 def _suggestion(found: list[Fit]) -> tuple[int | None, str]:
     sound = [fit for fit in found if fit.sound]
     if not sound:
-        return None, "Every fit has collapsed or diverged; try smaller values of k, or other settings."
+        return (
+            None,
+            "No fit is sound, as the notes of each run explain; try smaller values of k, or other settings.",
+        )
     if bics := {fit.k: fit.bic for fit in sound if fit.bic is not None}:
         k = min(bics, key=bics.__getitem__)
         reason = f"k = {k} has the lowest BIC, which weighs the likelihood against the number of parameters."
         if len(sound) < len(found):
-            reason += " Collapsed fits are left out."
+            reason += " Fits with collapsed, sliced or coinciding components are left out."
     else:
         widths = {fit.k: width for fit in sound if (width := fit.silhouette.silhouette) is not None}
         if not widths:

@@ -14,6 +14,9 @@ from app.model import Floats, Input, Labels, Progress, Seed
 from app.solvers.points import Points
 from app.solvers.protocol import AnySolver, Move, ParamsT, Phase, Solver, StartT, State
 
+# The codes of the notes that mark a fit whose objective is no measure of its worth.
+DEGENERATE = frozenset({"collapsed", "flat-slice"})
+
 
 class ClusterSettings(Input):
     k: Annotated[int, Field(ge=1, le=MAX_K, description="The number of clusters.")] = 3
@@ -125,3 +128,16 @@ class ClusterSolver(Solver[ClusterSettingsT, StartT, ParamsT]):
 
 
 AnyClusterSolver = ClusterSolver[Any, Any, Any]
+
+
+def without_false_rise(value: float, before: float | None, relative: float, absolute: float = 0.0) -> float:
+    """A rise in the last digits is rounding. A real one is left for all to see."""
+    if before is not None and before < value <= before + relative * abs(before) + absolute:
+        return before
+    return value
+
+
+def is_array(value: object, kind: type, shape: tuple[int, ...], low: float, high: float) -> bool:
+    """Whether a value read from a user's file is such an array, with all its numbers within the bounds."""
+    fits = isinstance(value, np.ndarray) and value.dtype == kind and value.shape == shape
+    return fits and bool(((np.asarray(value) >= low) & (np.asarray(value) <= high)).all())

@@ -7,10 +7,12 @@ from scipy.special import logsumexp, xlogy
 from scipy.stats import multivariate_normal
 
 from app.data.published import example_table
+from app.model import no_progress
 from app.solvers.driver import begin, descend
 from app.solvers.mixture.schema import MixtureSettings, MixtureStart
 from app.solvers.mixture.solver import Mixture
 from app.solvers.points import Points
+from app.solvers.protocol import Status
 
 FITTED_FORMS = ["full", "tied", "diag", "tied-diag", "spherical", "tied-spherical"]
 FORMS = [*FITTED_FORMS, "fixed"]
@@ -31,6 +33,18 @@ def run(solver, iterations=1000, **start):
     """Every state, the start included."""
     first = begin(solver, MixtureStart(**{name: np.asarray(value).tolist() for name, value in start.items()}))
     return [first, *descend(solver, first, iterations)]
+
+
+def fit(rows, thorough=False, **settings):
+    solver = mixture(rows, **settings)
+    *_, last = descend(solver, begin(solver, solver.search(thorough, no_progress)), 1000)
+    assert last.status is Status.CONVERGED
+    return solver, last
+
+
+def assert_never_rises(states):
+    values = [state.J for state in states[1:]]
+    assert values == sorted(values, reverse=True)
 
 
 def report(solver, state):

@@ -13,6 +13,7 @@ from tests.mixture.support import (
     FORMS,
     SWITCHES,
     A,
+    assert_never_rises,
     blobs,
     codes,
     matrices,
@@ -20,11 +21,6 @@ from tests.mixture.support import (
     report,
     run,
 )
-
-
-def assert_never_rises(states):
-    values = [state.J for state in states[1:]]
-    assert values == sorted(values, reverse=True)
 
 
 @pytest.mark.parametrize("form", FITTED_FORMS)

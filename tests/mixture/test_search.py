@@ -4,17 +4,7 @@ import numpy as np
 import pytest
 
 from app.errors import Cancelled
-from app.model import no_progress
-from app.solvers.driver import begin, descend
-from app.solvers.protocol import Status
-from tests.mixture.support import AS_KMEANS, FORMS, blobs, codes, mixture, published, report, run
-
-
-def fit(rows, thorough=False, **settings):
-    solver = mixture(rows, **settings)
-    *_, last = descend(solver, begin(solver, solver.search(thorough, no_progress)), 1000)
-    assert last.status is Status.CONVERGED
-    return solver, last
+from tests.mixture.support import AS_KMEANS, FORMS, blobs, codes, fit, mixture, published, report, run
 
 
 # From the BIC tables in mclust's reference pages, and the best of Rmixmod, EMCluster and mixtools.

@@ -1,7 +1,7 @@
 """k-means as a Solver: freeze the labels, then move each centroid to the bottom of its parabola."""
 
 from dataclasses import replace
-from functools import cached_property
+from functools import cached_property, partial
 from typing import Any
 
 import numpy as np
@@ -10,7 +10,7 @@ from app.errors import BadInput
 from app.model import Floats, Labels, Progress, no_progress
 from app.notes import Note
 from app.solvers import silhouette
-from app.solvers.clustering import ClusterSolver, Explanation, Objective, Slice
+from app.solvers.clustering import ClusterSolver, Explanation, Objective, Slice, is_array, without_false_rise
 from app.solvers.driver import begin, descend
 from app.solvers.kmeans import gradient
 from app.solvers.kmeans.empty import relocate_empty
@@ -29,6 +29,7 @@ KMeansState = State[KMeansParams]
 
 _ROUNDING = 1e-14
 _SLICE = np.arange(-8, 33) / 16
+_steadied = partial(without_false_rise, relative=_ROUNDING)
 
 
 class KMeans(ClusterSolver[KMeansSettings, KMeansStart, KMeansParams]):
@@ -59,7 +60,7 @@ class KMeans(ClusterSolver[KMeansSettings, KMeansStart, KMeansParams]):
             changed = self.lloyd.assign(centroids)
         rule, sizes = self.settings.update_rule, totals.sizes
         step = None if rule == "mean" else gradient.step_size(self.settings, totals, state.iteration)
-        inertia = _without_false_rise(totals.inertia(centroids), before.inertia)
+        inertia = _steadied(totals.inertia(centroids), before.inertia)
         params = KMeansParams(centroids, centroids, sizes, inertia, changed, step, before.overshoots)
         converged = (
             state.phase is Phase.UPDATE
@@ -73,7 +74,7 @@ class KMeans(ClusterSolver[KMeansSettings, KMeansStart, KMeansParams]):
     def update(self, state: KMeansState) -> Move[KMeansParams]:
         before, totals = state.params, self.lloyd.totals
         moved, notes = self._moved(state)
-        inertia = _without_false_rise(totals.inertia(moved), before.inertia)
+        inertia = _steadied(totals.inertia(moved), before.inertia)
         overshoots, status = before.overshoots, Status.RUNNING
         if before.step_size and before.inertia is not None and inertia >= before.inertia * (1 - _ROUNDING):
             overshot = before.step_size >= gradient.stable_limit(totals.sizes)
@@ -103,7 +104,7 @@ class KMeans(ClusterSolver[KMeansSettings, KMeansStart, KMeansParams]):
         totals, centroids, count = self._totals(state), state.params.centroids, self.points.count
         if totals is None:
             return Objective()
-        within = _without_false_rise(totals.inertia(totals.means(centroids)), state.params.inertia) / count
+        within = _steadied(totals.inertia(totals.means(centroids)), state.params.inertia) / count
         total = max(within, self.points.derived(_total_variance))
         distances = assigned_distances(self.points, totals.labels, centroids)
         return Objective(
@@ -139,7 +140,7 @@ class KMeans(ClusterSolver[KMeansSettings, KMeansStart, KMeansParams]):
         objective = [self.lloyd.settle(_bounded(centroids + t * direction), 0).inertia / count for t in ts]
         return Slice(
             t=ts.tolist(),
-            objective=list(map(_without_false_rise, objective, surrogate)),
+            objective=list(map(_steadied, objective, surrogate)),
             surrogate=list(surrogate),
             minimum=minimum,
         )
@@ -152,8 +153,7 @@ class KMeans(ClusterSolver[KMeansSettings, KMeansStart, KMeansParams]):
             and assigned == (state.phase in (Phase.ASSIGN, Phase.UPDATE))
             and assigned == (params.sizes is not None) == (params.inertia is not None)
             and (params.assigned is None or self._fits(params.assigned))
-            and (params.sizes is None or _is_array(params.sizes, np.int64, (k,)))
-            and (params.sizes is None or 0 <= params.sizes.min() <= params.sizes.max() <= self.points.count)
+            and (params.sizes is None or is_array(params.sizes, np.int64, (k,), 0, self.points.count))
             and (params.sizes is None or params.sizes.sum() == self.points.count)
             and all(_is_size(value, float) for value in (params.inertia, params.step_size))
             and all(_is_size(value, int) for value in (params.changed, params.overshoots))
@@ -216,26 +216,16 @@ class KMeans(ClusterSolver[KMeansSettings, KMeansStart, KMeansParams]):
         return moved, relocate_empty(self.points, totals.labels, totals.sizes, centroids, moved)
 
     def _fits(self, centroids: Floats) -> bool:
-        shape = (self.settings.k, self.points.dims)
-        return _is_array(centroids, np.float64, shape) and bool((np.abs(centroids) <= LARGEST).all())
+        return is_array(centroids, np.float64, (self.settings.k, self.points.dims), -LARGEST, LARGEST)
 
 
 def _total_variance(points: Points) -> float:
     return float(nearest(points, points.derived(overall_mean))[1].mean())
 
 
-def _without_false_rise(value: float, before: float | None) -> float:
-    """A rise in the last digits is rounding. A real one is left for all to see."""
-    return before if before is not None and before < value <= before * (1 + _ROUNDING) else value
-
-
 def _bounded(centroids: Floats) -> Floats:
     """A runaway step stops where its square is still a number."""
     return centroids.clip(-LARGEST, LARGEST)
-
-
-def _is_array(value: object, kind: type, shape: tuple[int, ...]) -> bool:
-    return isinstance(value, np.ndarray) and value.dtype == kind and value.shape == shape
 
 
 def _is_size(value: object, kind: type) -> bool:

@@ -85,11 +85,11 @@ class EM:
         notes = relocate_empty(self.points, expectation.labels, staying.astype(np.int64), before.means, means)
         return Maximum(replace(best, means=means, residues=best.residues * staying[:, None]), moments, notes)
 
-    def collapsed(self, expectation: Expectation) -> NDArray[np.bool_]:
-        counts = expectation.moments.counts
+    def is_starved(self, expectation: Expectation) -> NDArray[np.bool_]:
+        """Which components hold too few points for their parameters."""
         # With equal weights and equal covariances, a component that is empty now is moved and lives on.
         revivable = self.settings.equal_weights and (self.settings.tied or self.settings.fixed)
-        return self.family.collapsed(expectation.components, counts + revivable)
+        return self.family.is_starved(expectation.moments.counts + revivable)
 
     def from_partition(self, centroids: Floats) -> Components:
         """The best fit to the clusters of these centroids."""
@@ -99,20 +99,22 @@ class EM:
         broad = self.family.around(centroids)
         moments = expect(self.points, broad, True, labels=labels).moments
         fit = self._likeliest(broad, moments)
-        return self.revived(fit, self.family.collapsed(fit, moments.counts))
+        return self.revived(
+            fit, self.family.is_starved(moments.counts) | (self.family.flatness(fit.factors) > 0)
+        )
 
-    def revived(self, components: Components, collapsed: NDArray[np.bool_]) -> Components:
+    def revived(self, components: Components, spikes: NDArray[np.bool_]) -> Components:
         """A start in which no component is dead or a spike, since EM never undoes either."""
         weights = components.weights
         if not weights.all():
             weights = np.maximum(weights, 1 / self.points.count)
             weights /= weights.sum()
         factors = components.factors
-        if collapsed.any():
+        if spikes.any():
             typical = stack.pooled(factors, weights)
-            if self.family.is_flat(typical).any():
+            if self.family.flatness(typical).any():
                 typical = self.family.around(components.means).factors
-            factors = np.where(collapsed[:, None, None], typical, factors)
+            factors = np.where(spikes[:, None, None], typical, factors)
         means, residues = components.means, components.residues * (not self.by_distance)
         return self.family.nearest(Components(weights, means, factors, residues))
 

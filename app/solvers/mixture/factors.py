@@ -80,6 +80,17 @@ def pooled(factors: Floats, weights: Floats) -> Floats:
     return deviations(side_by_side)[:, :, None] if is_diagonal(factors) else triangular(side_by_side)
 
 
+def blended(left: Floats, right: Floats) -> Floats:
+    """The factors of the means of two stacks of covariances. `right` may be a stack of one."""
+    side_by_side = np.concatenate(np.broadcast_arrays(left, right), axis=2) / np.sqrt(2)
+    return deviations(side_by_side)[:, :, None] if is_diagonal(left) else triangular(side_by_side)
+
+
+def lines(vectors: Floats, like: Floats) -> Floats:
+    """The factors of covariances that have width along these vectors alone."""
+    return vectors[:, :, None] * np.eye(1, like.shape[2])
+
+
 def clipped(factors: Floats, low: float, high: float) -> Floats:
     """The likeliest covariances whose standard deviations along all axes lie within these bounds."""
     if is_diagonal(factors):

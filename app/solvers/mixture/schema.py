@@ -83,7 +83,7 @@ class MixtureParams:
     log_likelihood: float
     # The J that an assign at these parameters gives.
     objective: float
-    # 1 for each component that an update has left collapsed.
+    # The Fault, if any, that an update has left each component with.
     collapsed: Ints
     assigned_weights: Floats | None = None
     assigned_means: Floats | None = None

@@ -12,6 +12,7 @@ from app.solvers.mixture.climb import Climb
 from app.solvers.mixture.components import Components
 from app.solvers.mixture.em import EM
 from app.solvers.mixture.expectation import Expectation, work_per_point
+from app.solvers.mixture.faults import Fault, faults_of, needs_reviving, stray_rows, stretched
 from app.solvers.mixture.proposals import fresh_starts, rearrangements
 
 # Work is counted in multiply-adds. This is what an iteration costs on no points at all.
@@ -21,6 +22,7 @@ _THOROUGH = 6
 # Past this, an iteration of the race sees a sample, of at least so many points for each parameter.
 _SAMPLE_WORK = 2e7
 _POINTS_PER_PARAMETER = 10
+_SAMPLED_STRAYS = 10
 _FRESH_STARTS = 24
 _REARRANGEMENTS = 8
 _FINAL_ADVANCES = 100
@@ -28,8 +30,8 @@ _FINAL_ADVANCES = 100
 # within so many standard deviations of the host's typical radius.
 _FEW, _THIN, _INSIDE = 3, 0.1, 3
 
-_SOUND, _SLIVER, _COLLAPSED = range(3)
-Rank = tuple[int, float]
+# Whether a component is redundant, how many rest on too few points, whether one is a slice, or a sliver.
+Flaws = tuple[bool, int, bool, bool]
 
 
 def best_components(em: EM, thorough: bool, progress: Progress) -> Components:
@@ -56,8 +58,8 @@ class _Search:
         while self.spent < self.budget and failures < self.effort * (1 + self.em.settings.k // 3):
             changes = rearrangements(self.em, best.at.components, self.rng)
             rival = self._race(itertools.islice(changes, _REARRANGEMENTS), "Rearranging the best fit")
-            fault, J = _rank(rival)
-            better = (fault, J + 1e-3 / self.em.points.count) < _rank(best)
+            flaws, J = _rank(rival)
+            better = (flaws, J + 1e-3 / self.em.points.count) < _rank(best)
             best, failures = (rival, 0) if better else (best, failures + 1)
         return self._polish(best)
 
@@ -81,7 +83,7 @@ class _Search:
         for climb in running + dropped:
             self._advance(climb, _FINAL_ADVANCES if self.spent < self.budget else advances, doing)
             finished.append(climb)
-            if _rank(climb)[0] == _SOUND or self.spent > 2 * self.budget:
+            if not any(_rank(climb)[0]) or self.spent > 2 * self.budget:
                 break
         return min(finished, key=_rank)
 
@@ -99,7 +101,7 @@ class _Search:
     def _polish(self, best: Climb) -> Components:
         """Leap most of the way on all the points, so that the recorded run has little left to do."""
         if self.em is not self.whole:
-            start = self.whole.revived(best.at.components, self.em.collapsed(best.at))
+            start = self.whole.revived(best.at.components, needs_reviving(faults_of(self.em, best.at)))
             best = Climb(self.whole, self.whole.expect(start))
         for advance in range(_FINAL_ADVANCES):
             if best.settled:
@@ -118,17 +120,22 @@ class _Search:
         size = int(max(_SAMPLE_WORK / self._work_per_point, enough) * math.sqrt(self.effort))
         if 2 * size > points.count:
             return self.whole
-        sample = points.take(np.sort(self.rng.choice(points.count, size, replace=False)))
+        # One stray value can wreck a fit that never saw it.
+        strays = points.derived(stray_rows)[:_SAMPLED_STRAYS]
+        sample = points.take(np.union1d(self.rng.choice(points.count, size, replace=False), strays))
         if sample.distinct(settings.k) < settings.k:
             return self.whole
         return EM(settings.model_copy(update={"variance": self.whole.family.variance}), sample)
 
 
-def _rank(climb: Climb) -> Rank:
-    """Sound fits come first and collapsed ones last, whatever their likelihood."""
+def _rank(climb: Climb) -> tuple[Flaws, float]:
+    """Sound fits come first, whatever their likelihood. Last come those with fewer than k real components."""
     em, at = climb.em, climb.at
-    fault = _COLLAPSED if em.collapsed(at).any() else _SLIVER if _has_sliver(em, at) else _SOUND
-    return fault, at.objective
+    faults = faults_of(em, at)
+    collapsed = faults == Fault.COLLAPSED
+    redundant = Fault.COINCIDENT in faults or not at.sizes[collapsed].all()
+    unsupported = int(collapsed.sum()) + stretched(em.family, at)
+    return (redundant, unsupported, Fault.FLAT_SLICE in faults, _has_sliver(em, at)), at.objective
 
 
 def _has_sliver(em: EM, at: Expectation) -> bool:

@@ -11,7 +11,7 @@ from numpy.typing import NDArray
 from app.errors import BadInput
 from app.model import Floats, Labels, Progress
 from app.notes import Note
-from app.solvers.clustering import ClusterSolver, Explanation, Objective, Slice
+from app.solvers.clustering import ClusterSolver, Explanation, Objective, Slice, without_false_rise
 from app.solvers.compiled import TILE
 from app.solvers.driver import begin, descend
 from app.solvers.kmeans.nearest import nearest, squared_distances
@@ -20,6 +20,7 @@ from app.solvers.mixture import steps
 from app.solvers.mixture.components import Components
 from app.solvers.mixture.em import EM
 from app.solvers.mixture.expectation import blended, responsibilities, work_per_point
+from app.solvers.mixture.faults import faults_of, needs_reviving
 from app.solvers.mixture.schema import MixtureParams, MixtureReport, MixtureSettings, MixtureStart
 from app.solvers.mixture.search import best_components
 from app.solvers.mixture.starts import FoundStart, starting_components
@@ -28,7 +29,8 @@ from app.solvers.points import Points
 from app.solvers.protocol import AnySolver, Move, State, Status
 from app.solvers.scaling import Scaling
 
-_ROUNDING = 1e-10
+# J's rounding, and what each unit of a covariance's elongation adds to it.
+_ROUNDING, _THIN_ROUNDING = 1e-10, 1e-15
 # Responsibilities in one batch of rows.
 _BATCH = 2**19
 # A slice takes a pass for each t, so large jobs get fewer.
@@ -71,7 +73,7 @@ class Mixture(ClusterSolver[MixtureSettings, MixtureStart, MixtureParams]):
         )
         return Move(
             params,
-            _without_false_rise(now.objective, state.J),
+            self._steadied(now.objective, state.J, now.components),
             Status.CONVERGED if converged else Status.RUNNING,
             steps.notes(params, self.points.scaling),
         )
@@ -91,13 +93,13 @@ class Mixture(ClusterSolver[MixtureSettings, MixtureStart, MixtureParams]):
             residues=best.residues,
             log_likelihood=ahead.log_likelihood,
             objective=ahead.objective,
-            collapsed=self.em.collapsed(ahead).astype(np.int64),
+            collapsed=faults_of(self.em, ahead),
             gain=now.objective - ahead.objective,
             changed=None,
             shares=shares,
         )
         notes = maximum.notes + steps.notes(params, self.points.scaling)
-        return Move(params, _without_false_rise(float(shares.sum()), state.J), notes=notes)
+        return Move(params, self._steadied(float(shares.sum()), state.J, best), notes=notes)
 
     def resume(self, earlier: AnySolver, state: State[Any]) -> Move[MixtureParams]:
         assert isinstance(earlier, ClusterSolver)
@@ -112,7 +114,9 @@ class Mixture(ClusterSolver[MixtureSettings, MixtureStart, MixtureParams]):
         with np.errstate(over="ignore"):
             factors = (kept.factors * (old.scale / new.scale)[:, None]).clip(-1e150, 1e150)
         carried = Components(kept.weights, means, factors, kept.residues * (not rescaled))
-        return self._start(self.em.revived(self.em.family.nearest(carried), state.params.collapsed > 0))
+        return self._start(
+            self.em.revived(self.em.family.nearest(carried), needs_reviving(state.params.collapsed))
+        )
 
     def search(self, thorough: bool, progress: Progress) -> MixtureStart:
         return FoundStart(components=best_components(self.em, thorough, progress))
@@ -182,7 +186,7 @@ class Mixture(ClusterSolver[MixtureSettings, MixtureStart, MixtureParams]):
             bound = float(now.shares(there, maximum.moments if t else now.moments).sum())
             surrogate.append(_finite(bound))
             try:
-                objective.append(_without_false_rise(self.em.objective(there), bound))
+                objective.append(self._steadied(self.em.objective(there), bound, there))
             except BadInput:
                 objective.append(None)
         return Slice(t=ts.tolist(), objective=objective, surrogate=surrogate, minimum=1.0)
@@ -227,6 +231,12 @@ class Mixture(ClusterSolver[MixtureSettings, MixtureStart, MixtureParams]):
         )
         return Move(params, notes=notes + steps.notes(params, self.points.scaling))
 
+    def _steadied(self, J: float, before: float | None, components: Components) -> float:
+        if before is None or before >= J:
+            return J
+        thin = _THIN_ROUNDING * self.em.family.elongation(components.factors)
+        return without_false_rise(J, before, relative=_ROUNDING, absolute=_ROUNDING + thin)
+
     def _predicted(self, components: Components, rows: Floats) -> tuple[Labels, Floats]:
         points = Points.unchecked(rows)
         labels = nearest(points, components.means.copy())[0] if self.em.by_distance else None
@@ -235,9 +245,3 @@ class Mixture(ClusterSolver[MixtureSettings, MixtureStart, MixtureParams]):
 
 def _finite(value: float) -> float | None:
     return float(value) if math.isfinite(value) else None
-
-
-def _without_false_rise(value: float, before: float | None) -> float:
-    """A rise in the last digits is rounding. A real one is left for all to see."""
-    rounding = before is not None and before < value <= before + _ROUNDING * max(1, abs(before))
-    return before if before is not None and rounding else value

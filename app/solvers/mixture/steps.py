@@ -7,9 +7,11 @@ import numpy as np
 
 from app.model import Floats
 from app.notes import Note
+from app.solvers.clustering import is_array
 from app.solvers.mixture import factors as stack
 from app.solvers.mixture.components import Components
-from app.solvers.mixture.family import FLOOR, Family
+from app.solvers.mixture.family import Family
+from app.solvers.mixture.faults import Fault
 from app.solvers.mixture.schema import MixtureParams, MixtureSettings
 from app.solvers.protocol import Phase, State
 from app.solvers.scaling import LARGEST, Scaling
@@ -17,6 +19,28 @@ from app.solvers.scaling import LARGEST, Scaling
 MixtureState = State[MixtureParams]
 
 _NAMED = 5
+_CURE = "Try a new start, a smaller k or a simpler covariance form."
+_DEAD = f"has lost all its points, and with next to no weight it cannot win any back. {_CURE}"
+_FLAT = (
+    "has no width in some direction, as when its points all share one column's value, so the log-likelihood "
+    "and BIC depend on the least width allowed."
+)
+_NOTES = {
+    Fault.COLLAPSED: (
+        "collapsed",
+        f"has shrunk onto too few distinct points, so this fit and its log-likelihood mean little. {_CURE}",
+    ),
+    Fault.FLAT_GROUP: ("flat-group", f"{_FLAT} It stands apart in other directions too."),
+    Fault.FLAT_SLICE: (
+        "flat-slice",
+        f"{_FLAT} Little else sets it apart. Leave out columns with few values, or try a spherical form.",
+    ),
+    Fault.COINCIDENT: (
+        "coincident",
+        "is nearly a copy of another, so in effect there are fewer than k. If they do not part, try a new "
+        "start, a smaller k or, with the fixed form, a smaller variance.",
+    ),
+}
 
 
 def current(params: MixtureParams) -> Components:
@@ -37,17 +61,14 @@ def assigned(params: MixtureParams) -> Components | None:
 
 def notes(params: MixtureParams, scaling: Scaling) -> tuple[Note, ...]:
     found = []
-    empty = params.weights * params.count < 0.5
-    for which, fault in (
-        (empty, "lost all its points, and with next to no weight it cannot win any back"),
-        (~empty, "shrunk onto too few distinct points, so this fit and its log-likelihood mean little"),
-    ):
-        numbers = [str(index + 1) for index in np.flatnonzero(params.collapsed * which)]
+    dead = (params.collapsed == Fault.COLLAPSED) & (params.weights * params.count < 0.5)
+    kinds = [((params.collapsed == fault) & ~dead, *note) for fault, note in _NOTES.items()]
+    for which, code, predicate in [(dead, "collapsed", _DEAD), *kinds]:
+        numbers = [str(index + 1) for index in np.flatnonzero(which)]
         if numbers:
             named = ", ".join(numbers[:_NAMED]) + (", …" if len(numbers) > _NAMED else "")
             subject = f"Component {named}" if len(numbers) == 1 else f"Each of components {named}"
-            cure = "Try a new start, a smaller k or a simpler covariance form."
-            found.append(Note("collapsed", f"{subject} has {fault}. {cure}"))
+            found.append(Note(code, f"{subject} {predicate}"))
     with np.errstate(over="ignore"):
         widths = stack.deviations(params.factors) * scaling.scale
     if widths.max() > 1e154 or widths.min() < 1e-154:
@@ -75,7 +96,7 @@ def report(settings: MixtureSettings, state: MixtureState, scaling: Scaling) -> 
         "gap": None if state.J is None else max(state.J - params.objective, 0.0),
         "bic": parameters * math.log(params.count) - 2 * params.log_likelihood,
         "parameters": parameters,
-        "collapsed": np.flatnonzero(params.collapsed),
+        "collapsed": np.flatnonzero(params.collapsed == Fault.COLLAPSED),
     }
 
 
@@ -107,32 +128,27 @@ def is_sound(state: MixtureState, family: Family) -> bool:
         and all(_is_number(value) for value in (params.log_likelihood, params.objective))
         and all(value is None or _is_number(value) for value in (params.gain, params.entropy))
         and (params.changed is None or (type(params.changed) is int and 0 <= params.changed <= count))
-        and _is_array(params.collapsed, np.int64, (k,), 0, 1)
-        and (params.sizes is None or _is_array(params.sizes, np.int64, (k,), 0, count))
-        and (params.shares is None or _is_array(params.shares, np.float64, (k,), -1e308, 1e308))
+        and is_array(params.collapsed, np.int64, (k,), 0, max(Fault))
+        and (params.sizes is None or is_array(params.sizes, np.int64, (k,), 0, count))
+        and (params.shares is None or is_array(params.shares, np.float64, (k,), -1e308, 1e308))
     )
 
 
 def _is_allowed(components: Components, family: Family) -> bool:
     k, dims, factors = family.settings.k, family.points.dims, components.factors
     if not (
-        _is_array(components.weights, np.float64, (k,), 0, 1)
+        is_array(components.weights, np.float64, (k,), 0, 1)
         and abs(components.weights.sum() - 1) < 1e-9
-        and _is_array(components.means, np.float64, (k, dims), -LARGEST, LARGEST)
-        and _is_array(components.residues, np.float64, (k, dims), -LARGEST, LARGEST)
-        and _is_array(factors, np.float64, (k, dims, family.width), -1e151, 1e151)
+        and is_array(components.means, np.float64, (k, dims), -LARGEST, LARGEST)
+        and is_array(components.residues, np.float64, (k, dims), -LARGEST, LARGEST)
+        and is_array(factors, np.float64, (k, dims, family.width), -1e151, 1e151)
         and (stack.diagonals(factors) > 1e-152).all()
     ):
         return False
     if family.settings.fixed:
         return bool((factors == factors.flat[0]).all())
     triangular = stack.is_diagonal(factors) or not np.triu(factors, 1).any()
-    return triangular and bool(stack.widths(factors / family.scales).min() > FLOOR / 2)
-
-
-def _is_array(value: object, kind: type, shape: tuple[int, ...], low: float, high: float) -> bool:
-    fits = isinstance(value, np.ndarray) and value.dtype == kind and value.shape == shape
-    return fits and bool(((np.asarray(value) >= low) & (np.asarray(value) <= high)).all())
+    return triangular and bool(stack.widths(factors / family.floors).min() > 0.5)
 
 
 def _is_number(value: object) -> bool:
