@@ -5,12 +5,14 @@ import gc
 import os
 import socket
 import sys
+import warnings
 import webbrowser
 from collections.abc import Iterable, Sequence
 from functools import partial
 from typing import Any
 
 from pydantic import ValidationError
+from pydantic.warnings import UnsupportedFieldAttributeWarning
 
 from app import __version__
 from app.config import Config
@@ -154,4 +156,6 @@ def _worker_app(config: Config) -> Any:
     sys.setswitchinterval(0.001)
     # A JSON body of a million points is a million lists, and the default would scan them again and again.
     gc.set_threshold(100_000)
+    # FastAPI mutes this one itself, but not thread-safely, so it would slip out while numba compiles.
+    warnings.simplefilter("ignore", UnsupportedFieldAttributeWarning)
     return create_app(config)

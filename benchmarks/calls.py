@@ -26,8 +26,8 @@ def measure(options: Options) -> list[Section]:
                 times.setdefault(name, []).append(statistics.median(each[name] for each in rounds))
     table = [[name, *map(ms, taken), f"{taken[2] / taken[1]:.1f}×"] for name, taken in times.items()]
     method = (
-        f"Over REST, on overlapping blobs with {_COLUMNS} columns and a text column, k = {_K}. Each figure is "
-        "the median of three first calls, each on new data. The last column is the cost of ten times the rows."
+        f"Over REST, on overlapping blobs with {_COLUMNS} columns and a text column, k = {_K}. Each "
+        "figure is the median of three first calls, on new data. Growth is the cost of ten times the rows."
     )
     return [Section("Every other call", method, ["call", *(f"{n:,} rows" for n in sizes), "growth"], table)]
 

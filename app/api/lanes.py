@@ -14,6 +14,7 @@ from fastapi import Depends, Request
 from app.errors import Busy
 from app.runs.lab import Lab
 from app.runs.view import View
+from app.store.database import refusing_a_full_disk
 
 Result = TypeVar("Result")
 
@@ -51,7 +52,9 @@ class Lanes:
         lane.free_places -= 1
         try:
             async with nullcontext() if turn is None else self._turns.setdefault(turn, asyncio.Lock()):
-                return await asyncio.get_running_loop().run_in_executor(lane.pool, job)
+                return await asyncio.get_running_loop().run_in_executor(
+                    lane.pool, refusing_a_full_disk()(job)
+                )
         finally:
             lane.free_places += 1
 

@@ -9,6 +9,7 @@ from app.runs import actions
 from app.runs.steps import Step, unstarted
 from app.runs.view import View
 from app.solvers import driver
+from app.solvers.clustering import DEGENERATE
 from app.solvers.protocol import Phase, State
 
 # Roughly the passes over the data that a fit takes.
@@ -44,7 +45,7 @@ def end_of(view: View, start: Input | None, progress: Progress) -> View:
 
 
 def has_collapsed(state: State[Any]) -> bool:
-    return any(note.code == "collapsed" for note in state.notes)
+    return any(note.code in DEGENERATE for note in state.notes)
 
 
 def part_of(progress: Progress, first: float, last: float, doing: str) -> Progress:

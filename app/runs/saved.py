@@ -20,7 +20,7 @@ from app.runs.lab import Lab
 from app.runs.steps import Step
 from app.runs.view import View
 from app.store import runs
-from app.store.database import FORMAT, new_id, refusing_a_full_disk
+from app.store.database import FORMAT, new_id
 from app.store.runs import Run
 
 _MOST_UNPACKED = 4 * MAX_UPLOAD_BYTES
@@ -44,7 +44,7 @@ def save(lab: Lab, run: str) -> Iterator[bytes]:
     """The file is complete, or refused, before its first chunk is asked for."""
     file = tempfile.TemporaryFile(dir=lab.database.folder)  # noqa: SIM115
     try:
-        with refusing_a_full_disk(), zipfile.ZipFile(file, "w", compresslevel=1) as archive:
+        with zipfile.ZipFile(file, "w", compresslevel=1) as archive:
             _pack(lab, run, archive)
             _check_size(archive)
         if file.tell() > MAX_UPLOAD_BYTES:

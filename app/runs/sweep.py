@@ -12,10 +12,9 @@ from app.model import Input, Progress
 from app.notes import Note
 from app.runs import solving
 from app.runs.lab import Lab
-from app.runs.optima import end_of, part_of, restarted, searched_start
+from app.runs.optima import end_of, has_collapsed, part_of, restarted, searched_start
 from app.runs.steps import Step
 from app.runs.view import View
-from app.solvers.clustering import DEGENERATE
 from app.solvers.kmeans.nearest import nearest
 from app.solvers.protocol import Status
 from app.solvers.silhouette import EXACT_ROWS, Silhouette, silhouette
@@ -107,7 +106,7 @@ def _cost(end: View) -> float:
 def _is_comparable(end: View) -> bool:
     """Whether its J means anything."""
     state = end.step.state
-    return state.status is not Status.DIVERGED and all(note.code not in DEGENERATE for note in state.notes)
+    return state.status is not Status.DIVERGED and not has_collapsed(state)
 
 
 def _is_sound(end: View) -> bool:

@@ -13,7 +13,7 @@ from pathlib import Path
 import apsw
 
 from app.errors import NotFound, OutOfTurn
-from app.store.database import Database, refusing_a_full_disk
+from app.store.database import Database
 
 _PARTIAL = ".partial"
 
@@ -56,9 +56,8 @@ class DatasetStore:
         """A folder that is gone afterwards, even after a kill, unless it has become a dataset."""
         partial = self._root / f"{name}{_PARTIAL}"
         try:
-            with refusing_a_full_disk():
-                partial.mkdir()
-                yield partial
+            partial.mkdir()
+            yield partial
         finally:
             self._settle(partial)
 

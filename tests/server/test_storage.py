@@ -64,8 +64,11 @@ def test_a_disk_that_takes_no_more_gives_a_clear_error_and_loses_nothing(tmp_pat
     def small_files():
         resource.setrlimit(resource.RLIMIT_FSIZE, (2**20, 2**20))
 
+    with open_client(tmp_path) as client:
+        big = Run.create(client, example="blobs", n=10**5)
     with serve(folder=tmp_path, preexec_fn=small_files) as limited:
         client = limited.client
+        refused(client.get(f"{big.path}/file"), 507)
         run = Run.create(client, example="blobs")
         assert "disk is full" in refused(
             client.post("/api/datasets", json={"example": "blobs", "n": 10**5}), 507
@@ -75,7 +78,7 @@ def test_a_disk_that_takes_no_more_gives_a_clear_error_and_loses_nothing(tmp_pat
         assert "disk is full" in refused(answers[-1], 507)
         last = [answer.json() for answer in answers if answer.is_success][-1]
         assert run.get() == last
-    assert len(list((tmp_path / "datasets").iterdir())) == 1
+    assert len(list((tmp_path / "datasets").iterdir())) == 2
     with open_client(tmp_path) as client:
         assert Run(client, last).step()["step"] == last["step"] + 1
 
