@@ -81,6 +81,7 @@ export function DataSection({ session }: { session: Session }) {
           </button>
         ))}
       </div>
+      {!current && state?.name && <p class="data-name" title={state.name}>{state.name}</p>}
       {current?.credit && <p class="credit">{current.credit}</p>}
       {current?.resizable && (
         <Slider

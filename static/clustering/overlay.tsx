@@ -5,17 +5,13 @@ import type { Explanation } from "../core/types.ts";
 import { ClusterBadge, Slots, useLoaded } from "../ui/index.ts";
 import { editable, toolOf } from "./editing.ts";
 import { editorOf } from "./editor.ts";
-
-const MOST_LISTED = 8;
+import { nearestFew } from "./nearest.ts";
 
 /** A point's squared distance to each centroid, or to the nearest few of many. */
 function Distances({ session, explanation }: { session: Session; explanation: Explanation }) {
   const { squared_distances: distances, nearest, label } = explanation;
   const { centroids, scale } = session.state.value!;
-  const listed = [...distances.keys()]
-    .sort((a, b) => (distances[a] ?? Infinity) - (distances[b] ?? Infinity))
-    .slice(0, MOST_LISTED)
-    .sort((a, b) => a - b);
+  const listed = nearestFew(distances);
   return (
     <table class="table">
       <thead>

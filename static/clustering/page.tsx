@@ -20,6 +20,7 @@ export function ClusteringPage({ session }: { session: Session }) {
   usePageSession(session);
   return (
     <Workbench
+      session={session}
       title="Clustering"
       setup={
         <>

@@ -30,7 +30,7 @@ export function MethodSection({ session }: { session: Session }) {
         value={state.settings.k}
         onChange={(k) => session.configure({ k })}
       />
-      <div class="start">
+      <div class="stack tight">
         <Select
           label="Start"
           options={starts}

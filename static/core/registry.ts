@@ -31,6 +31,9 @@ export interface Frame extends Rows {
 
 export type Slot<Props = unknown> = ComponentType<{ session: Session } & Props>;
 
+/** HTML over the plot. `quiet` asks it to leave out notes and banners. */
+export type OverlaySlot = Slot<{ quiet?: boolean }>;
+
 export interface CardLine {
   phase: Phase;
   /** A word or two, which the step button shows when this line is next. */
@@ -54,6 +57,8 @@ export interface Method {
   sentence(frame: Frame): string;
   /** The part of the plane to show at first. */
   home(frame: Frame): Home;
+  /** What the objective measures, said where its chart is still empty. */
+  objective?: string;
   /** How many earlier steps `frame.path` should hold at most. */
   memory(state: State): number;
   load?(state: State, session: Session, shown: Frame | null): Promise<Rows>;
@@ -65,8 +70,7 @@ export interface Method {
   series?: { field: string; label: string }[];
   interaction?(session: Session): Interaction;
   cure?(note: Note, session: Session): Cure | null;
-  /** HTML over the plot. */
-  Overlay?: Slot;
+  Overlay?: OverlaySlot;
   Settings?: Slot;
   /** Settings that stay folded until wanted. */
   Advanced?: Slot;
@@ -115,8 +119,8 @@ export interface Feature {
   RunActions?: Slot;
   /** Rows in the plot's View menu. */
   ViewOptions?: Slot;
-  /** HTML over the plot, such as a legend. */
-  Overlay?: Slot;
+  /** A legend, say. */
+  Overlay?: OverlaySlot;
   /** More about a hovered point. */
   Details?: Slot<{ row: number }>;
   tabs?: InspectorTab[];
@@ -124,6 +128,8 @@ export interface Feature {
   layers?: Layer[];
   /** Packed colours that replace the clusters' own, or null. Signals read here cause a redraw. */
   pointColours?(scene: Scene): Uint32Array | null;
+  /** The codes of notes that it tells in its own way. */
+  tells?: string[];
   cure?(note: Note, session: Session): Cure | null;
 }
 

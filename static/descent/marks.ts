@@ -32,7 +32,7 @@ export function arrow(painter: Painter, from: Point, angle: number, length: numb
   painter.path(polygon([along(length), along(length - 10, 4.5), along(length - 10, -4.5)]), { fill: colour });
 }
 
-/** Text beside a point, on whichever side has room. */
+/** Text beside a point, on the side asked for if that has room. */
 export function label(
   painter: Painter,
   view: View,
@@ -40,8 +40,10 @@ export function label(
   text: string,
   at: Point,
   fill: string,
+  side: "left" | "right" = "right",
 ): void {
-  const flip = at[0] + 12 + 7 * text.length > view.width;
+  const room = 12 + 7 * text.length;
+  const flip = side === "left" ? at[0] > room : at[0] + room > view.width;
   const y = Math.max(12, Math.min(view.height - 26, at[1]));
   const anchor = flip ? "end" : "start";
   painter.text(text, at[0] + (flip ? -12 : 12), y, { fill, anchor, halo: theme.paper, size: 12, bold: true });

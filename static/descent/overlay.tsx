@@ -78,12 +78,12 @@ function BasinKey({ basins: { ends, cells } }: { basins: Basins }) {
   );
 }
 
-export function Overlay({ session }: { session: Session }) {
+export function Overlay({ session, quiet }: { session: Session; quiet?: boolean }) {
   const basins = live(session).basins.value;
   return (
     <>
       {basins && <BasinKey basins={basins} />}
-      <Callout session={session} />
+      {!quiet && <Callout session={session} />}
     </>
   );
 }

@@ -48,6 +48,7 @@ export function DescentPage({ session }: { session: Session }) {
   usePageSession(session);
   return (
     <Workbench
+      session={session}
       title="Functions"
       setup={
         <>

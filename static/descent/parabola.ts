@@ -30,9 +30,10 @@ function drawParabola(painter: Painter, { view, theme }: Scene, surrogate: Surro
   if (look.grown < 1) return;
   if (look.labelled) {
     const clear = points.filter(([, py]) => py > 70 && py < view.height - 60);
-    const end = (slope > 0) === (curvature > 0) ? clear[0] : clear.at(-1);
+    const side = (slope > 0) === (curvature > 0) ? "left" : "right";
+    const end = side === "left" ? clear[0] : clear.at(-1);
     const text = surrogate.shape === "cap" ? "opens downward" : `curvature ${number(curvature, 3)}`;
-    if (end) label(painter, view, theme, text, end, look.colour);
+    if (end) label(painter, view, theme, text, end, look.colour, side);
   }
   if (vertex === null) return;
   const tip = pixel(view, [vertex], height(vertex));
@@ -97,7 +98,9 @@ function drawVertex(
 ) {
   painter.circle(...tip, 4.5, { fill: theme.paper, stroke: look.colour, width: 2, opacity: look.opacity });
   if (look.labelled && onScreen(view, tip) && apart(tip, from) > 28) {
-    label(painter, view, theme, "vertex", [tip[0] - 4, tip[1] + 15], look.colour);
+    // In the corner that neither the hop nor an arrow along it crosses.
+    const at: Point = [tip[0], tip[1] + (from[1] < tip[1] ? 16 : -16)];
+    label(painter, view, theme, "vertex", at, look.colour, from[0] < tip[0] ? "left" : "right");
   }
 }
 
@@ -117,7 +120,8 @@ export const parabola: Layer = {
       dash: surrogate.shape === "bowl" ? [] : [9, 6],
       opacity: fades ? 1 - 0.65 * glide : 1,
       grown: trying || used ? 1 : glide,
-      labelled: !fades,
+      // In a race, the runners' names need the room.
+      labelled: !fades && !live(session).ahead.value?.rivals.length,
     });
   },
 };

@@ -67,12 +67,12 @@ export const rivals: Layer = {
 };
 
 function drawStart(painter: Painter, scene: Scene, start: Point, next: Point | undefined): void {
-  const { theme } = scene;
+  const { theme, view } = scene;
   painter.circle(...start, 11, { fill: theme.accent, opacity: 0.14 });
   painter.circle(...start, 11, { stroke: theme.accent, width: 1.5 });
   const below = next && isPlane(scene.frame) ? next[1] < start[1] : false;
-  const style = { fill: theme.accent, halo: theme.paper, anchor: "end", size: 12, bold: true } as const;
-  painter.text("start", start[0] - 13, start[1] + (below ? 13 : -13), style);
+  if (!onScreen(view, start)) return;
+  label(painter, view, theme, "start", [start[0], start[1] + (below ? 14 : -14)], theme.accent, "left");
 }
 
 export const pathSoFar: Layer = {

@@ -3,7 +3,7 @@
 import { useSignal } from "@preact/signals";
 import { scaleLinear } from "d3-scale";
 import { useRef } from "preact/hooks";
-import { count } from "../core/format.ts";
+import { count, number, plural } from "../core/format.ts";
 import type { Session } from "../core/session.ts";
 import { PALETTE, theme } from "../core/theme.ts";
 import { line } from "../plot/painter.ts";
@@ -64,7 +64,7 @@ function ErrorChart({ runners, span }: { runners: Runner[]; span: number }) {
   const bottom = Math.floor(Math.min(top - 3, ...series.flat()));
   const y = scaleLinear([bottom, top], [height - MARGIN.bottom, MARGIN.top]);
   return (
-    <div ref={box} class="race-chart" data-testid="race-chart">
+    <div ref={box} class="drawing race-chart" data-testid="race-chart">
       <svg
         viewBox={`0 0 ${width} ${height}`}
         role="img"
@@ -74,7 +74,7 @@ function ErrorChart({ runners, span }: { runners: Runner[]; span: number }) {
           <g key={power} transform={`translate(0 ${y(power)})`}>
             <line x1={MARGIN.left} x2={width - MARGIN.right} />
             <text x={MARGIN.left - 5} dy="0.32em" text-anchor="end">
-              {power ? `1e${power}`.replace("-", "−") : 1}
+              {number(Number(`1e${power}`))}
             </text>
           </g>
         ))}
@@ -98,8 +98,8 @@ function ErrorChart({ runners, span }: { runners: Runner[]; span: number }) {
 /** The iterations that a path took, or how it failed. */
 function result(path?: Path): string {
   if (!path) return "";
-  if (path.status === "running") return `${count(path.iterations)}+`;
-  return path.status === "converged" ? count(path.iterations) : path.status.replace("-", " ");
+  if (path.status === "running") return `${count(path.iterations)}+ hops`;
+  return path.status === "converged" ? plural(path.iterations, "hop") : path.status.replace("-", " ");
 }
 
 export function Race({ session }: { session: Session }) {

@@ -64,7 +64,7 @@ function fitted({ surrogate, gradient, settings }: DescentState): string {
   if (shape === "saddle") {
     return `${slope} The parabola bends down one way, so ${place(vertex)} is not its lowest point.`;
   }
-  const size = `${isNewton(settings.rule) ? "t" : "h"} = ${number(step_size, 3)}`;
+  const size = `${isNewton(settings.rule) ? "t" : "h"}\u00a0=\u00a0${number(step_size, 3)}`;
   const halved = halvings
     ? ` The step was halved ${halvings === 1 ? "once" : `${halvings} times`}, to ${size}, so that f falls.`
     : "";

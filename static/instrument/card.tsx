@@ -1,18 +1,19 @@
+import { type Player, speed } from "../core/player.ts";
 import type { Session } from "../core/session.ts";
 import { Tex } from "../ui/index.ts";
 
 /** What just happened. A screen reader speaks it, except while the run plays too fast to follow. */
-export function Sentence({ session }: { session: Session }) {
+export function Sentence({ session, player = session.player }: { session: Session; player?: Player }) {
   const frame = session.frame.value;
   return (
-    <p class="sentence" role="status" aria-busy={session.player.playing.value}>
+    <p class="sentence" role="status" aria-busy={player.playing.value && speed.value > 1}>
       {frame?.method.sentence(frame)}
     </p>
   );
 }
 
 /** The method in three lines. The one that the step button will run is lit, and shows its formula. */
-export function AlgorithmCard({ session }: { session: Session }) {
+export function AlgorithmCard({ session, player }: { session: Session; player?: Player }) {
   const frame = session.frame.value;
   const lines = frame?.method.card(frame.state) ?? [];
   const next = lines.find((line) => line.phase === frame!.state.next);
@@ -36,7 +37,7 @@ export function AlgorithmCard({ session }: { session: Session }) {
           </li>
         ))}
       </ol>
-      <Sentence session={session} />
+      <Sentence session={session} player={player} />
     </section>
   );
 }

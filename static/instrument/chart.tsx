@@ -102,7 +102,7 @@ export function Chart({ lines, step, onScrub, log = false, placeholder }: Props)
   ));
 
   return (
-    <div ref={frame} class="chart">
+    <div ref={frame} class="drawing chart">
       {width > 0 && values.length > 0 && (
         <svg viewBox={`0 0 ${width} ${height}`} aria-hidden="true">
           {labels.map(({ tick, text }) => (

@@ -10,7 +10,11 @@ export function Notes({ session }: { session: Session }) {
   const frame = session.frame.value;
   if (!frame) return null;
   const keyOf = (note: Note) => `${frame.state.id} ${note.message}`;
-  const notes = frame.state.notes.filter((note) => !dismissed.includes(keyOf(note))).map((note) => ({
+  const told = features.flatMap((feature) => feature.tells ?? []);
+  const unread = frame.state.notes.filter((note) =>
+    !told.includes(note.code) && !dismissed.includes(keyOf(note))
+  );
+  const notes = unread.map((note) => ({
     note,
     cure: [frame.method, ...features].map((source) => source.cure?.(note, session)).find(Boolean),
   }));

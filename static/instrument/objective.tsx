@@ -47,6 +47,7 @@ export function ObjectivePanel(props: Props) {
     points: line.points.filter(({ step }) => step <= until),
   }));
   const halves = drawn.some((line) => !line.colour) ? frame?.method.card(frame.state).slice(1) : [];
+  const invitation = session.obstacle.value ? "" : `Press play and watch ${symbol} fall.`;
   return (
     <section class="panel objective" aria-label={title}>
       <header>
@@ -65,7 +66,7 @@ export function ObjectivePanel(props: Props) {
         step={state?.step}
         log={log}
         onScrub={onScrub ?? ((step) => session.player.seek(step))}
-        placeholder={`Press play and watch ${symbol} fall.`}
+        placeholder={`${frame?.method.objective ?? ""} ${invitation}`}
       />
       <div class="legend">
         <span class="legend-step">{state && `Step ${state.step}`}</span>

@@ -1,6 +1,9 @@
 import type { ComponentChildren } from "preact";
+import { useEffect, useRef } from "preact/hooks";
+import type { Session } from "../core/session.ts";
 
 interface Props {
+  session: Session;
   /** The page's heading, for screen readers. */
   title: string;
   /** `Section`s for the left column. */
@@ -12,11 +15,14 @@ interface Props {
 }
 
 /** The three columns of a page, which stack on a phone. */
-export function Workbench({ title, setup, children, readout }: Props) {
+export function Workbench({ session, title, setup, children, readout }: Props) {
+  const stage = useRef<HTMLDivElement>(null);
+  // Where the columns stack, new data is chosen far below the plot that shows it.
+  useEffect(() => void stage.current!.scrollIntoView({ block: "nearest" }), [session.id.value]);
   return (
     <main class="workbench">
       <h1 class="visually-hidden">{title}</h1>
-      <div class="panel stage">{children}</div>
+      <div ref={stage} class="panel stage">{children}</div>
       <div class="readout">{readout}</div>
       <div class="setup">{setup}</div>
     </main>

@@ -64,6 +64,7 @@ export const kmeans = clusteringMethod({
   layers: [cells, spokes, batch],
   card,
   sentence,
+  objective: "J is the mean squared distance from a point to its centroid.",
   cure,
   Advanced: RuleSettings,
 });

@@ -56,7 +56,7 @@ function Picture({ parabola, colour }: { parabola: Parabola; colour: string }) {
   const y = (at: number) => height - 22 - (height - 26) * ((at - vertex) / reach) ** 2;
   const curve = range(41).map((index) => vertex + reach * (index / 20 - 1));
   return (
-    <div ref={box} class="parabola">
+    <div ref={box} class="drawing parabola">
       <svg
         viewBox={`0 0 ${width} ${height}`}
         role="img"

@@ -1,6 +1,5 @@
 import { api } from "../core/api.ts";
 import { count, number, percent, tuple } from "../core/format.ts";
-
 import type { Session } from "../core/session.ts";
 import { clusterColour } from "../core/theme.ts";
 import type { Objective, State } from "../core/types.ts";
@@ -8,6 +7,12 @@ import { ClusterBadge, useLoaded } from "../ui/index.ts";
 
 /** The split costs a pass over the data, which on a large run waits until the glide is over. */
 const settleMs = (rows: number) => rows > 50_000 ? 350 : 0;
+
+/** The variance is about the clusters' means and J about their centroids, so after an assign they differ. */
+const reconcile = (J: number, within: number) =>
+  J - within > 1e-9 * J
+    ? `J = within + ${number(J - within, 3)}, as centroids are off their means.`
+    : "J = within, as each centroid is at its mean.";
 
 function Shares({ objective, state }: { objective: Objective; state: State }) {
   const placed = state.columns.length <= 2;
@@ -78,6 +83,7 @@ export function VariancePanel({ session }: { session: Session }) {
             <i style={{ width: percent(share, 2) }} />
             <i />
           </div>
+          <small>{reconcile(value.state.J!, within!)}</small>
         </div>
       )}
       <Shares {...value} />

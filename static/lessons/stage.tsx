@@ -36,7 +36,14 @@ function CloserLook({ session, panel }: { session: Session; panel: Panel }) {
   );
 }
 
-function Run({ session, name, narrated }: { session: Session; name: string; narrated: boolean }) {
+interface RunProps {
+  session: Session;
+  performance: Performance;
+  name: string;
+  narrated: boolean;
+}
+
+function Run({ session, performance, name, narrated }: RunProps) {
   const state = session.state.value;
   return (
     <div class="lesson-run" role="group" aria-label={spoken(name)}>
@@ -55,8 +62,8 @@ function Run({ session, name, narrated }: { session: Session; name: string; narr
           </a>
         )}
       </div>
-      <Plot session={session} />
-      {narrated && <Sentence session={session} />}
+      <Plot session={session} quiet={performance.isScripted(session)} />
+      {narrated && <Sentence session={session} player={performance.player} />}
     </div>
   );
 }
@@ -66,11 +73,17 @@ export function Stage({ performance }: { performance: Performance }) {
   const [first] = sessions;
   const card = sessions.length === 1 && !panel;
   return (
-    <div class="lesson-live" data-runs={sessions.length} data-strayed={strayed.value}>
+    <div class="lesson-live" data-runs={sessions.length}>
       <div class="panel stage">
         <div class="lesson-runs">
           {sessions.map((session, index) => (
-            <Run key={index} session={session} name={names[index]} narrated={!card} />
+            <Run
+              key={index}
+              session={session}
+              performance={performance}
+              name={names[index]}
+              narrated={!card}
+            />
           ))}
         </div>
         <Transport player={player}>
@@ -98,7 +111,7 @@ export function Stage({ performance }: { performance: Performance }) {
           </ObjectivePanel>
         ))}
         {panel && <CloserLook session={first} panel={panel} />}
-        {card && <AlgorithmCard session={first} />}
+        {card && <AlgorithmCard session={first} player={player} />}
       </div>
     </div>
   );

@@ -1,10 +1,9 @@
+import { nearestFew } from "../clustering/nearest.ts";
 import { number, percent } from "../core/format.ts";
 import type { Session } from "../core/session.ts";
 import type { Explanation } from "../core/types.ts";
 import { ClusterBadge } from "../ui/index.ts";
 import { asMixture } from "./types.ts";
-
-const MOST_LISTED = 8;
 
 /** e to this power, even where a number cannot hold it. */
 function exponential(log: number): string {
@@ -23,10 +22,7 @@ export function Responsibilities({ session, explanation }: { session: Session; e
   const products = densities.map((log, j) => log + Math.log(weights[j]));
   const top = products[nearest];
   const sum = top + Math.log(products.reduce((odds, log) => odds + Math.exp(log - top), 0));
-  const listed = [...products.keys()]
-    .sort((a, b) => products[b] - products[a] || 0)
-    .slice(0, MOST_LISTED)
-    .sort((a, b) => a - b);
+  const listed = nearestFew(products.map((log) => -log));
   return (
     <table class="table responsibilities">
       <caption>

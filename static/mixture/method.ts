@@ -8,6 +8,7 @@ const method = clusteringMethod({
   layers: [cellsOfKMeans, components],
   card,
   sentence,
+  objective: "J is an upper bound on the mean negative log-likelihood.",
   blend: true,
   series: [{ field: "objective", label: "True objective" }],
   starts: { ...STARTS, kmeans: "From k-means" },

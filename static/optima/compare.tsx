@@ -5,7 +5,7 @@ import { number, plural } from "../core/format.ts";
 import { methods } from "../core/registry.ts";
 import { randomSeed } from "../core/session.ts";
 import { MAX_K, type State } from "../core/types.ts";
-import { Chart, type ChartLine, LegendItem, Plot, Transport } from "../instrument/index.ts";
+import { Chart, type ChartLine, LegendItem, Plot, Sentence, Transport } from "../instrument/index.ts";
 import { recentRuns } from "../sharing/kept.ts";
 import { Button, Dialog, Select, Stepper, useLoaded } from "../ui/index.ts";
 import type { DialogProps } from "./actions.tsx";
@@ -128,6 +128,9 @@ function Arena({ duel, onOpen }: { duel: Duel; onOpen(side: Side): void }) {
               />
             </header>
             <Plot session={side.session} interaction={{}} />
+            <div class="visually-hidden">
+              <Sentence session={side.session} player={player} />
+            </div>
           </section>
         ))}
       </div>

@@ -3,6 +3,7 @@ import { lazy } from "../ui/index.ts";
 
 export const feature: Feature = {
   RunActions: lazy(async () => (await import("./actions.tsx")).Actions),
+  tells: ["no-escape"],
   Overlay: lazy(async () => (await import("./actions.tsx")).Working),
   tabs: [{
     title: "Choose k",

@@ -139,7 +139,13 @@ export function Seeding({ session, close }: DialogProps) {
     <>
       <div class="seeding-controls">
         <Button icon="back" label="Back (←)" disabled={!made} onClick={() => go(made - 1)} />
-        <Button icon={playing ? "pause" : "play"} label={playing ? "Pause" : "Play"} onClick={toggle} />
+        <Button
+          kind="primary"
+          class="round"
+          icon={playing ? "pause" : "play"}
+          label={playing ? "Pause" : "Play"}
+          onClick={toggle}
+        />
         <Button icon="step" label="Next pick (→)" disabled={made === k} onClick={() => go(made + 1)} />
         <p data-testid="picks">
           <b>{moment?.made ?? 0}</b> of {k} picked

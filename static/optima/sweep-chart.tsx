@@ -64,7 +64,7 @@ export function SweepChart({ results, measures, suggested, current, onChoose }: 
   });
 
   return (
-    <div ref={frame} class="sweep-chart">
+    <div ref={frame} class="drawing sweep-chart">
       <div class="sweep-columns" style={{ left: `${100 * TITLES_WIDTH / (width || 1)}%` }}>
         {results.map((result) => {
           const values = measures.map((measure) => `${MEASURES[measure]} ${number(result[measure], 3)}`);

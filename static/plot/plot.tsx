@@ -11,6 +11,8 @@ interface Props {
   session: Session;
   /** Replaces the method's own; `{}` leaves only pan and zoom. */
   interaction?: Interaction;
+  /** For a page whose own text explains the run: no notes or banners cover the picture. */
+  quiet?: boolean;
   /** HTML over the plot. */
   children?: ComponentChildren;
 }
@@ -21,7 +23,7 @@ function Waiting({ session }: { session: Session }) {
 }
 
 /** A run's picture. It fills the space that its parent gives it. */
-export function Plot({ session, interaction, children }: Props) {
+export function Plot({ session, interaction, quiet, children }: Props) {
   const surface = useRef<HTMLDivElement>(null);
   const given = useRef(interaction);
   given.current = interaction;
@@ -47,8 +49,8 @@ export function Plot({ session, interaction, children }: Props) {
         {SHEETS.map((sheet) => <canvas key={sheet} data-sheet={sheet} />)}
       </div>
       <div class="plot-overlay">
-        {Overlay && <Overlay session={session} />}
-        {frame && <Slots name="Overlay" session={session} />}
+        {Overlay && <Overlay session={session} quiet={quiet} />}
+        {frame && <Slots name="Overlay" session={session} quiet={quiet} />}
         {children}
         <Waiting session={session} />
       </div>

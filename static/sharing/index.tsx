@@ -47,8 +47,8 @@ export const feature: Feature = {
     </>
   ),
 
-  Overlay: ({ session }) =>
-    session.head.value?.frozen && !embedded
+  Overlay: ({ session, quiet }) =>
+    session.head.value?.frozen && !embedded && !quiet
       ? (
         <p class="snapshot">
           <Icon name="link" />

@@ -25,7 +25,7 @@ export function Header() {
   if (session && current !== "/lessons") lastRuns.set(current, `/runs/${session.id.value}`);
   const title = session?.state.value?.name ?? PAGES[current as keyof typeof PAGES];
   useEffect(() => void (document.title = title ? `${title} · Descent Lab` : "Descent Lab"), [title]);
-  useShortcuts([{ key: "?", label: "This list", run: openHelp }]);
+  useShortcuts([{ key: "?", label: "Help", run: openHelp }]);
   return (
     <header class="header">
       <a class="brand" {...link("/")}>

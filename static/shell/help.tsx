@@ -11,7 +11,10 @@ const caps = (keys: string[]) =>
   );
 
 export function openHelp(): void {
-  const lines = Map.groupBy(activeShortcuts(), (shortcut) => shortcut.label);
+  const all = activeShortcuts().filter(({ key }) => key !== "?");
+  // The keys that a lecturer needs lead the list.
+  const playback = Math.max(0, all.findIndex(({ key }) => key === "Space"));
+  const lines = Map.groupBy([...all.slice(playback), ...all.slice(0, playback)], ({ label }) => label);
   openDialog((close) => (
     <Dialog title="Keys and gestures" size="medium" onClose={close}>
       <div class="stack">

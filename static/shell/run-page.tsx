@@ -1,4 +1,5 @@
 import { api, reachable, root } from "../core/api.ts";
+import { number } from "../core/format.ts";
 import { features } from "../core/registry.ts";
 import { embedded, link } from "../core/router.ts";
 import { type Session, useSession } from "../core/session.ts";
@@ -18,14 +19,18 @@ export function Missing({ reason }: { reason: string }) {
 
 /** Only the plot and the transport bar, for slides and course pages. */
 function Embed({ session }: { session: Session }) {
+  const { state, cloud } = session.frame.value!;
   return (
     <main class="stage embed">
-      <h1 class="visually-hidden">{session.state.value!.name ?? "Descent Lab"}</h1>
+      <h1 class="visually-hidden">{state.name ?? "Descent Lab"}</h1>
       <Plot session={session} interaction={{}} />
       <div class="visually-hidden">
         <Sentence session={session} />
       </div>
       <Transport player={session.player}>
+        <p class="embed-objective">
+          <i>{cloud ? "J" : "f"}</i> = <b>{state.J === null ? "?" : number(state.J)}</b>
+        </p>
         <a
           class="button quiet icon-only"
           href={`${root}/runs/${session.id.value}${location.search}`}

@@ -54,7 +54,7 @@ export function SliceChart({ slice, moved }: Props) {
   return (
     <div
       ref={frame}
-      class="chart"
+      class="drawing chart"
       role="img"
       aria-label={`Along the update, the surrogate goes from ${ends[0]} to ${ends[1]}.`}
     >

@@ -7,9 +7,10 @@ import { count, plural } from "../core/format.ts";
 import type { Session } from "../core/session.ts";
 import { DARK } from "../core/theme.ts";
 import { pack } from "../plot/painter.ts";
-import { ClusterBadge, Select, Switch, toast, useLoaded } from "../ui/index.ts";
+import { Select, Switch, toast, useLoaded } from "../ui/index.ts";
 import { colourBy, colouring, type Key } from "./colour-by.ts";
 import { useDataset } from "./dataset.ts";
+import { ClusterHeads } from "./heads.tsx";
 import { useAtStep } from "./step.ts";
 
 interface Groups {
@@ -121,17 +122,7 @@ export function CrossTable({ session }: { session: Session }) {
       {groups && (
         <div class="table-scroll" tabIndex={0} role="region" aria-label="Rows in each cluster">
           <table class="cells">
-            <thead>
-              <tr>
-                <th scope="col">Cluster</th>
-                {clusters.map((cluster) => (
-                  <th key={cluster} scope="col" class="numeric">
-                    <ClusterBadge index={cluster} />
-                  </th>
-                ))}
-                <th scope="col" class="numeric" title="Rows that are in no cluster count here too">All</th>
-              </tr>
-            </thead>
+            <ClusterHeads clusters={clusters} all="Rows that are in no cluster count here too" />
             <tbody>
               {keysOf(groups).map((key, code) => (
                 <tr key={code}>

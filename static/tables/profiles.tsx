@@ -1,9 +1,11 @@
 /** What each cluster is like: the columns that set it apart, and its centroid in the user's units. */
 
+import { useRef } from "preact/hooks";
 import { count, number, percent } from "../core/format.ts";
 import type { Session } from "../core/session.ts";
-import { ClusterBadge } from "../ui/index.ts";
+import { ClusterBadge, useSize } from "../ui/index.ts";
 import { CrossTable } from "./groups.tsx";
+import { ClusterHeads } from "./heads.tsx";
 import { useAtStep } from "./step.ts";
 
 interface Profiles {
@@ -25,8 +27,8 @@ interface Shown {
 
 const MOST_CLUSTERS = 40;
 const MOST_DEVIATIONS = 4;
-/** About a badge's width, as a share of a line. */
-const BADGE = { small: 0.1, wide: 0.025 };
+/** About a badge's width, in the units of `useSize`. */
+const BADGE = 17;
 
 export function ProfilesPanel({ session, wide }: { session: Session; wide: boolean }) {
   const state = session.state.value!;
@@ -46,7 +48,7 @@ export function ProfilesPanel({ session, wide }: { session: Session; wide: boole
   const shown = { profiles, columns, clusters };
   return (
     <div class={`profiles ${wide ? "wide" : ""}`}>
-      <Apart {...shown} badge={wide ? BADGE.wide : BADGE.small} />
+      <Apart {...shown} />
       <Centroids {...shown} />
       <CrossTable session={session} />
       {(columns.length < profiles.columns.length || clusters.length < profiles.centroids.length) && (
@@ -60,7 +62,9 @@ export function ProfilesPanel({ session, wide }: { session: Session; wide: boole
 }
 
 /** A line for each column, with each centroid placed by its distance from the overall mean. */
-function Apart({ profiles, columns, clusters, badge }: Shown & { badge: number }) {
+function Apart({ profiles, columns, clusters }: Shown) {
+  const axis = useRef<HTMLDivElement>(null);
+  const badge = BADGE / useSize(axis).value.width;
   const { columns: names, scores, centroids, explained } = profiles;
   const farthest = Math.max(
     ...clusters.flatMap((cluster) => columns.map((at) => Math.abs(scores[cluster][at] ?? 0))),
@@ -97,7 +101,7 @@ function Apart({ profiles, columns, clusters, badge }: Shown & { badge: number }
         );
       })}
       <div class="apart-axis">
-        <div>
+        <div ref={axis}>
           <span>−{reach}σ</span>
           <span>mean</span>
           <span>+{reach}σ</span>
@@ -128,17 +132,7 @@ function Centroids({ profiles, columns, clusters }: Shown) {
       <h3>Centroids, in your units</h3>
       <div class="table-scroll" tabIndex={0} role="region" aria-label="Centroids">
         <table class="cells">
-          <thead>
-            <tr>
-              <th scope="col">Cluster</th>
-              {clusters.map((cluster) => (
-                <th key={cluster} scope="col" class="numeric">
-                  <ClusterBadge index={cluster} />
-                </th>
-              ))}
-              <th scope="col" class="numeric">All</th>
-            </tr>
-          </thead>
+          <ClusterHeads clusters={clusters} />
           <tbody>
             {sizes && (
               <tr class="sizes">

@@ -87,6 +87,9 @@ def test_escape_plays_the_jump_and_then_says_when_nothing_is_better(page, trappe
     expect(page.get_by_test_id("objective")).to_have_text("0.5")
     escape.click()
     expect(page.get_by_text("No jump that was tried")).to_be_visible()
+    # The server's note, which says the same, is not queued behind the one on the columns' scales.
+    expect(page.locator(".note")).to_contain_text("Standardise")
+    expect(page.locator(".note").get_by_role("button", name="Dismiss")).to_be_visible()
 
 
 def test_the_gallery_replays_an_end(page, trapped):

@@ -131,3 +131,12 @@ def test_the_chosen_theme_is_remembered(lab):
     lab.button("Dark theme").click()
     lab.page.reload()
     expect(lab.page.locator(".stage")).to_have_css("background-color", "rgb(23, 27, 36)")
+
+
+def test_on_a_phone_the_plot_stays_in_sight_of_what_changes_it(open_lab):
+    lab = open_lab(viewport=PHONE)
+    lab.button("New start").evaluate("(button) => button.scrollIntoView(false)")
+    expect(lab.plot).to_be_in_viewport(ratio=0.5)
+    lab.page.get_by_role("button", name="Iris").click()
+    expect(lab.count).to_have_text("150")
+    expect(lab.plot).to_be_in_viewport(ratio=1)

@@ -154,3 +154,25 @@ def test_a_run_made_over_rest_starts_from_the_page(open_lab, rest):
     expect(lab.page.get_by_test_id("step")).to_have_text("Start")
     lab.step()
     lab.assert_centroids_at(run.get()["centroids"])
+
+
+HEARD = """(sentence) => {
+  window.heard = new Set();
+  new MutationObserver(() => sentence.ariaBusy === "true" || heard.add(sentence.textContent))
+    .observe(sentence, { attributes: true, characterData: true, childList: true, subtree: true });
+}"""
+
+
+@pytest.mark.parametrize(("speed", "sentences"), [("1", 7), ("4", 2)])
+def test_a_screen_reader_hears_each_step_unless_play_is_fast(open_lab, rest, speed, sentences):
+    lab = open_lab(exercise(rest))
+    expect(lab.sentence).to_have_role("status")
+    lab.sentence.evaluate(HEARD)
+    lab.step()
+    lab.page.get_by_label("Speed").select_option(speed)
+    lab.press("play")
+    expect(lab.page.locator(".objective .chip")).to_have_text("converged")
+    expect(lab.sentence).to_have_attribute("aria-busy", "false")
+    heard = lab.page.evaluate("[...heard]")
+    assert len(heard) == sentences
+    assert heard[-1] == lab.sentence.inner_text()
