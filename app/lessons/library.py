@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import dataclass, field
 from traceback import extract_tb
-from typing import Any, Literal
+from typing import Annotated, Any, Literal
 
 from jinja2 import Environment, StrictUndefined, TemplateError
 from pydantic import BaseModel, ConfigDict, Field, PositiveInt
@@ -57,7 +57,7 @@ class Staging(BaseModel):
         default=None, description="A closer look at the first run."
     )
     speed: Literal[1, 2, 4, 16] = Field(default=1, description="How many times the usual pace it plays at.")
-    window: dict[Literal["x", "y"], tuple[float, float]] = Field(
+    window: dict[Literal["x", "y"], Annotated[list[float], Field(min_length=2, max_length=2)]] = Field(
         default_factory=dict, description="What the plots show at first, where the default will not do."
     )
 
