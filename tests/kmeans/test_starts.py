@@ -6,7 +6,9 @@ from pydantic import ValidationError
 from sklearn.cluster import kmeans_plusplus
 
 from app.errors import BadInput
+from app.solvers.compiled import TILE
 from app.solvers.driver import begin
+from app.solvers.kmeans.nearest import distances_to_each
 from app.solvers.kmeans.seeding import farthest_first, plus_plus, random_rows
 from app.solvers.kmeans.starts import KMeansStart, seeded_centroids
 from app.solvers.points import Points
@@ -32,6 +34,14 @@ def test_plus_plus_is_as_good_as_scikit_learns():
     theirs = [kmeans_plusplus(rows, 12, random_state=seed)[0] for seed in range(60)]
     costs = [np.mean([distances(rows, each).min(axis=1).mean() for each in kind]) for kind in (ours, theirs)]
     assert costs[0] == pytest.approx(costs[1], rel=0.04)
+
+
+@pytest.mark.parametrize("dims", [1, 2, 4, 5, 8, 11])
+def test_candidates_are_measured_in_every_column(dims):
+    rows = blobs(2 * TILE, dims, 3)
+    found = np.empty((3, TILE))
+    distances_to_each(Points.of(rows).tiles, 1, rows[:3].copy(), found)
+    assert found.T == pytest.approx(distances(rows[TILE:], rows[:3]), rel=1e-13)
 
 
 def test_farthest_first():

@@ -8,27 +8,57 @@ import numpy as np
 
 from app.model import Floats, Labels
 from app.solvers.compiled import TILE, compiled
+from app.solvers.kmeans.lanes import prefetch
 from app.solvers.parallel import over_blocks
-from app.solvers.points import Points
+from app.solvers.points import CACHE_LINE, Points
 
 _AT_ONCE = 4  # columns added in one sweep over a tile
+_LINE = CACHE_LINE // 8
+
+
+@compiled(inline=True, borrows=True)
+def _start_sum(tile: Floats, centroid: Floats, stop: int, out: Floats) -> None:
+    for i in range(len(out)):
+        out[i] = (tile[0, i] - centroid[0]) ** 2
+    for column in range(1, stop):
+        value = centroid[column]
+        for i in range(len(out)):
+            out[i] += (tile[column, i] - value) ** 2
+
+
+@compiled(inline=True, borrows=True)
+def _add_sweep(tile: Floats, centroid: Floats, column: int, out: Floats) -> None:
+    p, q, r, s = tile[column], tile[column + 1], tile[column + 2], tile[column + 3]
+    a, b, c, d = centroid[column], centroid[column + 1], centroid[column + 2], centroid[column + 3]
+    for i in range(len(out)):
+        out[i] = out[i] + (p[i] - a) ** 2 + (q[i] - b) ** 2 + (r[i] - c) ** 2 + (s[i] - d) ** 2
 
 
 @compiled(borrows=True)
 def tile_distances(tile: Floats, centroid: Floats, out: Floats) -> None:
     """Fill `out` with the squared distances of the tile's first `len(out)` points."""
-    for i in range(len(out)):
-        out[i] = (tile[0, i] - centroid[0]) ** 2
     singly = 1 + (len(centroid) - 1) % _AT_ONCE
-    for column in range(1, singly):
-        value = centroid[column]
-        for i in range(len(out)):
-            out[i] += (tile[column, i] - value) ** 2
+    _start_sum(tile, centroid, singly, out)
     for column in range(singly, len(centroid), _AT_ONCE):
-        p, q, r, s = tile[column], tile[column + 1], tile[column + 2], tile[column + 3]
-        a, b, c, d = centroid[column], centroid[column + 1], centroid[column + 2], centroid[column + 3]
-        for i in range(len(out)):
-            out[i] = out[i] + (p[i] - a) ** 2 + (q[i] - b) ** 2 + (r[i] - c) ** 2 + (s[i] - d) ** 2
+        _add_sweep(tile, centroid, column, out)
+
+
+@compiled(borrows=True)
+def distances_to_each(tiles: Floats, t: int, centroids: Floats, out: Floats) -> None:
+    """`tile_distances` of tile t for a few centroids, which all use a column while it is in the cache."""
+    tile, dims = tiles[t], tiles.shape[1]
+    singly, lines = 1 + (dims - 1) % _AT_ONCE, -(-TILE // (len(centroids) * _LINE))
+    for stop in range(singly, dims + 1, _AT_ONCE):
+        share = min(stop, _AT_ONCE) * lines * _LINE
+        for index in range(len(centroids)):
+            # Fetching later columns a little at a time hides the wait for memory behind the arithmetic.
+            ahead = (t * dims + stop + _AT_ONCE) * TILE + index * share
+            for place in range(ahead, ahead + share, _LINE):
+                prefetch(tiles, place)
+            if stop == singly:
+                _start_sum(tile, centroids[index], singly, out[index])
+            else:
+                _add_sweep(tile, centroids[index], stop - _AT_ONCE, out[index])
 
 
 @compiled(borrows=True)

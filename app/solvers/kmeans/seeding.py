@@ -8,12 +8,10 @@ from numpy.random import Generator
 from app.model import Floats, Ints
 from app.solvers.compiled import TILE, compiled
 from app.solvers.kmeans.empty import too_close
-from app.solvers.kmeans.lanes import prefetch
-from app.solvers.kmeans.nearest import nearest, tile_distances
+from app.solvers.kmeans.nearest import distances_to_each, nearest, tile_distances
 from app.solvers.parallel import claim, together
-from app.solvers.points import CACHE_LINE, Points, aligned
+from app.solvers.points import Points, aligned
 
-_LINE = CACHE_LINE // 8
 _BLOCK_CELLS = 32_768
 
 
@@ -26,39 +24,29 @@ def _sum_of_minima(a: Floats, b: Floats) -> float:
 
 
 @compiled(borrows=True)
-def _approach(tile: Floats, pick: Floats, closest: Floats, scratch: Floats) -> None:
-    tile_distances(tile, pick, scratch)
+def _lower(closest: Floats, distances: Floats) -> None:
     for i in range(TILE):
-        closest[i] = scratch[i] if scratch[i] < closest[i] else closest[i]
+        closest[i] = distances[i] if distances[i] < closest[i] else closest[i]
 
 
 @compiled(borrows=True)
 def _try_candidates(
-    tiles: Floats,
-    pick: Floats,
-    candidates: Floats,
-    closest: Floats,
-    left: Floats,
-    scratch: Floats,
-    ticket: Ints,
+    tiles: Floats, rows: Floats, closest: Floats, left: Floats, scratch: Floats, ticket: Ints
 ) -> None:
-    """Bring `closest` up to the last pick; `left[c, t]` is the inertia that candidate c leaves in tile t."""
-    cells = tiles.shape[1] * TILE
-    share = -(-cells // (len(candidates) * _LINE)) * _LINE
-    block = 1 + _BLOCK_CELLS // cells
+    """`rows` are the last pick, which `closest` has yet to take in, and then the candidates.
+
+    `left[c, t]` is the inertia that candidate c leaves in tile t.
+    """
+    block = 1 + _BLOCK_CELLS // (tiles.shape[1] * TILE)
     while True:
         first = claim(ticket) * block
         if first >= len(tiles):
             return
         for t in range(first, min(first + block, len(tiles))):
-            _approach(tiles[t], pick, closest[t], scratch)
-            for candidate in range(len(candidates)):
-                # Fetching the next tile a little at a time hides the wait for memory behind the arithmetic.
-                ahead = (t + 1) * cells + candidate * share
-                for place in range(ahead, ahead + share, _LINE):
-                    prefetch(tiles, place)
-                tile_distances(tiles[t], candidates[candidate], scratch)
-                left[candidate, t] = _sum_of_minima(scratch, closest[t])
+            distances_to_each(tiles, t, rows, scratch)
+            _lower(closest[t], scratch[0])
+            for candidate in range(len(left)):
+                left[candidate, t] = _sum_of_minima(scratch[1 + candidate], closest[t])
 
 
 @compiled()
@@ -82,7 +70,8 @@ def _draw(tiles: Floats, pick: Floats, closest: Floats, by_tile: Floats, shares:
     scratch = np.empty(TILE)
     for index in range(len(shares)):
         t, share = _spot(by_tile, shares[index])
-        _approach(tiles[t], pick, closest[t], scratch)
+        tile_distances(tiles[t], pick, scratch)
+        _lower(closest[t], scratch)
         rows[index] = t * TILE + _spot(closest[t], share)[0]
 
 
@@ -110,9 +99,10 @@ def plus_plus(points: Points, k: int, rng: Generator) -> Ints:
 
 def _inertia_left(points: Points, pick: Floats, candidates: Floats, closest: Floats) -> Floats:
     left, ticket = np.empty((len(candidates), len(points.tiles))), np.zeros(1, np.int64)
+    rows = np.concatenate([pick[None], candidates])
     together(
         lambda: _try_candidates(
-            points.tiles, pick, candidates, closest, left, aligned((TILE,), np.float64), ticket
+            points.tiles, rows, closest, left, aligned((len(rows), TILE), np.float64), ticket
         ),
         points.count * candidates.size,
         len(points.tiles),
