@@ -1,18 +1,17 @@
 """Request bodies. Those that depend on the method are put together from the registry."""
 
 from collections.abc import Iterable
-from itertools import chain
 from typing import TYPE_CHECKING, Annotated, Any, Literal, Self, Union
 
 import numpy as np
 from pydantic import BaseModel, Discriminator, Field, Tag, create_model, model_validator
 
+from app.api.json_body import BulkRows
 from app.data.columns import default_names
 from app.data.examples import DEFAULT_ROWS, EXAMPLES, example
 from app.data.table import Table
-from app.errors import BadInput
 from app.limits import MAX_ITERATIONS, MAX_ROWS
-from app.model import Floats, Input, Rows, Seed
+from app.model import Floats, Input, Seed
 from app.runs.lab import Lab
 from app.solvers.clustering import ClusterSettings, ClusterSolver
 from app.solvers.protocol import AnySolver
@@ -32,23 +31,8 @@ Index = Annotated[int, Field(ge=0, le=2**53)]
 RowCount = Annotated[int, Field(ge=1, le=MAX_ROWS, description="The rows of a resizable example.")]
 
 
-def as_array(rows: list[list[float]] | list[float]) -> Floats:
-    if not rows or not isinstance(rows[0], list):
-        return np.array(rows, dtype=np.float64).reshape(len(rows), 1 if rows else 0)
-    width = len(rows[0])
-    if len(set(map(len, rows))) > 1:
-        odd = next(index for index, row in enumerate(rows) if len(row) != width)
-        raise BadInput(
-            f"Point {odd + 1:,} has {len(rows[odd])} coordinates, but point 1 has {width}; "
-            "give every point the same number."
-        )
-    if not width:
-        raise BadInput("The points have no coordinates; give each at least one number.")
-    return np.fromiter(chain.from_iterable(rows), np.float64, len(rows) * width).reshape(-1, width)
-
-
 class NewDataset(Input):
-    points: Rows | None = None
+    points: BulkRows | None = None
     columns: Annotated[list[str] | None, Field(description="Names for the columns of `points`.")] = None
     example: ExampleName | None = None
     n: RowCount | None = None
@@ -67,13 +51,13 @@ class NewDataset(Input):
         return _cells(self.points, self.n)
 
     def table(self) -> Table:
-        if self.example:
-            return example(self.example, self.n, self.seed)
-        return Table.of_numbers(as_array(self.points or []), self.columns)
+        if self.points is None:
+            return example(self.example or "", self.n, self.seed)
+        return Table.of_numbers(self.points, self.columns)
 
 
-def _cells(points: list[list[float]] | list[float] | None, example_rows: int | None) -> int:
-    return len(points) * np.size(points[0]) if points else 2 * (example_rows or DEFAULT_ROWS)
+def _cells(points: Floats | None, example_rows: int | None) -> int:
+    return 2 * (example_rows or DEFAULT_ROWS) if points is None else points.size
 
 
 class NewRun(Input):
@@ -100,14 +84,14 @@ class NewRun(Input):
 
 class NewClustering(NewRun, ClusterSettings):
     dataset: Annotated[str | None, Field(description="The id of a stored dataset.")] = None
-    points: Rows | None = None
+    points: BulkRows | None = None
     example: ExampleName | None = None
     n: RowCount | None = None
     example_seed: Seed = 0
 
     @model_validator(mode="after")
     def _one_source(self) -> Self:
-        if [self.dataset, self.points, self.example].count(None) != 2:
+        if sum(source is not None for source in (self.dataset, self.points, self.example)) != 1:
             raise ValueError("Give the data as exactly one of `dataset`, `points` and `example`")
         if self.n and not self.example:
             raise ValueError("`n` sizes an `example`; leave it out")
@@ -117,10 +101,10 @@ class NewClustering(NewRun, ClusterSettings):
         if self.points is None:
             return example(self.example, self.n, self.example_seed) if self.example else self.dataset
         # `columns` picks among x, y or x1, x2, …; other words, one for each column, name the columns.
-        width = np.size(self.points[0]) if self.points else 0
+        width = self.points.shape[1]
         picks = set(self.columns or ()) <= set(default_names(width))
         names = None if picks or width not in (0, len(self.columns or ())) else self.columns
-        return Table.of_numbers(as_array(self.points), names)
+        return Table.of_numbers(self.points, names)
 
     def work(self, lab: Lab) -> float:
         cells = lab.datasets.size(self.dataset) / 8 if self.dataset else _cells(self.points, self.n)
@@ -187,7 +171,7 @@ class Converge(Write):
 
 
 class EditPoints(Write):
-    add: Rows = Field(default_factory=list)
+    add: BulkRows = Field(default_factory=lambda: np.empty((0, 0)))
     remove: Annotated[list[Index], Field(fail_fast=True, description="Row indices, counted from 0.")] = Field(
         default_factory=list
     )
@@ -214,7 +198,7 @@ class Share(Write):
 
 
 class Predict(Input):
-    points: Rows
+    points: BulkRows
 
 
 if TYPE_CHECKING:

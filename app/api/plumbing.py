@@ -12,9 +12,10 @@ from numpy.typing import NDArray
 from pydantic import BaseModel
 from starlette.types import Message
 
+from app.api import json_body
 from app.api.refusals import DOCUMENTED
 from app.errors import BadInput, TooLarge
-from app.limits import MAX_CELLS, MAX_JSON_BYTES, MAX_ROWS, MAX_UPLOAD_BYTES
+from app.limits import MAX_JSON_BYTES, MAX_UPLOAD_BYTES
 from app.runs.lab import Lab
 from app.store.database import refusing_a_full_disk
 
@@ -95,23 +96,8 @@ class _JsonRequest(Request):
             # `curl -d` calls its body a form. The Origin check, not the type, is what keeps other sites out.
             others = [header for header in self.scope["headers"] if header[0] != b"content-type"]
             self.scope["headers"] = [*others, (b"content-type", b"application/json")]
-            self._json = _parse(await self.body() or b"null")
+            self._json = await json_body.parse(await self.body() or b"null")
         return self._json
-
-
-def _parse(body: bytes) -> Any:
-    # Counting is far cheaper than building millions of lists only to refuse them.
-    if len(body) > MAX_ROWS and (
-        body.count(b"[") + body.count(b"{") > MAX_ROWS + _ENVELOPE or body.count(b",") > MAX_CELLS + _ENVELOPE
-    ):
-        raise TooLarge(f"The body has more than {MAX_ROWS:,} rows or {MAX_CELLS:,} cells; send fewer.")
-    try:
-        return orjson.loads(body)
-    except orjson.JSONDecodeError as error:
-        raise BadInput(
-            f"The body is not valid JSON ({error.msg}, at character {error.pos + 1}); send UTF-8 JSON with "
-            "finite numbers only, without NaN or Infinity."
-        ) from None
 
 
 def _bounded(kind: type[Request], request: Request, limit: int) -> Request:

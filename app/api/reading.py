@@ -202,7 +202,7 @@ async def predict(
     """The clusters of new points, given in the data's own units."""
 
     def read(view: View) -> Response:
-        found, probabilities = view.predict(bodies.as_array(body.points))
+        found, probabilities = view.predict(body.points)
         return Json({"labels": found} | ({} if probabilities is None else {"probabilities": probabilities}))
 
     return await lanes.read(run, step, read, passes=1 + len(body.points) / 1_000)

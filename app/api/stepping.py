@@ -119,7 +119,7 @@ async def edit_points(
     """Remove rows and then add points, in this run alone. It carries on from its current centroids."""
 
     def edit(view: View) -> list[Step]:
-        return actions.edit_points(view, bodies.as_array(body.add), body.remove)
+        return actions.edit_points(view, body.add, body.remove)
 
     return await _apply(lab, lanes, run, body, edit)
 

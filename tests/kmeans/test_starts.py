@@ -41,7 +41,7 @@ def test_candidates_are_measured_in_every_column(dims):
     rows = blobs(2 * TILE, dims, 3)
     found = np.empty((3, TILE))
     distances_to_each(Points.of(rows).tiles, 1, rows[:3].copy(), found)
-    assert found.T == pytest.approx(distances(rows[TILE:], rows[:3]), rel=1e-13)
+    assert found == pytest.approx(distances(rows[:3], rows[TILE:]), rel=1e-13)
 
 
 def test_farthest_first():
