@@ -31,6 +31,8 @@ interface Props {
 const MARGIN = { top: 8, right: 8, bottom: 8 };
 const FEWEST_STEPS = 10;
 const MOST_DOTS = 60;
+/** A change below this share of the value is drawn as none: its ticks would need a dozen digits. */
+const LEAST_CHANGE = 1e-9;
 
 function valueAxis(values: number[], log: boolean, height: number) {
   const [low = 1, high = 1] = extent(values);
@@ -42,7 +44,8 @@ function valueAxis(values: number[], log: boolean, height: number) {
     );
     return { y: scaleLog([low, high], range), ticks: decades.map((power) => 10 ** power), digits: 1 };
   }
-  const domain = padded([low, high], 0.03);
+  const level = high - low < LEAST_CHANGE * Math.max(-low, high);
+  const domain = padded([low, level ? low : high], 0.03);
   const ticks = scaleLinear(domain, range).ticks(wanted);
   const digits = Math.ceil(Math.log10(Math.max(-low, high) / (domain[1] - domain[0]))) + 3 || 3;
   const y = log && domain[0] > 0

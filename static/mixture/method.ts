@@ -15,7 +15,7 @@ const method = clusteringMethod({
   Settings,
   Details: Responsibilities,
   cure: ({ code }, session) =>
-    code === "collapsed" ? { label: "New start", run: () => session.restart() } : null,
+    ["collapsed", "coincident"].includes(code) ? { label: "New start", run: () => session.restart() } : null,
 });
 
 // Words go on top, where no trail crosses them out.

@@ -159,6 +159,21 @@ def test_a_collapse_comes_with_its_cure(page, api):
     expect(note).to_be_hidden()
 
 
+def test_coinciding_components_come_with_their_cure(page, api):
+    show(page, api, 2, {"centroids": [4, 4.001], "covariances": [5, 5]}, points=[*range(9)], k=2)
+    page.get_by_text("nearly a copy of another").get_by_role("button", name="New start").click()
+    wait_for_step(page, 4)
+
+
+def test_the_chart_of_a_solved_run_has_short_ticks(page, api):
+    solved = api.post("/api/fit", json={"method": "mixture", "example": "faithful", "k": 2}).json()
+    page.goto(f"/runs/{solved['id']}")
+    wait_for_step(page, solved["step"])
+    ticks = page.locator(".chart .tick text")
+    expect(ticks.first).to_be_visible()
+    assert max(map(len, ticks.all_text_contents())) <= 5
+
+
 @pytest.mark.parametrize("method", ["kmeans", "mixture"])
 def test_the_slice_marks_where_the_update_lands(open_page, api, method):
     page = open_page(viewport=PHONE, color_scheme="dark", reduced_motion="reduce")
