@@ -1,13 +1,14 @@
 """Every other call, on small, usual and ten times the usual data, to see that none grows too fast."""
 
 import io
-import statistics
+from collections import defaultdict
 from collections.abc import Callable, Iterator
 from functools import partial
 
 import numpy as np
 import polars as pl
 
+from app.model import Floats
 from benchmarks.harness import Options, Section, Server, ms, seconds, serve
 
 Job = Callable[[], object]
@@ -18,18 +19,38 @@ _K = 8
 
 def measure(options: Options) -> list[Section]:
     sizes = (1_000, 10_000, 100_000) if options.quick else (1_000, 100_000, 1_000_000)
-    times: dict[str, list[float]] = {}
     with serve() as server:
-        for rows in sizes:
-            rounds = [{name: seconds(job) for name, job in _jobs(server, rows, seed)} for seed in range(3)]
-            for name in rounds[0]:
-                times.setdefault(name, []).append(statistics.median(each[name] for each in rounds))
-    table = [[name, *map(ms, taken), f"{taken[2] / taken[1]:.1f}×"] for name, taken in times.items()]
+        small, usual, large = (_medians(server, rows) for rows in sizes)
+    table = [
+        [
+            name,
+            ms(small[name][0]),
+            ms(usual[name][0]),
+            ms(taken),
+            f"{taken / usual[name][0]:.1f}×",
+            ms(system),
+        ]
+        for name, (taken, system) in large.items()
+    ]
     method = (
         f"Over REST, on overlapping blobs with {_COLUMNS} columns and a text column, k = {_K}. Each "
-        "figure is the median of three first calls, on new data. Growth is the cost of ten times the rows."
+        "figure is the median of five first calls, on new data. Growth is the cost of ten times the rows. "
+        "The last column is the operating system's part of the largest call, to the nearest 10 ms: small "
+        "calls reuse memory, while large ones wait for fresh pages, which is slow in a virtual machine. "
+        "`escape` stops early when a jump helps, so its time depends on the data."
     )
-    return [Section("Every other call", method, ["call", *(f"{n:,} rows" for n in sizes), "growth"], table)]
+    header = ["call", *(f"{rows:,} rows" for rows in sizes), "growth", "system"]
+    return [Section("Every other call", method, header, table)]
+
+
+def _medians(server: Server, rows: int) -> dict[str, Floats]:
+    """For each call, its seconds in all and in the operating system."""
+    times = defaultdict(list)
+    for seed in range(5):
+        for name, job in _jobs(server, rows, seed):
+            before = server.system_seconds()
+            times[name].append((seconds(job), server.system_seconds() - before))
+    return {name: np.median(taken, axis=0) for name, taken in times.items()}
 
 
 def _jobs(server: Server, rows: int, seed: int) -> Iterator[tuple[str, Job]]:

@@ -1,6 +1,7 @@
 """What the benchmarks share: a real server, a fair race, and tables."""
 
 import io
+import os
 import re
 import statistics
 import subprocess
@@ -69,6 +70,11 @@ class Server:
         """Bytes, on Linux. `VmHWM` is the peak."""
         status = Path(f"/proc/{self.pid}/status").read_text()
         return 1024 * int(re.findall(rf"{field}:\s*(\d+)", status)[0])
+
+    def system_seconds(self) -> float:
+        """The time that Linux has spent on the server's behalf, as in handing it fresh memory."""
+        ticks = Path(f"/proc/{self.pid}/stat").read_text().rpartition(")")[2].split()[12]
+        return int(ticks) / os.sysconf("SC_CLK_TCK")
 
     def reset_peak_memory(self) -> None:
         Path(f"/proc/{self.pid}/clear_refs").write_text("5")

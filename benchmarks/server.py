@@ -12,14 +12,17 @@ from playwright.sync_api import Browser, sync_playwright
 from benchmarks.chromium import launch
 from benchmarks.harness import Options, Section, Server, ms, serve
 
+_USABLE = "() => document.querySelector('[data-testid=plot][data-step]')"
+_WAITING = "() => /compiling/i.test(document.body.innerText)"
+
 
 def measure(options: Options) -> list[Section]:
     with serve() as server:
         early, late = _half_steps(server)
     with sync_playwright() as playwright, launch(playwright) as browser:
-        warm = statistics.median(_start(browser, '[data-testid="plot"][data-step]')[0] for _ in range(5))
+        warm = statistics.median(_start(browser, _USABLE)[0] for _ in range(5))
         with tempfile.TemporaryDirectory() as empty:
-            cold, compiled = _start(browser, "text=/compiling/i", NUMBA_CACHE_DIR=empty)
+            cold, compiled = _start(browser, _WAITING, NUMBA_CACHE_DIR=empty)
     rows = 500_000 if options.quick else 5_000_000
     table = [
         ["a half-step on 1,000 points, steps 2 to 100", ms(early), "5 ms"],
@@ -53,7 +56,7 @@ def _start(browser: Browser, sign: str, **variables: str) -> tuple[float, str]:
         began = time.perf_counter()
         with serve(warm=False, env=os.environ | variables) as server:
             page.goto(server.url)
-            page.wait_for_selector(sign)
+            page.wait_for_function(sign)
             shown = time.perf_counter() - began
             page.close()
             ready = []
@@ -79,13 +82,8 @@ def _memory(rows: int) -> list[list[str]]:
             if method == "kmeans":
                 for _ in range(5):
                     work()
-                table.append(
-                    [
-                        "after six such runs",
-                        f"{(server.memory('VmHWM') - idle) / data.nbytes:.2f}×",
-                        "bounded",
-                    ]
-                )
+                growth = (server.memory("VmHWM") - idle) / data.nbytes
+                table.append(["after six such runs", f"{growth:.2f}×", "bounded"])
     return table
 
 
