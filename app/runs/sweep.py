@@ -20,8 +20,8 @@ from app.solvers.protocol import Status
 from app.solvers.silhouette import EXACT_ROWS, Silhouette, silhouette
 from app.store.database import new_id
 
-# A common rule of thumb: up to this silhouette, there is no substantial structure.
-_WEAK = 0.25
+# A common rule of thumb: up to the first silhouette there is no real structure, and past the second there is.
+_WEAK, _CLEAR = 0.25, 0.5
 # The search's share of the time for one k.
 _SEARCHING = 0.6
 
@@ -147,16 +147,22 @@ def _suggestion(found: list[Fit]) -> tuple[int | None, str]:
             None,
             "No fit is sound, as the notes of each run explain; try smaller values of k, or other settings.",
         )
+    widths = {fit.k: width for fit in sound if (width := fit.silhouette.silhouette) is not None}
+    clearest = max(widths, key=widths.__getitem__, default=None)
     if bics := {fit.k: fit.bic for fit in sound if fit.bic is not None}:
         k = min(bics, key=bics.__getitem__)
         reason = f"k = {k} has the lowest BIC, which weighs the likelihood against the number of parameters."
         if len(sound) < len(found):
             reason += " Fits with collapsed, sliced or coinciding components are left out."
+        if clearest and clearest < k and widths[clearest] > _CLEAR:
+            reason += (
+                f" The clusters stand apart best at k = {clearest}; further components may only refine "
+                "their shapes."
+            )
+    elif clearest is None:
+        return None, "A silhouette needs at least 2 clusters, and more points than clusters; try other k."
     else:
-        widths = {fit.k: width for fit in sound if (width := fit.silhouette.silhouette) is not None}
-        if not widths:
-            return None, "A silhouette needs at least 2 clusters, and more points than clusters; try other k."
-        k = max(widths, key=widths.__getitem__)
+        k = clearest
         reason = f"k = {k} has the highest silhouette, {widths[k]:.2f}: " + (
             "its clusters stand apart best."
             if widths[k] > _WEAK

@@ -12,7 +12,7 @@ export const health = signal<Health | null>(null);
 const RETRY_MS = 600;
 
 /** An ordinary start loads its solvers in about this time, which is not worth a message. */
-export const PATIENCE_MS = 700;
+export const PATIENCE_MS = 500;
 
 export const sleep = (ms: number) => new Promise<void>((resolve) => setTimeout(resolve, ms));
 

@@ -114,3 +114,11 @@ def test_it_streams_its_progress(client):
     done = [share["done"] or 0 for share in shares]
     assert done == sorted(done)
     assert len(result["results"]) == 11
+
+
+def test_a_mixture_sweep_says_when_components_outnumber_clusters(client):
+    random = np.random.default_rng(0)
+    peaked = random.normal(size=1_000) * random.choice([0.2, 2], 1_000) + random.choice([0, 40], 1_000)
+    answer = swept(client, method="mixture", points=peaked.tolist(), k_min=1, k_max=5)
+    assert answer["suggested_k"] == 4
+    assert "stand apart best at k = 2" in answer["reason"]
