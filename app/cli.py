@@ -149,13 +149,13 @@ def _listen(config: Config) -> socket.socket:
 
 
 def _worker_app(config: Config) -> Any:
+    # Imports and big JSON bodies make many objects, which the default would scan again and again.
+    gc.set_threshold(100_000)
     # Imported late, so that --help and `runs` need not wait for numba.
     from app.main import create_app
 
     # A light request needs the GIL several times, and by default waits 5 ms for it each time.
     sys.setswitchinterval(0.001)
-    # A JSON body of a million points is a million lists, and the default would scan them again and again.
-    gc.set_threshold(100_000)
     # FastAPI mutes this one itself, but not thread-safely, so it would slip out while numba compiles.
     warnings.simplefilter("ignore", UnsupportedFieldAttributeWarning)
     return create_app(config)

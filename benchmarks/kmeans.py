@@ -18,7 +18,7 @@ from app.model import Floats
 from benchmarks.harness import Options, Section, Server, ms, race, seconds, serve
 
 ITERATIONS = 100
-ROUNDS = 3
+ROUNDS = 5
 # A peer that is this much slower than the best one in a first run is not run again.
 OUT_OF_THE_RACE = 1.5
 

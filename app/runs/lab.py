@@ -4,6 +4,7 @@ from collections.abc import Callable, Iterable, Sequence
 from dataclasses import replace
 from functools import partial
 from pathlib import Path
+from typing import Protocol
 
 import apsw
 
@@ -22,6 +23,10 @@ from app.store.inventory import delete_run
 from app.store.runs import Moved, Run
 
 Action = Callable[[View], list[Step]]
+
+
+class Savable(Protocol):
+    def save(self, folder: Path) -> None: ...
 
 
 class Lab:
@@ -61,7 +66,7 @@ class Lab:
         setup = self.workbench.set_up(source, method, settings, None, keep=None)
         return View(run, Step(0, setup, unstarted(Phase.NEW)), source, self.workbench)
 
-    def store(self, run: Run, steps: Sequence[Step], inline: Table | None, head: int | None = None) -> View:
+    def store(self, run: Run, steps: Sequence[Step], inline: Savable | None, head: int | None = None) -> View:
         """Store a new run with all its steps, and its data if that is inline, or else nothing."""
         last = steps[-1].number
         step = steps[last if head is None else head]

@@ -6,6 +6,7 @@ import tempfile
 import zipfile
 import zlib
 from collections.abc import Iterator
+from dataclasses import dataclass
 from pathlib import Path
 from typing import IO
 
@@ -40,6 +41,17 @@ class _Manifest(BaseModel):
     head: int = Field(0, ge=0)
 
 
+@dataclass(frozen=True)
+class _Unpacked:
+    """A dataset's files, once checked. Moving them spares a second copy on disk."""
+
+    source: Path
+
+    def save(self, folder: Path) -> None:
+        for file in list(self.source.iterdir()):
+            file.rename(folder / file.name)
+
+
 def save(lab: Lab, run: str) -> Iterator[bytes]:
     """The file is complete, or refused, before its first chunk is asked for."""
     file = tempfile.TemporaryFile(dir=lab.database.folder)  # noqa: SIM115
@@ -69,7 +81,7 @@ def open_file(lab: Lab, file: IO[bytes]) -> View:
         except _DAMAGE as error:
             raise BadInput("This is not a saved run, or it is damaged; save the run again.") from error
         run = Run(new_id(), None if table is None else new_id(), manifest.name)
-        return lab.store(run, steps, table, head)
+        return lab.store(run, steps, _Unpacked(folder), head)
 
 
 def _pack(lab: Lab, run: str, archive: zipfile.ZipFile) -> None:
