@@ -63,7 +63,9 @@ def _jobs(server: Server, rows: int, seed: int) -> Iterator[tuple[str, Job]]:
     made: list[dict[str, str]] = []
 
     def send(path: str, name: str, content: bytes) -> None:
-        made.append(server.client.post(path, files={"file": (name, content)}).raise_for_status().json())
+        # As a file: httpx copies what is left of plain bytes after every write to the socket.
+        answer = server.client.post(path, files={"file": (name, io.BytesIO(content))})
+        made.append(answer.raise_for_status().json())
 
     def post(path: str, **body: object) -> Job:
         return lambda: made.append(server.post(path, body))
