@@ -51,8 +51,9 @@ class NewDataset(Input):
         return _cells(self.points, self.n)
 
     def table(self) -> Table:
-        if self.points is None:
-            return example(self.example or "", self.n, self.seed)
+        if self.example:
+            return example(self.example, self.n, self.seed)
+        assert self.points is not None
         return Table.of_numbers(self.points, self.columns)
 
 
