@@ -8,8 +8,8 @@ from functools import partial
 import numpy as np
 import polars as pl
 
-from app.model import Floats
 from benchmarks.harness import Options, Section, Server, ms, seconds, serve
+from descent_lab.model import Floats
 
 Job = Callable[[], object]
 

@@ -17,7 +17,7 @@ from typing import Any
 import httpx
 import numpy as np
 
-from app.model import Floats
+from descent_lab.model import Floats
 
 ROOT = Path(__file__).resolve().parent.parent
 
@@ -84,7 +84,16 @@ class Server:
 def serve(*flags: str, folder: Path | None = None, warm: bool = True, **popen: Any) -> Iterator[Server]:
     """A server on a free loopback port. With `warm`, its solvers are compiled."""
     with tempfile.TemporaryDirectory() as scratch:
-        command = [sys.executable, "-m", "app", "--port", "0", "--data-dir", str(folder or scratch), *flags]
+        command = [
+            sys.executable,
+            "-m",
+            "descent_lab",
+            "--port",
+            "0",
+            "--data-dir",
+            str(folder or scratch),
+            *flags,
+        ]
         with subprocess.Popen(command, cwd=ROOT, stdout=subprocess.PIPE, text=True, **popen) as process:
             try:
                 assert process.stdout

@@ -14,9 +14,9 @@ from typing import Any
 import httpx
 import numpy as np
 
-from app.store import inventory
-from app.store.database import Database
 from benchmarks.harness import Options, Section, Server, serve
+from descent_lab.store import inventory
+from descent_lab.store.database import Database
 
 _UPLOAD = np.random.default_rng(0).normal(size=(100_000, 4))
 

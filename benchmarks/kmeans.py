@@ -14,8 +14,8 @@ from sklearn.cluster import KMeans, kmeans_plusplus
 from sklearn.datasets import load_sample_images
 from sklearnex.cluster import KMeans as IntelKMeans
 
-from app.model import Floats
 from benchmarks.harness import Options, Section, Server, ms, race, seconds, serve
+from descent_lab.model import Floats
 
 ITERATIONS = 100
 ROUNDS = 5

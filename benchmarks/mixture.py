@@ -9,8 +9,8 @@ import numpy as np
 from sklearn.exceptions import ConvergenceWarning
 from sklearn.mixture import GaussianMixture
 
-from app.model import Floats
 from benchmarks.harness import Options, Section, Server, ms, race, seconds, serve
+from descent_lab.model import Floats
 
 # Rows, columns, k, and how many times faster than scikit-learn an iteration must be.
 SHAPES = [(500_000, 2, 8, 30), (100_000, 8, 16, 15), (50_000, 32, 10, 5)]

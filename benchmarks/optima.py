@@ -13,8 +13,8 @@ from bkmeans import BKMeans
 from sklearn import datasets
 from sklearn.cluster import KMeans
 
-from app.model import Floats
 from benchmarks.harness import Options, Section, Server, ms, serve
+from descent_lab.model import Floats
 
 _OURS, _THOROUGH, _TEN = "fit", "fit, thorough", "scikit-learn, n_init=10"
 _SWEEPS = (("s1.csv", 2, 25, 15), ("r15.csv", 2, 25, 15), ("faithful.csv", 1, 8, 2))

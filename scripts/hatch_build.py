@@ -12,5 +12,5 @@ class BundleHook(BuildHookInterface):  # type: ignore[misc]
         root = Path(self.root)
         dist = runpy.run_path(str(root / "scripts" / "bundle.py"))["bundle"]()
         if version != "editable":
-            build_data["force_include"][str(dist)] = "app/static/dist"
-            build_data["force_include"][str(root / "templates")] = "app/templates"
+            build_data["force_include"][str(dist)] = "descent_lab/static/dist"
+            build_data["force_include"][str(root / "templates")] = "descent_lab/templates"

@@ -1,9 +1,9 @@
 import pytest
 from fastapi.testclient import TestClient
 
-from app.config import Config
-from app.main import create_app
 from benchmarks.harness import serve
+from descent_lab.config import Config
+from descent_lab.main import create_app
 
 
 def open_client(folder, **settings):

@@ -5,12 +5,12 @@ from dataclasses import dataclass
 import numpy as np
 from pydantic import BaseModel
 
-from app.errors import BadInput
-from app.solvers.clustering import ClusterSettings, ClusterSolver, Explanation, Objective
-from app.solvers.kmeans.nearest import assigned_distances, nearest, squared_distances
-from app.solvers.kmeans.starts import KMeansStart, given_centroids, seeded_centroids
-from app.solvers.points import Points
-from app.solvers.protocol import Move, Phase, Status
+from descent_lab.errors import BadInput
+from descent_lab.solvers.clustering import ClusterSettings, ClusterSolver, Explanation, Objective
+from descent_lab.solvers.kmeans.nearest import assigned_distances, nearest, squared_distances
+from descent_lab.solvers.kmeans.starts import KMeansStart, given_centroids, seeded_centroids
+from descent_lab.solvers.points import Points
+from descent_lab.solvers.protocol import Move, Phase, Status
 
 
 class MedoidSettings(ClusterSettings):

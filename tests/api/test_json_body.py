@@ -8,8 +8,8 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from app.api import json_body
-from app.errors import BadInput
+from descent_lab.api import json_body
+from descent_lab.errors import BadInput
 from tests.support import Run, accepted, refused
 
 ROWS = np.random.default_rng(0).normal(size=(6_000, 3))

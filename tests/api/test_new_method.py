@@ -8,7 +8,7 @@ from benchmarks.harness import ROOT
 # In a process of its own, because the schemas are built from the registry on import.
 SCRIPT = """
 import sys
-from app.solvers.registry import METHODS
+from descent_lab.solvers.registry import METHODS
 from tests.api.kmedoids import KMedoids
 METHODS[KMedoids.name] = KMedoids
 

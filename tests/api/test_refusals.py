@@ -3,7 +3,7 @@
 import numpy as np
 import pytest
 
-from app.api import plumbing
+from descent_lab.api import plumbing
 from tests.support import Run, accepted, refused
 
 B = [0, 2, 3, 5, 9, 10]

@@ -14,8 +14,8 @@ from schemathesis.specs.openapi.checks import (
     status_code_conformance,
 )
 
-from app.config import Config
-from app.main import create_app
+from descent_lab.config import Config
+from descent_lab.main import create_app
 from tests.support import Run, accepted
 
 SCHEMA = create_app(Config()).openapi()

@@ -78,7 +78,7 @@ def test_an_erased_outlier_leaves_no_trace_in_centroids_or_scale(client, method,
 
 
 def test_a_share_of_a_huge_history_keeps_its_newest_steps(client, monkeypatch):
-    monkeypatch.setattr("app.runs.shares._MOST_STEPS", 3)
+    monkeypatch.setattr("descent_lab.runs.shares._MOST_STEPS", 3)
     run = Run.create(client, example="uniform", k=6)
     end = run.converge()
     state = shared(run)[1].get()

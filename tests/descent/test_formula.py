@@ -7,10 +7,10 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from app.errors import BadInput
-from app.solvers.descent.formula import read_formula
-from app.solvers.descent.syntax import MAX_DEPTH, MAX_LENGTH
-from app.solvers.descent.tokens import FUNCTIONS
+from descent_lab.errors import BadInput
+from descent_lab.solvers.descent.formula import read_formula
+from descent_lab.solvers.descent.syntax import MAX_DEPTH, MAX_LENGTH
+from descent_lab.solvers.descent.tokens import FUNCTIONS
 from tests.descent.walking import jet
 
 X, Y = 0.7, 1.3

@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 from scipy.optimize import rosen_der, rosen_hess
 
-from app.solvers.descent.presets import PRESETS
+from descent_lab.solvers.descent.presets import PRESETS
 from tests.descent.walking import DESCENDING, ROSENBROCK, RULES, Walk
 
 START = [-1.2, 1.0]

@@ -1,7 +1,7 @@
 import pytest
 
-from app.errors import BadInput
-from app.solvers.descent.presets import PRESETS
+from descent_lab.errors import BadInput
+from descent_lab.solvers.descent.presets import PRESETS
 from tests.descent.walking import DESCENDING, RULES, Walk
 
 NEWTON, DAMPED = {"rule": "newton"}, {"rule": "damped-newton"}

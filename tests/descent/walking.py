@@ -1,11 +1,11 @@
 """Running descent in this process."""
 
-from app.solvers import driver
-from app.solvers.descent.formula import read_formula
-from app.solvers.descent.jets import evaluate
-from app.solvers.descent.settings import DescentSettings, DescentStart
-from app.solvers.descent.solver import Descent
-from app.solvers.scaling import Scaling
+from descent_lab.solvers import driver
+from descent_lab.solvers.descent.formula import read_formula
+from descent_lab.solvers.descent.jets import evaluate
+from descent_lab.solvers.descent.settings import DescentSettings, DescentStart
+from descent_lab.solvers.descent.solver import Descent
+from descent_lab.solvers.scaling import Scaling
 
 RULES = ["gradient", "newton", "damped-newton", "momentum", "adam"]
 DESCENDING = [rule for rule in RULES if rule != "newton"]

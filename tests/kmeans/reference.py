@@ -2,11 +2,11 @@
 
 import numpy as np
 
-from app.solvers.driver import begin, descend
-from app.solvers.kmeans.schema import KMeansSettings
-from app.solvers.kmeans.solver import KMeans
-from app.solvers.kmeans.starts import KMeansStart
-from app.solvers.points import Points
+from descent_lab.solvers.driver import begin, descend
+from descent_lab.solvers.kmeans.schema import KMeansSettings
+from descent_lab.solvers.kmeans.solver import KMeans
+from descent_lab.solvers.kmeans.starts import KMeansStart
+from descent_lab.solvers.points import Points
 
 
 def table(rows):

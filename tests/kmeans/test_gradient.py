@@ -5,7 +5,7 @@ import numpy as np
 import pytest
 from pytest import approx  # noqa: PT013
 
-from app.solvers.protocol import Status
+from descent_lab.solvers.protocol import Status
 from tests.kmeans import reference
 from tests.kmeans.reference import blobs, run
 

@@ -8,10 +8,10 @@ from pytest import approx  # noqa: PT013
 from sklearn.cluster import KMeans as Peer
 from sklearn.datasets import load_iris
 
-from app.errors import BadInput
-from app.solvers.driver import begin, descend
-from app.solvers.kmeans.starts import KMeansStart
-from app.solvers.protocol import Status
+from descent_lab.errors import BadInput
+from descent_lab.solvers.driver import begin, descend
+from descent_lab.solvers.kmeans.starts import KMeansStart
+from descent_lab.solvers.protocol import Status
 from tests.kmeans import reference
 from tests.kmeans.reference import blobs, run, solver_for, table
 

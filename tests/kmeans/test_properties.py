@@ -8,12 +8,12 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from app.solvers import parallel
-from app.solvers.driver import begin, descend, half_step
-from app.solvers.kmeans.lloyd import Lloyd
-from app.solvers.kmeans.starts import KMeansStart
-from app.solvers.points import Points
-from app.solvers.protocol import Phase, Status
+from descent_lab.solvers import parallel
+from descent_lab.solvers.driver import begin, descend, half_step
+from descent_lab.solvers.kmeans.lloyd import Lloyd
+from descent_lab.solvers.kmeans.starts import KMeansStart
+from descent_lab.solvers.points import Points
+from descent_lab.solvers.protocol import Phase, Status
 from tests.kmeans import reference
 from tests.kmeans.reference import bits, blobs, run, solver_for
 

@@ -5,13 +5,13 @@ import pytest
 from pydantic import ValidationError
 from sklearn.cluster import kmeans_plusplus
 
-from app.errors import BadInput
-from app.solvers.compiled import TILE
-from app.solvers.driver import begin
-from app.solvers.kmeans.nearest import distances_to_each
-from app.solvers.kmeans.seeding import farthest_first, plus_plus, random_rows
-from app.solvers.kmeans.starts import KMeansStart, seeded_centroids
-from app.solvers.points import Points
+from descent_lab.errors import BadInput
+from descent_lab.solvers.compiled import TILE
+from descent_lab.solvers.driver import begin
+from descent_lab.solvers.kmeans.nearest import distances_to_each
+from descent_lab.solvers.kmeans.seeding import farthest_first, plus_plus, random_rows
+from descent_lab.solvers.kmeans.starts import KMeansStart, seeded_centroids
+from descent_lab.solvers.points import Points
 from tests.kmeans.reference import blobs, distances, solver_for, table
 
 STARTS = ["kmeans++", "random", "farthest", "bisecting"]

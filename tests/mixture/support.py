@@ -6,13 +6,13 @@ import numpy as np
 from scipy.special import logsumexp, xlogy
 from scipy.stats import multivariate_normal
 
-from app.data.published import example_table
-from app.model import no_progress
-from app.solvers.driver import begin, descend
-from app.solvers.mixture.schema import MixtureSettings, MixtureStart
-from app.solvers.mixture.solver import Mixture
-from app.solvers.points import Points
-from app.solvers.protocol import Status
+from descent_lab.data.published import example_table
+from descent_lab.model import no_progress
+from descent_lab.solvers.driver import begin, descend
+from descent_lab.solvers.mixture.schema import MixtureSettings, MixtureStart
+from descent_lab.solvers.mixture.solver import Mixture
+from descent_lab.solvers.points import Points
+from descent_lab.solvers.protocol import Status
 
 FITTED_FORMS = ["full", "tied", "diag", "tied-diag", "spherical", "tied-spherical"]
 FORMS = [*FITTED_FORMS, "fixed"]

@@ -6,8 +6,8 @@ from hypothesis import assume, given, settings
 from hypothesis import strategies as st
 from numpy.testing import assert_allclose, assert_array_equal
 
-from app.errors import BadInput, TooLarge
-from app.solvers.protocol import Status
+from descent_lab.errors import BadInput, TooLarge
+from descent_lab.solvers.protocol import Status
 from tests.mixture.support import (
     FITTED_FORMS,
     FORMS,

@@ -9,13 +9,13 @@ from scipy.special import logsumexp, xlogy
 from sklearn.exceptions import ConvergenceWarning
 from sklearn.mixture import GaussianMixture
 
-from app.solvers import parallel
-from app.solvers.driver import begin, descend, half_step
-from app.solvers.kmeans.schema import KMeansSettings
-from app.solvers.kmeans.solver import KMeans
-from app.solvers.kmeans.starts import KMeansStart
-from app.solvers.mixture import elementary
-from app.solvers.protocol import Phase, Status
+from descent_lab.solvers import parallel
+from descent_lab.solvers.driver import begin, descend, half_step
+from descent_lab.solvers.kmeans.schema import KMeansSettings
+from descent_lab.solvers.kmeans.solver import KMeans
+from descent_lab.solvers.kmeans.starts import KMeansStart
+from descent_lab.solvers.mixture import elementary
+from descent_lab.solvers.protocol import Phase, Status
 from tests.mixture.support import (
     AS_KMEANS,
     FORMS,

@@ -3,7 +3,7 @@
 import numpy as np
 import pytest
 
-from app.errors import Cancelled
+from descent_lab.errors import Cancelled
 from tests.mixture.support import AS_KMEANS, FORMS, blobs, codes, fit, mixture, published, report, run
 
 

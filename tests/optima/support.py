@@ -2,9 +2,9 @@
 
 import numpy as np
 
-from app.model import no_progress
-from app.solvers.kmeans.search.race import best_centroids
-from app.solvers.points import Points
+from descent_lab.model import no_progress
+from descent_lab.solvers.kmeans.search.race import best_centroids
+from descent_lab.solvers.points import Points
 
 # Three tight pairs. From TRAP, one centroid is stuck between the last two.
 PAIRS = [0, 1, 10, 11, 20, 21]

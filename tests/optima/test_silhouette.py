@@ -4,10 +4,10 @@ import numpy as np
 import pytest
 from sklearn.metrics import silhouette_samples
 
-from app.model import no_progress
-from app.solvers import silhouette as module
-from app.solvers.points import Points
-from app.solvers.silhouette import silhouette, silhouette_widths
+from descent_lab.model import no_progress
+from descent_lab.solvers import silhouette as module
+from descent_lab.solvers.points import Points
+from descent_lab.solvers.silhouette import silhouette, silhouette_widths
 from tests.support import Run, refused
 
 

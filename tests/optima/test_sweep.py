@@ -3,10 +3,10 @@ import json
 import numpy as np
 import pytest
 
-from app.errors import Cancelled, StorageFull
-from app.runs import solving, sweep
-from app.solvers import silhouette
-from app.store.inventory import items
+from descent_lab.errors import Cancelled, StorageFull
+from descent_lab.runs import solving, sweep
+from descent_lab.solvers import silhouette
+from descent_lab.store.inventory import items
 from tests.optima.support import PAIRS, grid_of_blobs
 from tests.support import Run, accepted, refused
 

@@ -101,7 +101,7 @@ def test_a_full_heavy_queue_answers_429_while_light_requests_go_on(client, monke
             release.wait(120)
             return state
 
-    monkeypatch.setattr("app.runs.solving.fit", lambda *arguments: Slow())
+    monkeypatch.setattr("descent_lab.runs.solving.fit", lambda *arguments: Slow())
     refusals = threading.Semaphore(0)
 
     def fit(_):
@@ -110,7 +110,7 @@ def test_a_full_heavy_queue_answers_429_while_light_requests_go_on(client, monke
             refusals.release()
         return answer
 
-    monkeypatch.setattr("app.api.bodies.example", lambda *arguments: None)
+    monkeypatch.setattr("descent_lab.api.bodies.example", lambda *arguments: None)
     with ThreadPoolExecutor(14) as pool:
         answers = pool.map(fit, range(14))
         try:

@@ -7,7 +7,7 @@ from pathlib import Path
 import numpy as np
 import pytest
 
-from app.store.database import FORMAT
+from descent_lab.store.database import FORMAT
 from tests.conftest import open_client
 from tests.support import Run, accepted
 

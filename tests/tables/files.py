@@ -7,11 +7,11 @@ from pathlib import Path
 import numpy as np
 import openpyxl
 
-import app.data
-from app.data.options import ReadOptions
-from app.data.reading import read_table
+import descent_lab.data
+from descent_lab.data.options import ReadOptions
+from descent_lab.data.reading import read_table
 
-PENGUINS = (Path(app.data.__file__).parent / "csv" / "penguins.csv").read_bytes()
+PENGUINS = (Path(descent_lab.data.__file__).parent / "csv" / "penguins.csv").read_bytes()
 
 
 def parsed(content):

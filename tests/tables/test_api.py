@@ -1,8 +1,8 @@
 import numpy as np
 import pytest
 
-from app.data.writing import csv_header
-from app.runs import exports
+from descent_lab.data.writing import csv_header
+from descent_lab.runs import exports
 from tests.support import Run, accepted, refused
 from tests.tables.files import PENGUINS, npy, parsed, send
 

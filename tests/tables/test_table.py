@@ -7,9 +7,9 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from app.data.published import example_table
-from app.data.table import Edit, Table
-from app.errors import BadInput, NotFound, TooLarge
+from descent_lab.data.published import example_table
+from descent_lab.data.table import Edit, Table
+from descent_lab.errors import BadInput, NotFound, TooLarge
 
 
 def reopened(table, folder):

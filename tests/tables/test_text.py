@@ -5,8 +5,8 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from app.data.reading import text
-from app.errors import BadInput, Refusal, TooLarge
+from descent_lab.data.reading import text
+from descent_lab.errors import BadInput, Refusal, TooLarge
 from tests.tables.files import clustered, notes, read
 
 CLEAN = "name,größe,cost\nAnn,1.5,1200\nBo Li,-2.25,980.5\nCé,3,1234567\nDi,0.125,7\n"

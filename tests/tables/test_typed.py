@@ -10,8 +10,8 @@ import openpyxl
 import polars as pl
 import pytest
 
-from app.data.reading import unpack, wording
-from app.errors import BadInput, Refusal, TooLarge
+from descent_lab.data.reading import unpack, wording
+from descent_lab.errors import BadInput, Refusal, TooLarge
 from tests.tables.files import clustered, notes, npy, parquet, read, workbook
 
 ROWS = [

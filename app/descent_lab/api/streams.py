@@ -1,0 +1,81 @@
+"""Long work that shows its progress, and stops when the client goes away."""
+
+import asyncio
+from collections.abc import AsyncIterator, Callable, Hashable
+
+from fastapi import Request, Response
+from fastapi.responses import StreamingResponse
+from fastapi.sse import format_sse_event
+
+from descent_lab.api.lanes import Lanes
+from descent_lab.api.plumbing import Json, to_json
+from descent_lab.api.refusals import EXPECTED, refusal_of
+from descent_lab.errors import Cancelled
+from descent_lab.model import Progress
+
+EVENT_STREAM = "text/event-stream"
+TICK_SECONDS = 0.1
+
+
+def event(name: str, data: object) -> bytes:
+    return format_sse_event(event=name, data_str=to_json(data).decode())
+
+
+def event_stream(events: AsyncIterator[bytes], status: int = 200) -> Response:
+    # The header keeps a reverse proxy from holding events back.
+    return StreamingResponse(events, status, {"X-Accel-Buffering": "no"}, EVENT_STREAM)
+
+
+class _Watch:
+    """Passes progress from the working thread to the request, and a cancel the other way."""
+
+    def __init__(self, lanes: Lanes) -> None:
+        self._stopping = lanes.stopping
+        self.cancelled = False
+        self.latest: dict[str, object] = {"done": None, "doing": "Waiting for its turn"}
+
+    def __call__(self, done: float | None, doing: str) -> None:
+        if self.cancelled or self._stopping.is_set():
+            raise Cancelled
+        self.latest = {"done": done, "doing": doing}
+
+
+async def long_work(
+    request: Request,
+    lanes: Lanes,
+    job: Callable[[Progress], object],
+    work: float,
+    turn: Hashable = None,
+    status: int = 200,
+) -> Response:
+    """Answer with the job's result: as JSON, or as the last event of a stream if the client asks for one."""
+    watch = _Watch(lanes)
+
+    def watched() -> object:
+        watch(None, "Starting")
+        return job(watch)
+
+    task = asyncio.create_task(lanes.run(watched, work, turn, long=True))
+    # Nobody may be left to hear how it ended.
+    task.add_done_callback(lambda done: done.cancelled() or done.exception())
+    if EVENT_STREAM in request.headers.get("accept", ""):
+        # A quick refusal keeps its HTTP status.
+        if (await asyncio.wait([task], timeout=TICK_SECONDS))[0]:
+            task.result()
+        return event_stream(_progress(task, watch), status)
+    while not (await asyncio.wait([task], timeout=TICK_SECONDS))[0]:
+        watch.cancelled = watch.cancelled or await request.is_disconnected()
+    return Json(task.result(), status)
+
+
+async def _progress(task: asyncio.Task[object], watch: _Watch) -> AsyncIterator[bytes]:
+    try:
+        yield event("progress", watch.latest)
+        while not (await asyncio.wait([task], timeout=TICK_SECONDS))[0]:
+            yield event("progress", watch.latest)
+        yield event("result", task.result())
+    except EXPECTED as error:
+        refusal = refusal_of(error)
+        yield event("error", {"detail": refusal.detail, "status": refusal.status, **refusal.fields})
+    finally:
+        watch.cancelled = True

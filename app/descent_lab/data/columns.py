@@ -1,0 +1,58 @@
+"""What a table knows about its columns, and the limits on its shape."""
+
+from collections import Counter
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Literal
+
+from descent_lab.errors import BadInput, TooLarge
+from descent_lab.limits import MAX_CELLS, MAX_COLUMNS, MAX_ROWS
+
+MAX_NAME = 1_000
+
+Kind = Literal["number", "text", "date", "id"]
+
+
+@dataclass(frozen=True, slots=True)
+class Column:
+    """A `numeric` column can be clustered; a `default` one is, when a run names none."""
+
+    name: str
+    numeric: bool
+    default: bool
+    kind: Kind
+
+
+@dataclass(frozen=True, slots=True)
+class Field:
+    """A column and where its values are kept."""
+
+    column: Column
+    # The header cell as given, which may be blank or repeat another.
+    heading: str
+    # Its place among the stored numbers, and among the stored cells. Without cells, its numbers are its text.
+    numbers: int | None
+    cells: int | None
+
+
+def default_names(count: int) -> list[str]:
+    return ["x", "y"][:count] if count <= 2 else [f"x{index + 1}" for index in range(count)]
+
+
+def check_shape(rows: int, columns: int) -> None:
+    if columns > MAX_COLUMNS:
+        raise TooLarge(f"The table has more than {MAX_COLUMNS:,} columns; keep only those that you need.")
+    if rows > MAX_ROWS:
+        raise TooLarge(f"The table has more than {MAX_ROWS:,} rows; take a sample of them.")
+    if rows * columns > MAX_CELLS:
+        raise TooLarge(f"The table has more than {MAX_CELLS:,} cells; keep fewer rows or columns.")
+
+
+def check_names(names: Sequence[str]) -> None:
+    for name, count in Counter(names).items():
+        if not name.strip() or len(name) > MAX_NAME:
+            raise BadInput(f"A column name is blank or too long; give each 1 to {MAX_NAME:,} characters.")
+        if name.encode(errors="replace").decode() != name:
+            raise BadInput("A column name holds half of a surrogate pair; send valid Unicode.")
+        if count > 1:
+            raise BadInput(f"The column name {name!r} is given {count} times; give each column its own.")

@@ -1,0 +1,140 @@
+"""Playing a lesson's run through before the reader does, so that the text can quote it."""
+
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from dataclasses import dataclass, replace
+from functools import cached_property
+from itertools import pairwise
+from math import inf
+from typing import Any
+
+import numpy as np
+
+from descent_lab.data.table import Table
+from descent_lab.errors import NotFound, Refusal
+from descent_lab.model import Floats, Input, Labels
+from descent_lab.runs import actions
+from descent_lab.runs.codec import digest_of
+from descent_lab.runs.lab import Lab
+from descent_lab.runs.view import View
+from descent_lab.solvers.clustering import Objective
+from descent_lab.solvers.protocol import AnySolver, Phase
+from descent_lab.store.database import new_id
+
+# The State of the REST API.
+Report = dict[str, Any]
+
+
+@dataclass(frozen=True)
+class Script:
+    method: type[AnySolver]
+    settings: Input
+    data: str | Table | None
+    name: str | None
+    start: Input
+    iterations: int
+
+    def seeded(self, seed: int) -> "Script":
+        return replace(self, start=self.start.model_copy(update={"seed": seed}))
+
+
+class Played:
+    """A run from start to end, in memory. Its public names are what a template can use."""
+
+    def __init__(self, views: Sequence[View]) -> None:
+        self._views = views
+
+    @cached_property
+    def steps(self) -> list[Report]:
+        """Indexed by step: 0 is the new run, 1 its start, 2 the first surrogate, 3 the first update."""
+        return [view.report() for view in self._views]
+
+    @property
+    def start(self) -> Report:
+        return self.steps[1]
+
+    @property
+    def end(self) -> Report:
+        return self._views[-1].report()
+
+    @property
+    def updates(self) -> list[Report]:
+        return [step for step in self.steps if step["phase"] is Phase.UPDATE]
+
+    @property
+    def rises(self) -> list[Report]:
+        """The steps at which J went up."""
+        known = [step for step in self.steps if step["J"] is not None]
+        return [after for before, after in pairwise(known) if after["J"] > before["J"]]
+
+    @cached_property
+    def points(self) -> Floats:
+        return np.column_stack(list(self._views[-1].columns()))
+
+    @cached_property
+    def labels(self) -> Labels:
+        """At the end."""
+        return self._views[-1].labels()
+
+    def objective(self, step: int) -> Objective:
+        return self._views[step].objective()
+
+    def explain(self, step: int, row: int) -> dict[str, Any]:
+        return self._views[step].explain(row)
+
+    def variance_within(self, labels: Labels) -> float:
+        """The k-means J of any grouping of the points, with a centroid at each group's mean."""
+        groups = [self.points[labels == label] for label in np.unique(labels)]
+        return float(sum(len(group) * group.var(axis=0).sum() for group in groups)) / len(labels)
+
+    def differs_from(self, labels: Labels) -> int:
+        """How many points are outside the cluster that holds most of their group in `labels`."""
+        groups = [self.labels[labels == label] for label in np.unique(labels)]
+        return sum(len(group) - int(np.bincount(group).max()) for group in groups)
+
+
+def _play(lab: Lab, script: Script) -> list[View]:
+    draft = lab.draft(script.method, script.settings, script.data, script.name)
+    [start] = actions.init(draft, script.start)
+    steps = [draft.step, start, *actions.descend(draft.at(start), script.iterations, seconds=inf)]
+    return [draft.at(step) for step in steps]
+
+
+def ending(lab: Lab, script: Script) -> Report:
+    """Where a run ends. Nothing is stored."""
+    last = _play(lab, script)[-1]
+    lab.workbench.forget(last.run.id)
+    return last.report()
+
+
+@contextmanager
+def staged(lab: Lab, script: Script, key: str) -> Iterator[tuple[str, Played]]:
+    """A run and the id of its stored twin. That is frozen, so one serves every reader.
+
+    The id comes from the set-up and the outcome, so an edited lesson or a changed solver gets a new twin.
+    """
+    views = _play(lab, script)
+    draft, steps = views[0].run, [view.step for view in views]
+    run = "lesson-" + digest_of(repr((key, [step.state.J for step in steps])).encode())[:24]
+    try:
+        if not _is_stored(lab, run):
+            inline = script.data if isinstance(script.data, Table) else None
+            # Only a lesson typesets the maths in a name.
+            name = draft.name and draft.name.replace("$", "")
+            lab.store(replace(draft, id=run, name=name, revoke_key=new_id()), steps, inline)
+    except Refusal:
+        # Another worker may have stored it meanwhile.
+        if not _is_stored(lab, run):
+            raise
+    try:
+        yield run, Played(views)
+    finally:
+        lab.workbench.forget(draft.id)
+
+
+def _is_stored(lab: Lab, run: str) -> bool:
+    try:
+        lab.find(run)
+    except NotFound:
+        return False
+    return True

@@ -1,0 +1,35 @@
+"""The types that all layers share."""
+
+from collections.abc import Callable
+from typing import Annotated
+
+import numpy as np
+from numpy.typing import NDArray
+from pydantic import BaseModel, ConfigDict, Field
+
+from descent_lab.limits import MAX_SEED
+
+Floats = NDArray[np.float64]
+Ints = NDArray[np.int64]
+Labels = NDArray[np.int16]
+
+Seed = Annotated[int, Field(ge=0, le=MAX_SEED, description="The same seed gives the same answer.")]
+# Stopping at the first fault keeps the refusal of a million bad rows quick.
+_Numbers = Annotated[list[float], Field(fail_fast=True)]
+Rows = Annotated[
+    Annotated[list[_Numbers], Field(fail_fast=True)] | _Numbers,
+    Field(union_mode="left_to_right", description="One list for each row; a flat list is one column."),
+]
+
+# Long work calls this often, with the share done (if known) and a few words. It may raise Cancelled.
+Progress = Callable[[float | None, str], None]
+
+
+def no_progress(done: float | None, doing: str) -> None:
+    """The callback for work that nobody watches."""
+
+
+class Input(BaseModel):
+    """What a user sends. Unknown fields, NaN, infinities and `true` for a number are refused."""
+
+    model_config = ConfigDict(extra="forbid", strict=True, allow_inf_nan=False, frozen=True)

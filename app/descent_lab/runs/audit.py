@@ -1,0 +1,84 @@
+"""Checking steps that come from a user's file. Kernels do not check bounds, so nothing is believed."""
+
+from dataclasses import replace
+
+import numpy as np
+
+from descent_lab.data.table import Table
+from descent_lab.runs.codec import Fetch, decode_edit, digest_of, encode_edit
+from descent_lab.runs.steps import Setup, Step
+from descent_lab.runs.view import View
+from descent_lab.runs.workbench import Source, Workbench
+from descent_lab.solvers.clustering import ClusterSettings
+from descent_lab.solvers.protocol import Phase
+from descent_lab.store.runs import Run
+
+
+def audited(steps: list[Step], fetch: Fetch, table: Table | None) -> list[Step]:
+    """The steps, ready to store. Raises ValueError or a Refusal unless they fit the table and each other."""
+
+    def open_table() -> Table:
+        if table is None:
+            raise ValueError("the data is missing")
+        return table
+
+    view = View(Run("", None), steps[0], Source("", None, open_table, fetch), Workbench())
+    before: Setup | None = None
+    checked = []
+    for step in steps:
+        parent = before.edits if before else None
+        if step.setup.edits != parent:
+            step = _with_edit(step, parent, fetch)
+        view = view.at(step)
+        if step.setup is not before:
+            _check_setup(view)
+        _check_state(view)
+        checked.append(step)
+        before = step.setup
+    return checked
+
+
+def _require(fact: object) -> None:
+    if not fact:
+        raise ValueError("the steps do not fit the data")
+
+
+def _with_edit(step: Step, parent: str | None, fetch: Fetch) -> Step:
+    edit, _ = decode_edit(step.setup.edits or "", fetch)
+    _require(edit.remove.dtype == np.int64 and edit.remove.ndim == 1)
+    _require(edit.add.dtype == np.float64 and edit.add.ndim == 2)
+    content = encode_edit(edit, parent)
+    _require(digest_of(content) == step.setup.edits and content == fetch(digest_of(content)))
+    return replace(step, edit=(edit, parent))
+
+
+def _check_setup(view: View) -> None:
+    setup = view.step.setup
+    centre, scale = setup.scaling.centre, setup.scaling.scale
+    _require(centre.shape == scale.shape == (len(setup.columns),))
+    _require(np.isfinite([centre, scale]).all() and (scale > 0).all())
+    true = view.workbench.set_up(view.source, setup.method, setup.settings, setup.edits, keep=setup)
+    _require(_facts(true) == _facts(setup))
+
+
+def _facts(setup: Setup) -> str:
+    """As text, so that 3.0 does not pass for 3."""
+    scaling = setup.scaling.centre.tolist(), setup.scaling.scale.tolist()
+    return repr((setup.columns, scaling, setup.rows, setup.clustered_rows, setup.distinct))
+
+
+def _check_state(view: View) -> None:
+    setup, state, request = view.step.setup, view.step.state, view.step.request
+    _require(type(state.iteration) is int and 0 <= state.iteration < 2**53)
+    _require(state.J is None or type(state.J) is float)
+    _require(request is None or type(request) is dict)
+    _require(
+        state.phase is setup.method.surrogate_phase or state.phase not in (Phase.ASSIGN, Phase.APPROXIMATE)
+    )
+    if state.params is None:
+        _require(state.phase in (Phase.NEW, Phase.POINTS, Phase.SETTINGS))
+        return
+    _require(not isinstance(setup.settings, ClusterSettings) or setup.distinct == setup.settings.k)
+    with view.solver() as solver:
+        solver.check(state)
+    view.report()

@@ -1,0 +1,54 @@
+"""A run's points as they are plotted."""
+
+from collections.abc import Iterator
+from weakref import WeakKeyDictionary
+
+import numpy as np
+
+from descent_lab.data import projection
+from descent_lab.data.projection import Projection
+from descent_lab.model import Floats
+from descent_lab.runs.view import View
+from descent_lab.solvers.points import Points
+
+_BATCH_CELLS = 2**20
+
+_components: WeakKeyDictionary[Points, Projection] = WeakKeyDictionary()
+
+
+def plane(view: View, x: str | None, y: str | None, pca: bool) -> Projection:
+    if not (pca and view.step.setup.clustered_rows):
+        view.need_rows()
+        return projection.onto_columns(view.step.setup.columns, x, y)
+    # The components are those of the clustered units, which is where the clusters are round.
+    points = view.selection.points
+    found, scaling = _principal(points), points.scaling
+    return Projection(found.axes, scaling.to_own(found.origin), found.basis / scaling.scale)
+
+
+def coordinates(view: View, x: str | None, y: str | None, pca: bool) -> list[Floats]:
+    """For each axis, one number for each row of the table; NaN where a row is left out."""
+    if not (pca and view.step.setup.clustered_rows):
+        return list(view.columns([axis.label for axis in plane(view, x, y, False).axes]))
+    chosen = view.selection
+    found = _principal(chosen.points)
+    projected = np.hstack(
+        [found.basis @ (batch - found.origin[:, None]) for batch in _batches(chosen.points)]
+    )
+    return [chosen.per_row(axis, np.nan) for axis in projected]
+
+
+def _principal(points: Points) -> Projection:
+    if points not in _components:
+        first = points.tiles[0, :, :1]
+        mean = first[:, 0] + sum((batch - first).sum(axis=1) for batch in _batches(points)) / points.count
+        _components[points] = projection.principal(mean, _batches(points))
+    return _components[points]
+
+
+def _batches(points: Points) -> Iterator[Floats]:
+    _, dims, tile = points.tiles.shape
+    step = max(1, _BATCH_CELLS // (dims * tile))
+    for first in range(0, len(points.tiles), step):
+        batch = points.tiles[first : first + step].transpose(1, 0, 2).reshape(dims, -1)
+        yield batch[:, : points.count - first * tile]

@@ -1,0 +1,106 @@
+"""What the clusters are like, in the user's own units and words."""
+
+from dataclasses import dataclass
+
+import numpy as np
+from pydantic import BaseModel, Field
+
+from descent_lab.data.table import Table
+from descent_lab.model import Floats, Labels
+from descent_lab.runs.view import View
+
+MOST_GROUPS = 12
+
+
+class Profiles(BaseModel):
+    """Matrices have a row for each cluster and an entry for each clustered column."""
+
+    columns: list[str]
+    sizes: list[int] | None = Field(description="Null before an assign.")
+    centroids: list[list[float | None]] = Field(description="In the data's own units.")
+    mean: list[float] = Field(description="Of each column, over the clustered rows.")
+    deviation: list[float] = Field(description="The standard deviation of each column.")
+    scores: list[list[float | None]] = Field(
+        description="(centroid − mean) / deviation; 0 if that is constant."
+    )
+    explained: list[float] | None = Field(
+        description="The share of each column's variance that lies between the clusters."
+    )
+
+
+class Groups(BaseModel):
+    """The rows, grouped by what they hold in one column."""
+
+    column: str
+    values: list[str | None] = Field(description="The commonest first; null stands for a missing value.")
+    others: int = Field(description="How many rarer values are lumped into one more, last group.")
+    totals: list[int] = Field(description="The rows in each group.")
+    counts: list[list[int]] = Field(description="For each group, its rows in each cluster.")
+
+
+def profiles(view: View) -> Profiles:
+    with view.cluster_solver() as solver:
+        state, points = view.step.state, solver.points
+        centroids, labels = solver.centroids(state), solver.labels(state)
+    k, scaling = len(centroids), points.scaling
+    members = None if labels is None else labels.astype(np.intp)
+    sizes = np.zeros(k, np.intp) if members is None else np.bincount(members, minlength=k)
+    mean, variance, between = np.zeros((3, points.dims))
+    for index in range(points.dims):
+        # About the first point, so that timestamps lose no digits and a constant column is exactly 0.
+        column = points.column(index)
+        offsets = column - column[0]
+        mean[index] = column[0] + (centre := offsets.mean())
+        offsets -= centre
+        variance[index] = np.square(offsets).mean()
+        if members is not None:
+            between[index] = (
+                np.bincount(members, offsets, k) ** 2 / np.maximum(sizes, 1)
+            ).sum() / points.count
+    return Profiles.model_construct(
+        columns=list(view.step.setup.columns),
+        sizes=None if members is None else sizes.tolist(),
+        centroids=scaling.to_own(centroids).tolist(),
+        mean=scaling.to_own(mean).tolist(),
+        deviation=(np.sqrt(variance) * scaling.scale).tolist(),
+        scores=_ratio(centroids - mean, np.sqrt(variance)).tolist(),
+        explained=None if members is None else np.minimum(_ratio(between, variance), 1).tolist(),
+    )
+
+
+def _ratio(above: Floats, below: Floats) -> Floats:
+    with np.errstate(over="ignore"):
+        return np.divide(above, below, out=np.zeros_like(above), where=below > 0)
+
+
+@dataclass(frozen=True)
+class Coded:
+    """`codes` index `values`, and the one after the last stands for all `others`."""
+
+    values: list[str | None]
+    others: int
+    codes: Labels
+
+
+def coded(table: Table, column: str) -> Coded:
+    from descent_lab.data.reading.numbers import as_categories
+
+    cells = as_categories(table.text(column)).alias("value")
+    ranked = cells.value_counts().sort(["count", "value"], descending=[True, False], nulls_last=True)["value"]
+    shown = ranked.head(MOST_GROUPS if len(ranked) <= MOST_GROUPS else MOST_GROUPS - 1).to_list()
+    codes = np.full(len(cells), len(shown), np.int16)
+    for code, value in enumerate(shown):
+        codes[cells.eq_missing(value).to_numpy()] = code
+    return Coded(shown, len(ranked) - len(shown), codes)
+
+
+def groups(view: View, column: str) -> Groups:
+    found, labels = coded(view.table, column), view.labels()
+    count, k = len(found.values) + bool(found.others), view.step.setup.settings.model_dump()["k"]
+    # Rows in no cluster have the label -1, and so fall in a first column of their own.
+    cells = found.codes.astype(np.intp) * (k + 1) + labels + 1
+    counts = np.bincount(cells, minlength=count * (k + 1)).reshape(count, k + 1)
+    totals = counts.sum(axis=1).tolist()
+    return Groups(
+        column=column, values=found.values, others=found.others, totals=totals, counts=counts[:, 1:].tolist()
+    )

@@ -1,0 +1,66 @@
+"""What a timeline is made of."""
+
+from dataclasses import dataclass, field, fields, replace
+from typing import Any
+
+import numpy as np
+
+from descent_lab.data.edits import Edit
+from descent_lab.model import Input
+from descent_lab.notes import Note
+from descent_lab.solvers.clustering import ClusterSettings
+from descent_lab.solvers.driver import next_phase
+from descent_lab.solvers.protocol import AnySolver, Phase, State, Status
+from descent_lab.solvers.scaling import Scaling
+
+
+@dataclass(frozen=True, eq=False)
+class Setup:
+    """The method, its settings and the data that it works on. Consecutive steps share one."""
+
+    method: type[AnySolver]
+    settings: Input
+    # The digest of the newest edit of the points; each edit names the one before it.
+    edits: str | None = None
+    columns: tuple[str, ...] = ()
+    scaling: Scaling = field(default_factory=lambda: Scaling.identity(0))
+    rows: int = 0
+    clustered_rows: int = 0
+    # Counted no further than k.
+    distinct: int = 0
+    notes: tuple[Note, ...] = ()
+
+    @property
+    def work(self) -> float:
+        """Rough multiply-adds of one step."""
+        if not isinstance(self.settings, ClusterSettings):
+            return 0
+        return float(self.rows) * len(self.columns) * (self.settings.k + 8)
+
+
+@dataclass(frozen=True, eq=False)
+class Step:
+    number: int
+    setup: Setup
+    state: State[Any]
+    # The body of an init or settings call, so that the run can be written out as a script.
+    request: dict[str, Any] | None = None
+    # A new edit of the points, with the digest of the one before it, until the step is stored.
+    edit: tuple[Edit, str | None] | None = None
+
+    @property
+    def next(self) -> Phase | None:
+        return next_phase(self.setup.method, self.state)
+
+    @property
+    def numbers(self) -> int:
+        """Roughly how many numbers its State holds."""
+        params = self.state.params
+        return 1 + sum(np.size(getattr(params, each.name)) for each in (fields(params) if params else ()))
+
+    def then(self, state: State[Any], **changes: Any) -> "Step":
+        return replace(Step(self.number + 1, self.setup, state), **changes)
+
+
+def unstarted(phase: Phase) -> State[Any]:
+    return State(None, None, Status.RUNNING, (), phase, 0)

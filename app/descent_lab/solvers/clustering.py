@@ -1,0 +1,143 @@
+"""What the methods that cluster rows have in common."""
+
+from abc import abstractmethod
+from collections.abc import Iterator
+from typing import Annotated, Any, TypeVar
+
+import numpy as np
+from numpy.typing import NDArray
+from pydantic import BaseModel, Field
+
+from descent_lab.errors import OutOfTurn
+from descent_lab.limits import MAX_COLUMNS, MAX_K
+from descent_lab.model import Floats, Input, Labels, Progress, Seed
+from descent_lab.solvers.points import Points
+from descent_lab.solvers.protocol import AnySolver, Move, ParamsT, Phase, Solver, StartT, State
+
+# The codes of the notes that mark a fit whose objective is no measure of its worth.
+DEGENERATE = frozenset({"collapsed", "flat-slice"})
+
+
+class ClusterSettings(Input):
+    k: Annotated[int, Field(ge=1, le=MAX_K, description="The number of clusters.")] = 3
+    seed: Seed = 0
+    columns: Annotated[
+        Annotated[list[str], Field(min_length=1, max_length=MAX_COLUMNS)] | None,
+        Field(description="The columns to cluster; by default those that the dataset marks."),
+    ] = None
+    standardize: Annotated[bool, Field(description="Give each column mean 0 and variance 1.")] = False
+
+    @property
+    def units_matter(self) -> bool:
+        """Whether rescaling one column can change the clusters."""
+        return not self.standardize
+
+
+class Objective(BaseModel):
+    """J taken apart. What does not apply is null."""
+
+    inertia: float | None = None
+    within: float | None = None
+    between: float | None = None
+    total: float | None = None
+    per_cluster: list[float | None] | None = None
+    q: float | None = None
+    entropy: float | None = None
+
+
+class Explanation(BaseModel):
+    """One point's assignment worked out, with one entry for each cluster."""
+
+    label: int | None = Field(description="The point's cluster at this step.")
+    nearest: int = Field(description="The cluster that an assign at these parameters gives it.")
+    squared_distances: list[float | None] = Field(description="To each centroid, in clustered units.")
+    weights: list[float] | None = None
+    log_densities: list[float | None] | None = None
+    responsibilities: list[float] | None = None
+
+
+class Slice(BaseModel):
+    """Along the line of the next update: t = 0 is here, and t = 1 is where the update lands."""
+
+    t: list[float]
+    objective: list[float | None]
+    surrogate: list[float | None]
+    minimum: float = Field(description="The t at which the surrogate is lowest.")
+
+
+ClusterSettingsT = TypeVar("ClusterSettingsT", bound=ClusterSettings)
+
+
+class ClusterSolver(Solver[ClusterSettingsT, StartT, ParamsT]):
+    """A method over rows. Its `start_type` has `start`, `seed` and `centroids`."""
+
+    surrogate_phase = Phase.ASSIGN
+
+    def __init__(self, settings: ClusterSettingsT, points: Points) -> None:
+        super().__init__(settings)
+        self.points = points
+
+    @abstractmethod
+    def centroids(self, state: State[ParamsT]) -> Floats:
+        """In clustered units."""
+
+    @abstractmethod
+    def labels(self, state: State[ParamsT]) -> Labels | None:
+        """What the last assign gave each point, as an array that the caller owns; None before it."""
+
+    @abstractmethod
+    def objective(self, state: State[ParamsT]) -> Objective: ...
+
+    @abstractmethod
+    def explain(self, state: State[ParamsT], index: int) -> Explanation: ...
+
+    @abstractmethod
+    def predict(self, state: State[ParamsT], rows: Floats) -> tuple[Labels, Floats | None]:
+        """Labels, and probabilities if the method has them, for rows in clustered units."""
+
+    def probabilities(self, state: State[ParamsT]) -> Iterator[Floats] | None:
+        """The last assign's responsibilities in consecutive batches of rows, if the method has them."""
+        return None
+
+    @property
+    def has_probabilities(self) -> bool:
+        return type(self).probabilities is not ClusterSolver.probabilities
+
+    def blend(self, state: State[ParamsT], colours: Floats) -> NDArray[np.uint8] | None:
+        """Each point's mix of the clusters' k-by-3 colours, by the last assign; None before it."""
+        labels = self.labels(state)
+        return None if labels is None else colours.astype(np.uint8)[labels]
+
+    def slice(self, state: State[ParamsT]) -> Slice:
+        """For a state whose last action was an assign."""
+        raise OutOfTurn(f"The method {self.name} has no slice view.")
+
+    def escape(self, state: State[ParamsT], progress: Progress) -> Move[ParamsT] | None:
+        """A jump from a converged state after which the run settles lower; None if none is found."""
+        raise OutOfTurn("Only a converged k-means run with the mean update can escape.")
+
+    def search(self, thorough: bool, progress: Progress) -> StartT | None:
+        """The best start found on a fixed budget of work; None for the default start."""
+        return None
+
+    def resume(self, earlier: AnySolver, state: State[Any]) -> Move[ParamsT] | None:
+        assert isinstance(earlier, ClusterSolver)
+        centroids = earlier.points.scaling.to_own(earlier.centroids(state))
+        start_type: Any = self.start_type
+        return self.init(start_type.model_construct(centroids=centroids))
+
+
+AnyClusterSolver = ClusterSolver[Any, Any, Any]
+
+
+def without_false_rise(value: float, before: float | None, relative: float, absolute: float = 0.0) -> float:
+    """A rise in the last digits is rounding. A real one is left for all to see."""
+    if before is not None and before < value <= before + relative * abs(before) + absolute:
+        return before
+    return value
+
+
+def is_array(value: object, kind: type, shape: tuple[int, ...], low: float, high: float) -> bool:
+    """Whether a value read from a user's file is such an array, with all its numbers within the bounds."""
+    fits = isinstance(value, np.ndarray) and value.dtype == kind and value.shape == shape
+    return fits and bool(((np.asarray(value) >= low) & (np.asarray(value) <= high)).all())

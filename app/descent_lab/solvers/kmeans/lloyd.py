@@ -1,0 +1,58 @@
+"""Lloyd's two half-steps on one set of points, with the caches that make the next ones cheap."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from descent_lab.model import Floats
+from descent_lab.notes import Note
+from descent_lab.solvers.kmeans.empty import relocate_empty
+from descent_lab.solvers.kmeans.screen import Screen
+from descent_lab.solvers.kmeans.totals import Totals
+from descent_lab.solvers.points import Points
+
+
+@dataclass(frozen=True, slots=True)
+class Settled:
+    centroids: Floats
+    inertia: float
+    iterations: int
+    converged: bool
+
+
+class Lloyd:
+    """Takes any k centroids in any order of calls; the answers never depend on what came before."""
+
+    def __init__(self, points: Points, k: int) -> None:
+        self.points = points
+        self.totals = Totals(points, k)
+        self._screen = Screen(self.totals)
+        self._assigned: Floats | None = None
+
+    def assign(self, centroids: Floats) -> int:
+        """Bring `totals` to the labels of these centroids, and say how many labels that changed."""
+        if self._assigned is not None and np.array_equal(centroids, self._assigned):
+            return 0
+        changed = self._screen.relabel(centroids)
+        self._assigned = centroids.copy()
+        return changed
+
+    def update(self, centroids: Floats) -> tuple[Floats, tuple[Note, ...]]:
+        """The means of these centroids' clusters, with the empty ones relocated."""
+        self.assign(centroids)
+        means = self.totals.means(centroids)
+        return means, relocate_empty(self.points, self.totals.labels, self.totals.sizes, centroids, means)
+
+    def settle(self, centroids: Floats, iterations: int) -> Settled:
+        """Run to a fixed point, or for this many updates. `totals` then has the result's labels."""
+        self.assign(centroids)
+        done, converged = 0, False
+        while done < iterations and not converged:
+            centroids, _ = self.update(centroids)
+            converged = self.assign(centroids) == 0
+            done += 1
+        return Settled(centroids, self.totals.inertia(centroids), done, converged)
+
+    @property
+    def nbytes(self) -> int:
+        return self.totals.nbytes + self._screen.nbytes

@@ -1,0 +1,59 @@
+"""What a k-means run is set up with, stores and reports."""
+
+from dataclasses import dataclass
+from typing import Annotated, Literal
+
+from pydantic import BaseModel, Field
+
+from descent_lab.limits import MAX_ROWS
+from descent_lab.model import Floats, Ints
+from descent_lab.solvers.clustering import ClusterSettings
+
+BATCH_SHOWN = 2_000
+
+
+class KMeansSettings(ClusterSettings):
+    update_rule: Annotated[
+        Literal["mean", "gradient", "stochastic"],
+        Field(description="Jump to the means, or take a gradient step on J or on a mini-batch's J."),
+    ] = "mean"
+    step_size: Annotated[
+        Annotated[float, Field(gt=0, le=1e100)] | None,
+        Field(description="h for the gradient and stochastic rules; by default 1 over J's top curvature."),
+    ] = None
+    batch_size: Annotated[
+        Annotated[int, Field(ge=1, le=MAX_ROWS)] | None,
+        Field(description="For the stochastic rule; by default a third of the points, at most 100 k."),
+    ] = None
+
+
+@dataclass(frozen=True, slots=True)
+class KMeansParams:
+    """`assigned`, `sizes` and `inertia` are None until the first assign."""
+
+    centroids: Floats
+    assigned: Floats | None = None
+    sizes: Ints | None = None
+    inertia: float | None = None
+    changed: int | None = None
+    # The gradient step that follows this assign, or that this update took.
+    step_size: float | None = None
+    # The gradient steps so far that overshot and did not lower J.
+    overshoots: int = 0
+
+
+class KMeansReport(BaseModel):
+    inertia: float | None = Field(description="The sum of squared distances: m times J.")
+    centroids: list[list[float | None]] | None
+    sizes: list[int] | None = Field(description="The points in each cluster at the last assign.")
+    changed: int | None = Field(description="The labels that this assign switched; null at the first.")
+    assigned_centroids: list[list[float | None]] | None = Field(
+        description="The centroids that the current labels came from."
+    )
+    step_size: float | None = Field(
+        description="The gradient step that follows this assign, or that this update took."
+    )
+    batch_size: int | None = Field(description="The points in a mini-batch of the stochastic rule.")
+    batch: list[int] | None = Field(
+        description=f"Up to {BATCH_SHOWN:,} points of that step's mini-batch, counted among those clustered."
+    )

@@ -1,0 +1,136 @@
+"""Starts that pick k distinct rows. Each function gives the rows' indices in the order of picking."""
+
+import math
+
+import numpy as np
+from numpy.random import Generator
+
+from descent_lab.model import Floats, Ints
+from descent_lab.solvers.compiled import TILE, compiled
+from descent_lab.solvers.kmeans.empty import too_close
+from descent_lab.solvers.kmeans.nearest import distances_to_each, nearest, tile_distances
+from descent_lab.solvers.parallel import claim, together
+from descent_lab.solvers.points import Points, aligned
+
+_BLOCK_CELLS = 32_768
+
+
+@compiled("reassoc", borrows=True)
+def _sum_of_minima(a: Floats, b: Floats) -> float:
+    total = 0.0
+    for i in range(len(a)):
+        total += a[i] if a[i] < b[i] else b[i]
+    return total
+
+
+@compiled(borrows=True)
+def _lower(closest: Floats, distances: Floats) -> None:
+    for i in range(TILE):
+        closest[i] = distances[i] if distances[i] < closest[i] else closest[i]
+
+
+@compiled(borrows=True)
+def _try_candidates(
+    tiles: Floats, rows: Floats, closest: Floats, left: Floats, scratch: Floats, ticket: Ints
+) -> None:
+    """`rows` are the last pick, which `closest` has yet to take in, and then the candidates.
+
+    `left[c, t]` is the inertia that candidate c leaves in tile t.
+    """
+    block = 1 + _BLOCK_CELLS // (tiles.shape[1] * TILE)
+    while True:
+        first = claim(ticket) * block
+        if first >= len(tiles):
+            return
+        for t in range(first, min(first + block, len(tiles))):
+            distances_to_each(tiles, t, rows, scratch)
+            _lower(closest[t], scratch[0])
+            for candidate in range(len(left)):
+                left[candidate, t] = _sum_of_minima(scratch[1 + candidate], closest[t])
+
+
+@compiled()
+def _spot(weights: Floats, share: float) -> tuple[int, float]:
+    """The entry in which this share of the total weight is passed, and how far through the entry that is."""
+    total = 0.0
+    for weight in weights:
+        total += weight
+    rest, last = share * total, 0
+    for index in range(len(weights)):
+        if weights[index] > 0:
+            if rest < weights[index]:
+                return index, rest / weights[index]
+            rest, last = rest - weights[index], index
+    return last, 1.0
+
+
+@compiled()
+def _draw(tiles: Floats, pick: Floats, closest: Floats, by_tile: Floats, shares: Floats, rows: Ints) -> None:
+    """Draw rows in proportion to their squared distances: first a tile, then a row in it."""
+    scratch = np.empty(TILE)
+    for index in range(len(shares)):
+        t, share = _spot(by_tile, shares[index])
+        tile_distances(tiles[t], pick, scratch)
+        _lower(closest[t], scratch)
+        rows[index] = t * TILE + _spot(closest[t], share)[0]
+
+
+def plus_plus(points: Points, k: int, rng: Generator) -> Ints:
+    """Greedy k-means++: of a few rows drawn by squared distance, keep the one that lowers J most."""
+    tiles, trials = points.tiles, 2 + int(math.log(k))
+    closest = aligned((len(tiles), TILE), np.float64)
+    closest.fill(np.inf)
+    closest.reshape(-1)[points.count :] = 0
+    picks = np.empty(k, np.int64)
+    drawn = rng.integers(points.count, size=1)
+    pick = points.rows(drawn)[0]
+    for index in range(k):
+        candidates = points.rows(drawn)
+        left = _inertia_left(points, pick, candidates, closest)
+        best = left.sum(axis=1).argmin()
+        picks[index], pick = drawn[best], candidates[best]
+        if index + 1 < k:
+            if not left[best].any():
+                raise too_close(k)
+            drawn = np.empty(trials, np.int64)
+            _draw(tiles, pick, closest, left[best], rng.random(trials), drawn)
+    return picks
+
+
+def _inertia_left(points: Points, pick: Floats, candidates: Floats, closest: Floats) -> Floats:
+    left, ticket = np.empty((len(candidates), len(points.tiles))), np.zeros(1, np.int64)
+    rows = np.concatenate([pick[None], candidates])
+    together(
+        lambda: _try_candidates(
+            points.tiles, rows, closest, left, aligned((len(rows), TILE), np.float64), ticket
+        ),
+        points.count * candidates.size,
+        len(points.tiles),
+    )
+    return left
+
+
+def farthest_first(points: Points, k: int, rng: Generator) -> Ints:
+    """A random row, then always the row farthest from those picked."""
+    picks = np.full(k, rng.integers(points.count))
+    closest = np.full(points.count, np.inf)
+    for index in range(1, k):
+        np.minimum(closest, nearest(points, points.rows(picks[index - 1 : index]))[1], out=closest)
+        picks[index] = closest.argmax()
+        if closest[picks[index]] == 0:
+            raise too_close(k)
+    return picks
+
+
+def random_rows(points: Points, k: int, rng: Generator) -> Ints:
+    """Rows drawn evenly, passing over copies of those already picked."""
+    picks = np.empty(0, np.int64)
+    unlike = np.arange(points.count)
+    while len(unlike):
+        drawn = np.concatenate([picks, rng.choice(unlike, min(2 * k, len(unlike)), replace=False)])
+        firsts = np.unique(points.rows(drawn), axis=0, return_index=True)[1]
+        picks = drawn[np.sort(firsts)[:k]]
+        if len(picks) == k:
+            return picks
+        unlike = np.flatnonzero(nearest(points, points.rows(picks))[1])
+    raise too_close(k)

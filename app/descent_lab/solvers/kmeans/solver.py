@@ -1,0 +1,239 @@
+"""k-means as a Solver: freeze the labels, then move each centroid to the bottom of its parabola."""
+
+from dataclasses import replace
+from functools import cached_property, partial
+from typing import Any
+
+import numpy as np
+
+from descent_lab.errors import BadInput
+from descent_lab.model import Floats, Labels, Progress, no_progress
+from descent_lab.notes import Note
+from descent_lab.solvers import silhouette
+from descent_lab.solvers.clustering import (
+    ClusterSolver,
+    Explanation,
+    Objective,
+    Slice,
+    is_array,
+    without_false_rise,
+)
+from descent_lab.solvers.driver import begin, descend
+from descent_lab.solvers.kmeans import gradient
+from descent_lab.solvers.kmeans.empty import relocate_empty
+from descent_lab.solvers.kmeans.lloyd import Lloyd
+from descent_lab.solvers.kmeans.nearest import assigned_distances, nearest, squared_distances
+from descent_lab.solvers.kmeans.schema import BATCH_SHOWN, KMeansParams, KMeansReport, KMeansSettings
+from descent_lab.solvers.kmeans.search.jumps import escape_jump
+from descent_lab.solvers.kmeans.search.race import best_centroids
+from descent_lab.solvers.kmeans.starts import KMeansStart, given_centroids, seeded_centroids
+from descent_lab.solvers.kmeans.totals import Totals, overall_mean
+from descent_lab.solvers.points import Points
+from descent_lab.solvers.protocol import Move, Phase, State, Status
+from descent_lab.solvers.scaling import LARGEST, Scaling
+
+KMeansState = State[KMeansParams]
+
+_ROUNDING = 1e-14
+_SLICE = np.arange(-8, 33) / 16
+_steadied = partial(without_false_rise, relative=_ROUNDING)
+
+
+class KMeans(ClusterSolver[KMeansSettings, KMeansStart, KMeansParams]):
+    name = "kmeans"
+    settings_type = KMeansSettings
+    start_type = KMeansStart
+    params_type = KMeansParams
+    report_type = KMeansReport
+
+    @cached_property
+    def lloyd(self) -> Lloyd:
+        return Lloyd(self.points, self.settings.k)
+
+    def init(self, start: KMeansStart) -> Move[KMeansParams]:
+        if start.centroids is not None:
+            return Move(KMeansParams(given_centroids(self.points, self.settings.k, start.centroids)))
+        seed = self.settings.seed if start.seed is None else start.seed
+        centroids = seeded_centroids(self.points, self.settings.k, start.start or "kmeans++", seed)
+        return Move(KMeansParams(centroids))
+
+    def surrogate(self, state: KMeansState) -> Move[KMeansParams]:
+        before, centroids, totals = state.params, state.params.centroids, self.lloyd.totals
+        if before.assigned is None:
+            self.lloyd.assign(centroids)
+            changed = None
+        else:
+            self.lloyd.assign(before.assigned)
+            changed = self.lloyd.assign(centroids)
+        rule, sizes = self.settings.update_rule, totals.sizes
+        step = None if rule == "mean" else gradient.step_size(self.settings, totals, state.iteration)
+        inertia = _steadied(totals.inertia(centroids), before.inertia)
+        params = KMeansParams(centroids, centroids, sizes, inertia, changed, step, before.overshoots)
+        converged = (
+            state.phase is Phase.UPDATE
+            and before.assigned is not None
+            and (changed == 0 or rule == "stochastic")
+            and sizes.all()
+            and (rule == "mean" or gradient.has_settled(self.settings, totals, before.assigned, centroids))
+        )
+        return Move(params, inertia / self.points.count, Status.CONVERGED if converged else Status.RUNNING)
+
+    def update(self, state: KMeansState) -> Move[KMeansParams]:
+        before, totals = state.params, self.lloyd.totals
+        moved, notes = self._moved(state)
+        inertia = _steadied(totals.inertia(moved), before.inertia)
+        overshoots, status = before.overshoots, Status.RUNNING
+        if before.step_size and before.inertia is not None and inertia >= before.inertia * (1 - _ROUNDING):
+            overshot = before.step_size >= gradient.stable_limit(totals.sizes)
+            overshoots += overshot and self.settings.update_rule == "gradient"
+            if gradient.has_diverged(self.points, moved, overshoots) and inertia > 0:
+                status, notes = Status.DIVERGED, (gradient.diverged_note(before.step_size, totals.sizes),)
+        params = replace(before, centroids=moved, inertia=inertia, changed=None, overshoots=overshoots)
+        return Move(params, inertia / self.points.count, status, notes)
+
+    def search(self, thorough: bool, progress: Progress) -> KMeansStart:
+        best = best_centroids(self.points, self.settings.k, self.settings.seed, thorough, progress)
+        return KMeansStart(centroids=self.points.scaling.to_own(best).tolist())
+
+    def escape(self, state: KMeansState, progress: Progress) -> Move[KMeansParams] | None:
+        rng = np.random.default_rng([self.settings.seed, state.iteration])
+        jump = escape_jump(self.lloyd, state.params.centroids, rng, progress)
+        return None if jump is None else Move(KMeansParams(jump.centroids), notes=(jump.note,))
+
+    def centroids(self, state: KMeansState) -> Floats:
+        return state.params.centroids
+
+    def labels(self, state: KMeansState) -> Labels | None:
+        totals = self._totals(state)
+        return None if totals is None else totals.labels.copy()
+
+    def objective(self, state: KMeansState) -> Objective:
+        totals, centroids, count = self._totals(state), state.params.centroids, self.points.count
+        if totals is None:
+            return Objective()
+        within = _steadied(totals.inertia(totals.means(centroids)), state.params.inertia) / count
+        total = max(within, self.points.derived(_total_variance))
+        distances = assigned_distances(self.points, totals.labels, centroids)
+        return Objective(
+            inertia=state.params.inertia,
+            within=within,
+            between=total - within,
+            total=total,
+            per_cluster=(np.bincount(totals.labels, distances, len(centroids)) / count).tolist(),
+        )
+
+    def explain(self, state: KMeansState, index: int) -> Explanation:
+        row, assigned = self.points.rows(np.array([index]))[0], state.params.assigned
+        distances = squared_distances(row, state.params.centroids)
+        return Explanation(
+            label=None if assigned is None else int(squared_distances(row, assigned).argmin()),
+            nearest=int(distances.argmin()),
+            squared_distances=distances.tolist(),
+        )
+
+    def predict(self, state: KMeansState, rows: Floats) -> tuple[Labels, None]:
+        return nearest(Points.unchecked(rows), state.params.centroids)[0], None
+
+    def slice(self, state: KMeansState) -> Slice:
+        centroids, totals, count = state.params.centroids, self.lloyd.totals, self.points.count
+        direction = self._moved(state)[0] - centroids
+        pull = totals.sizes[:, None] * direction
+        curvature = float((pull * direction).sum())
+        slope = float((pull * (totals.means(centroids) - centroids)).sum())
+        minimum = slope / curvature if curvature else 1.0
+        low, high = min(0.0, minimum), max(1.0, minimum)
+        ts = np.union1d(low + (high - low) * _SLICE, [0, 1, minimum])
+        surrogate = [totals.inertia(_bounded(centroids + t * direction)) / count for t in ts]
+        objective = [self.lloyd.settle(_bounded(centroids + t * direction), 0).inertia / count for t in ts]
+        return Slice(
+            t=ts.tolist(),
+            objective=list(map(_steadied, objective, surrogate)),
+            surrogate=list(surrogate),
+            minimum=minimum,
+        )
+
+    def check(self, state: KMeansState) -> None:
+        params, k = state.params, self.settings.k
+        assigned = params.assigned is not None
+        sound = (
+            self._fits(params.centroids)
+            and assigned == (state.phase in (Phase.ASSIGN, Phase.UPDATE))
+            and assigned == (params.sizes is not None) == (params.inertia is not None)
+            and (params.assigned is None or self._fits(params.assigned))
+            and (params.sizes is None or is_array(params.sizes, np.int64, (k,), 0, self.points.count))
+            and (params.sizes is None or params.sizes.sum() == self.points.count)
+            and all(_is_size(value, float) for value in (params.inertia, params.step_size))
+            and all(_is_size(value, int) for value in (params.changed, params.overshoots))
+            and params.overshoots is not None
+            and state.iteration >= (state.phase is Phase.UPDATE)
+        )
+        if not sound:
+            raise BadInput(
+                f"A saved step does not fit {k} centroids on these {self.points.dims} columns; "
+                "save the run again."
+            )
+
+    @classmethod
+    def report(cls, settings: KMeansSettings, state: KMeansState, scaling: Scaling) -> dict[str, Any]:
+        params, batch = state.params, None
+        if settings.update_rule == "stochastic" and params.sizes is not None:
+            iteration = state.iteration - (state.phase is Phase.UPDATE)
+            batch = gradient.batch(settings, int(params.sizes.sum()), iteration)
+        return {
+            "inertia": params.inertia,
+            "centroids": scaling.to_own(params.centroids),
+            "sizes": params.sizes,
+            "changed": params.changed,
+            "assigned_centroids": None if params.assigned is None else scaling.to_own(params.assigned),
+            "step_size": params.step_size,
+            "batch_size": None if batch is None else len(batch),
+            "batch": None if batch is None else np.sort(batch[:BATCH_SHOWN]),
+        }
+
+    @classmethod
+    def warm_up(cls) -> None:
+        solver = cls(KMeansSettings(k=2), Points.of(np.arange(8000.0).reshape(-1, 2)))
+        *_, state = descend(solver, begin(solver), 2)
+        solver.objective(state)
+        solver.predict(state, state.params.centroids)
+
+    @classmethod
+    def warm_up_later(cls) -> None:
+        solver = cls(KMeansSettings(k=2), Points.of(np.arange(8.0).reshape(4, 2)))
+        solver.escape(begin(solver, solver.search(False, no_progress)), no_progress)
+        silhouette.warm_up()
+
+    @property
+    def cached_bytes(self) -> int:
+        return self.lloyd.nbytes if "lloyd" in vars(self) else 0
+
+    def _totals(self, state: KMeansState) -> Totals | None:
+        if state.params.assigned is None:
+            return None
+        self.lloyd.assign(state.params.assigned)
+        return self.lloyd.totals
+
+    def _moved(self, state: KMeansState) -> tuple[Floats, tuple[Note, ...]]:
+        """Where the update after this assign puts the centroids."""
+        centroids, totals = state.params.centroids, self.lloyd.totals
+        if self.settings.update_rule == "mean":
+            return self.lloyd.update(centroids)
+        self.lloyd.assign(centroids)
+        moved = _bounded(gradient.stepped(self.settings, totals, centroids, state.iteration))
+        return moved, relocate_empty(self.points, totals.labels, totals.sizes, centroids, moved)
+
+    def _fits(self, centroids: Floats) -> bool:
+        return is_array(centroids, np.float64, (self.settings.k, self.points.dims), -LARGEST, LARGEST)
+
+
+def _total_variance(points: Points) -> float:
+    return float(nearest(points, points.derived(overall_mean))[1].mean())
+
+
+def _bounded(centroids: Floats) -> Floats:
+    """A runaway step stops where its square is still a number."""
+    return centroids.clip(-LARGEST, LARGEST)
+
+
+def _is_size(value: object, kind: type) -> bool:
+    return value is None or (isinstance(value, int | float) and type(value) is kind and 0 <= value < np.inf)

@@ -1,0 +1,121 @@
+"""What a mixture run is set up with, stores and reports."""
+
+from dataclasses import dataclass
+from typing import Annotated, Literal, Self
+
+from pydantic import BaseModel, Field, model_validator
+
+from descent_lab.model import Floats, Input, Ints, Rows, Seed
+from descent_lab.solvers.clustering import ClusterSettings
+from descent_lab.solvers.kmeans.starts import StartName
+
+Form = Literal["full", "tied", "diag", "tied-diag", "spherical", "tied-spherical", "fixed"]
+Covariances = list[list[list[float]]] | list[list[float]] | list[float]
+
+
+class MixtureSettings(ClusterSettings):
+    covariance: Annotated[
+        Form, Field(description="The form of the covariances; `fixed` is `variance` times the identity.")
+    ] = "full"
+    variance: Annotated[
+        Annotated[float, Field(ge=1e-300, le=1e300)] | None,
+        Field(description="σ² of the fixed form, in clustered units; by default from the data."),
+    ] = None
+    equal_weights: Annotated[bool, Field(description="Hold every weight at 1/k.")] = False
+    hard: Annotated[bool, Field(description="Give each point wholly to its likeliest component.")] = False
+
+    @property
+    def shape(self) -> str:
+        """What one covariance looks like: full, diag or spherical."""
+        return {"tied": "full", "fixed": "spherical"}.get(self.covariance, self.covariance).split("-")[-1]
+
+    @property
+    def tied(self) -> bool:
+        return self.covariance.startswith("tied")
+
+    @property
+    def fixed(self) -> bool:
+        return self.covariance == "fixed"
+
+    @property
+    def units_matter(self) -> bool:
+        return super().units_matter and self.shape == "spherical"
+
+    def free_parameters(self, dims: int) -> int:
+        each = {"full": dims * (dims + 1) // 2, "diag": dims, "spherical": 1}[self.shape]
+        covariances = 0 if self.fixed else each if self.tied else each * self.k
+        return self.k * dims + covariances + (0 if self.equal_weights else self.k - 1)
+
+
+class MixtureStart(Input):
+    start: Annotated[
+        Literal["kmeans"] | StartName | None,
+        Field(description="From a k-means result (the default), or from one of its starts."),
+    ] = None
+    seed: Annotated[Seed | None, Field(description="By default the run's seed.")] = None
+    centroids: Annotated[Rows | None, Field(description="k means, in the data's own units.")] = None
+    weights: Annotated[
+        list[float] | None, Field(description="Beside centroids: k shares of 1; by default equal.")
+    ] = None
+    covariances: Annotated[
+        Covariances | None,
+        Field(description="Beside centroids: k matrices, vectors or variances; by default the data's."),
+    ] = None
+
+    @model_validator(mode="after")
+    def _one_kind(self) -> Self:
+        if self.start is not None and self.centroids is not None:
+            raise ValueError("give either start or centroids, not both")
+        if self.centroids is None and (self.weights is not None or self.covariances is not None):
+            raise ValueError("give centroids too, since weights and covariances go beside them")
+        return self
+
+
+@dataclass(frozen=True, slots=True)
+class MixtureParams:
+    """The first four are the fields of Components. Those that default to None wait for an assign."""
+
+    weights: Floats
+    means: Floats
+    factors: Floats
+    residues: Floats
+    count: int
+    log_likelihood: float
+    # The J that an assign at these parameters gives.
+    objective: float
+    # The Fault, if any, that an update has left each component with.
+    collapsed: Ints
+    assigned_weights: Floats | None = None
+    assigned_means: Floats | None = None
+    assigned_factors: Floats | None = None
+    assigned_residues: Floats | None = None
+    # How far the last update lowered `objective`.
+    gain: float | None = None
+    sizes: Ints | None = None
+    changed: int | None = None
+    # Each component's part of J, and the mean entropy of the responsibilities.
+    shares: Floats | None = None
+    entropy: float | None = None
+
+
+class MixtureReport(BaseModel):
+    inertia: float | None = Field(description="m times J.")
+    centroids: list[list[float | None]] | None = Field(description="The components' means.")
+    sizes: list[int] | None = Field(description="The points in each cluster at the last assign.")
+    changed: int | None = Field(description="The labels that this assign switched; null at the first.")
+    assigned_centroids: list[list[float | None]] | None = Field(
+        description="The centroids that the current labels came from."
+    )
+    weights: list[float] | None
+    covariances: list[list[list[float | None]]] | list[list[float | None]] | list[float | None] | None = (
+        Field(
+            description="For each component a matrix, a vector of variances, or one variance. With "
+            "`standardize`, a sphere is a vector: in the data's own units its variances differ."
+        )
+    )
+    variance: float | None = Field(description="The fixed form's σ², in clustered units.")
+    log_likelihood: float | None = Field(description="The total over all points, at these parameters.")
+    gap: float | None = Field(description="How far J lies above the true objective; 0 after an assign.")
+    bic: float | None = Field(description="parameters · ln m − 2 · log_likelihood; lower is better.")
+    parameters: int | None = Field(description="The number of free parameters.")
+    collapsed: list[int] | None = Field(description="The components that the `collapsed` note is about.")

@@ -1,0 +1,130 @@
+"""What every method does: build a surrogate that touches the objective, then move to its minimum."""
+
+from abc import ABC, abstractmethod
+from dataclasses import dataclass
+from enum import StrEnum
+from typing import Any, ClassVar, Generic, TypeVar
+
+from pydantic import BaseModel
+
+from descent_lab.model import Input
+from descent_lab.notes import Note
+from descent_lab.solvers.scaling import Scaling
+
+
+class Phase(StrEnum):
+    NEW = "new"
+    INIT = "init"
+    ASSIGN = "assign"
+    APPROXIMATE = "approximate"
+    UPDATE = "update"
+    ESCAPE = "escape"
+    POINTS = "points"
+    SETTINGS = "settings"
+
+
+class Status(StrEnum):
+    RUNNING = "running"
+    CONVERGED = "converged"
+    DIVERGED = "diverged"
+    MAXIMUM = "maximum"
+    SADDLE = "saddle"
+    STATIONARY = "stationary"
+    LEFT_DOMAIN = "left-domain"
+    SINGULAR = "singular"
+
+
+SettingsT = TypeVar("SettingsT", bound=Input)
+StartT = TypeVar("StartT", bound=Input)
+ParamsT = TypeVar("ParamsT")
+
+
+@dataclass(frozen=True, slots=True)
+class Move(Generic[ParamsT]):
+    """Where one action of a solver ends."""
+
+    params: ParamsT
+    J: float | None = None
+    status: Status = Status.RUNNING
+    notes: tuple[Note, ...] = ()
+
+
+@dataclass(frozen=True, slots=True)
+class State(Generic[ParamsT]):
+    """A move and its place in the run. `phase` is the action that led here."""
+
+    params: ParamsT
+    J: float | None
+    status: Status
+    notes: tuple[Note, ...]
+    phase: Phase
+    iteration: int
+
+
+class Solver(ABC, Generic[SettingsT, StartT, ParamsT]):
+    """A method with its settings.
+
+    Each action is a pure function of the settings, the data and the given state, so any solver can
+    carry on from any stored state. A solver serves one thread at a time and may cache, as long as
+    it checks the cache against the state it is given.
+    """
+
+    name: ClassVar[str]
+    surrogate_phase: ClassVar[Phase]
+    settings_type: ClassVar[type[Input]]
+    # The body of `init`; every field has a default.
+    start_type: ClassVar[type[Input]]
+    # A frozen dataclass of float64 or int64 arrays, numbers, booleans and None. It never holds labels.
+    # Its field names are part of the storage format.
+    params_type: ClassVar[type]
+    # Describes what `report` returns, for the OpenAPI schema.
+    report_type: ClassVar[type[BaseModel]]
+
+    def __init__(self, settings: SettingsT) -> None:
+        """Raises a Refusal for settings that cannot work. It is quick: caches fill on first use."""
+        self.settings = settings
+
+    @abstractmethod
+    def init(self, start: StartT) -> Move[ParamsT]:
+        """Set the starting parameters."""
+
+    @abstractmethod
+    def surrogate(self, state: State[ParamsT]) -> Move[ParamsT]:
+        """The first half-step: `assign` or `approximate`."""
+
+    @abstractmethod
+    def update(self, state: State[ParamsT]) -> Move[ParamsT]:
+        """The second half-step: move to the surrogate's minimum."""
+
+    @abstractmethod
+    def resume(self, earlier: "AnySolver", state: State[Any]) -> Move[ParamsT] | None:
+        """Carry on from another solver's state after an edit; None if a new start is needed."""
+
+    @abstractmethod
+    def check(self, state: State[ParamsT]) -> None:
+        """Raise BadInput unless a state read from a user's file is safe to carry on from."""
+
+    @classmethod
+    @abstractmethod
+    def report(cls, settings: SettingsT, state: State[ParamsT], scaling: Scaling) -> dict[str, Any]:
+        """The method's own fields of the State, in the data's units. Values may be arrays."""
+
+    @classmethod
+    def history_fields(cls, state: State[ParamsT]) -> dict[str, float | None]:
+        """Numbers to chart beside J."""
+        return {}
+
+    @classmethod
+    def warm_up(cls) -> None:
+        """Compile or load whatever a first step needs."""
+
+    @classmethod
+    def warm_up_later(cls) -> None:
+        """Compile or load the rest, once every method can step."""
+
+    @property
+    def cached_bytes(self) -> int:
+        return 0
+
+
+AnySolver = Solver[Any, Any, Any]
