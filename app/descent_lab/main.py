@@ -12,7 +12,10 @@ from fastapi.middleware.cors import CORSMiddleware
 from fastapi_offline import FastAPIOffline
 
 from descent_lab import __version__
-from descent_lab.api import (
+from descent_lab.api import refusals
+from descent_lab.api.followers import Followers
+from descent_lab.api.guard import Guard
+from descent_lab.api.routes import (
     about,
     datasets,
     exports,
@@ -22,18 +25,15 @@ from descent_lab.api import (
     preview,
     profiles,
     reading,
-    refusals,
     runs,
     sharing,
     stepping,
     upload,
     worked,
 )
-from descent_lab.api.followers import Followers
-from descent_lab.api.guard import Guard
-from descent_lab.api.lanes import Lanes
+from descent_lab.api.scheduler import Scheduler
 from descent_lab.config import Config
-from descent_lab.runs.lab import Lab
+from descent_lab.runs.service import RunService
 from descent_lab.runs.warming import WarmUp
 
 _ROUTERS = (
@@ -65,15 +65,15 @@ stream their progress when asked with `Accept: text/event-stream`.
 def create_app(config: Config, warm_up: bool = True) -> FastAPI:
     @asynccontextmanager
     async def lifespan(app: FastAPI) -> AsyncIterator[None]:
-        lab = app.state.lab = Lab(config.data_dir, config.quota_bytes)
-        lanes = app.state.lanes = Lanes(lab)
-        app.state.followers = Followers(lab, lanes)
-        _set_on_exit_signals(lanes.stopping)
+        service = app.state.service = RunService(config.data_dir, config.quota_bytes)
+        scheduler = app.state.scheduler = Scheduler(service)
+        app.state.followers = Followers(service, scheduler)
+        _set_on_exit_signals(scheduler.stopping)
         if warm_up:
             app.state.warm_up.start()
         yield
-        lanes.close()
-        lab.database.close()
+        scheduler.close()
+        service.database.close()
 
     app: FastAPI = FastAPIOffline(
         title="Descent Lab",

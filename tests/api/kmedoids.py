@@ -7,7 +7,7 @@ from pydantic import BaseModel
 
 from descent_lab.errors import BadInput
 from descent_lab.solvers.clustering import ClusterSettings, ClusterSolver, Explanation, Objective
-from descent_lab.solvers.kmeans.nearest import assigned_distances, nearest, squared_distances
+from descent_lab.solvers.kernels.distances import assigned_distances, nearest, squared_distances
 from descent_lab.solvers.kmeans.starts import KMeansStart, given_centroids, seeded_centroids
 from descent_lab.solvers.points import Points
 from descent_lab.solvers.protocol import Move, Phase, Status

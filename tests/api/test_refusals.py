@@ -3,7 +3,7 @@
 import numpy as np
 import pytest
 
-from descent_lab.api import plumbing
+from descent_lab.api import routing
 from tests.support import Run, accepted, refused
 
 B = [0, 2, 3, 5, 9, 10]
@@ -124,7 +124,7 @@ def test_bodies_past_the_limit_are_refused_with_or_without_a_length(client, monk
     too_long = {"Content-Length": str(2**30)}
     assert "256 MB" in refused(client.post("/api/runs", content=b"{}", headers=too_long), 413)
     assert "512 MB" in refused(client.post("/api/runs/open", content=b"", headers=too_long), 413)
-    monkeypatch.setattr(plumbing, "MAX_JSON_BYTES", 2**20)
+    monkeypatch.setattr(routing, "MAX_JSON_BYTES", 2**20)
     refused(client.post("/api/runs", content=iter([b" " * 2**20] * 2)), 413)
 
 

@@ -23,7 +23,7 @@ class Walk:
         self.settings = DescentSettings(function=function, **settings)
         solver = Descent(self.settings)
         first = driver.begin(solver, DescentStart(position=position))
-        self.states = [first, *driver.descend(solver, first, iterations)]
+        self.states = [first, *driver.iterate(solver, first, iterations)]
         last = self.states[-1]
         self.status, self.iterations = last.status, last.iteration
         self.position = self.report(-1)["position"]

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from descent_lab.solvers.driver import begin, descend
+from descent_lab.solvers.driver import begin, iterate
 from descent_lab.solvers.kmeans.schema import KMeansSettings
 from descent_lab.solvers.kmeans.solver import KMeans
 from descent_lab.solvers.kmeans.starts import KMeansStart
@@ -43,7 +43,7 @@ def run(rows, centroids, iterations=1000, **settings):
     """The solver, and every state from the first assign on."""
     solver = solver_for(rows, len(centroids), **settings)
     start = begin(solver, KMeansStart(centroids=table(centroids).tolist()))
-    return solver, list(descend(solver, start, iterations))
+    return solver, list(iterate(solver, start, iterations))
 
 
 def bits(state):

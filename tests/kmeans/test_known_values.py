@@ -9,7 +9,7 @@ from sklearn.cluster import KMeans as Peer
 from sklearn.datasets import load_iris
 
 from descent_lab.errors import BadInput
-from descent_lab.solvers.driver import begin, descend
+from descent_lab.solvers.driver import begin, iterate
 from descent_lab.solvers.kmeans.starts import KMeansStart
 from descent_lab.solvers.protocol import Status
 from tests.kmeans import reference
@@ -92,7 +92,7 @@ def test_ties_go_to_the_lowest_index_and_settle():
 def test_timestamps():
     rows = table(1.7e9 + np.array([0, 1, 2, 10, 11, 12]))
     solver = solver_for(rows, 2)
-    *_, end = descend(solver, begin(solver), 100)
+    *_, end = iterate(solver, begin(solver), 100)
     assert end.params.inertia == 4
     assert (solver.predict(end, rows)[0] == solver.labels(end)).all()
 

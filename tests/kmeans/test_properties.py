@@ -8,8 +8,8 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from descent_lab.solvers import parallel
-from descent_lab.solvers.driver import begin, descend, half_step
+from descent_lab.solvers.driver import begin, half_step, iterate
+from descent_lab.solvers.kernels import parallel
 from descent_lab.solvers.kmeans.lloyd import Lloyd
 from descent_lab.solvers.kmeans.starts import KMeansStart
 from descent_lab.solvers.points import Points
@@ -148,7 +148,7 @@ def test_any_number_of_threads_gives_the_same_bits(start, monkeypatch):
     for threads in (1, 2, 3):
         monkeypatch.setattr(parallel, "threads", threads)
         solver = solver_for(rows, 24)
-        states = list(descend(solver, begin(solver, KMeansStart(start=start)), 6))
+        states = list(iterate(solver, begin(solver, KMeansStart(start=start)), 6))
         results.append(([bits(state) for state in states], solver.objective(states[-1])))
     assert results[0] == results[1] == results[2]
     assert (solver.labels(states[-1]) == reference.assign(rows, states[-1].params.assigned)).all()

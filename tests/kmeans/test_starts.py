@@ -6,9 +6,9 @@ from pydantic import ValidationError
 from sklearn.cluster import kmeans_plusplus
 
 from descent_lab.errors import BadInput
-from descent_lab.solvers.compiled import TILE
 from descent_lab.solvers.driver import begin
-from descent_lab.solvers.kmeans.nearest import distances_to_each
+from descent_lab.solvers.kernels.compiled import TILE
+from descent_lab.solvers.kernels.distances import distances_to_each
 from descent_lab.solvers.kmeans.seeding import farthest_first, plus_plus, random_rows
 from descent_lab.solvers.kmeans.starts import KMeansStart, seeded_centroids
 from descent_lab.solvers.points import Points

@@ -4,7 +4,7 @@ import re
 
 import numpy as np
 
-from descent_lab.api.lessons import library
+from descent_lab.api.routes.lessons import library
 from tests.support import Run, accepted
 
 LESSONS = library.outlines()

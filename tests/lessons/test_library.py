@@ -7,7 +7,7 @@ import pytest
 from jinja2 import Environment, FileSystemLoader
 
 from benchmarks.harness import ROOT
-from descent_lab.api import lessons
+from descent_lab.api.routes import lessons
 from descent_lab.errors import NotFound
 from descent_lab.lessons.helpers import number
 from descent_lab.lessons.library import Library
@@ -30,7 +30,7 @@ def folder(tmp_path, monkeypatch):
 
 
 def stored(client):
-    with client.app.state.lab.database.reading() as db:
+    with client.app.state.service.database.reading() as db:
         return {run.id for run in every_run(db)}
 
 
@@ -128,7 +128,7 @@ def test_readers_share_one_frozen_copy_which_comes_back_if_pruned(tmp_path):
         run = Run(client, {"id": first["runs"][0]})
         refused(run.send("rewind", step=1), 409)
         refused(client.delete(run.path), 409)
-        client.app.state.lab.delete(run.id, frozen_too=True)
+        client.app.state.service.delete(run.id, frozen_too=True)
         assert read() == first
         assert stored(client) == set(first["runs"])
 
@@ -140,7 +140,7 @@ def test_another_worker_may_store_the_run_first(tmp_path, monkeypatch):
 
     with open_client(tmp_path) as client:
         first = accepted(client.get("/api/lessons/what-j-measures"))
-        monkeypatch.setattr(client.app.state.lab, "find", not_yet)
+        monkeypatch.setattr(client.app.state.service, "find", not_yet)
         assert accepted(client.get("/api/lessons/what-j-measures")) == first
         assert stored(client) == set(first["runs"])
 

@@ -8,7 +8,7 @@ from scipy.stats import multivariate_normal
 
 from descent_lab.data.published import example_table
 from descent_lab.model import no_progress
-from descent_lab.solvers.driver import begin, descend
+from descent_lab.solvers.driver import begin, iterate
 from descent_lab.solvers.mixture.schema import MixtureSettings, MixtureStart
 from descent_lab.solvers.mixture.solver import Mixture
 from descent_lab.solvers.points import Points
@@ -32,12 +32,12 @@ def mixture(rows, **settings):
 def run(solver, iterations=1000, **start):
     """Every state, the start included."""
     first = begin(solver, MixtureStart(**{name: np.asarray(value).tolist() for name, value in start.items()}))
-    return [first, *descend(solver, first, iterations)]
+    return [first, *iterate(solver, first, iterations)]
 
 
 def fit(rows, thorough=False, **settings):
     solver = mixture(rows, **settings)
-    *_, last = descend(solver, begin(solver, solver.search(thorough, no_progress)), 1000)
+    *_, last = iterate(solver, begin(solver, solver.search(thorough, no_progress)), 1000)
     assert last.status is Status.CONVERGED
     return solver, last
 

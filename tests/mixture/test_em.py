@@ -9,12 +9,11 @@ from scipy.special import logsumexp, xlogy
 from sklearn.exceptions import ConvergenceWarning
 from sklearn.mixture import GaussianMixture
 
-from descent_lab.solvers import parallel
-from descent_lab.solvers.driver import begin, descend, half_step
+from descent_lab.solvers.driver import begin, half_step, iterate
+from descent_lab.solvers.kernels import elementary, parallel
 from descent_lab.solvers.kmeans.schema import KMeansSettings
 from descent_lab.solvers.kmeans.solver import KMeans
 from descent_lab.solvers.kmeans.starts import KMeansStart
-from descent_lab.solvers.mixture import elementary
 from descent_lab.solvers.protocol import Phase, Status
 from tests.mixture.support import (
     AS_KMEANS,
@@ -126,7 +125,7 @@ def test_iterations_match_scikit_learn(form):
 def test_with_all_three_switches_it_is_k_means_step_for_step(rows, centroids, variance):
     solver = mixture(rows, k=len(centroids), variance=variance, **AS_KMEANS)
     kmeans = KMeans(KMeansSettings(k=len(centroids)), solver.points)
-    theirs = descend(kmeans, begin(kmeans, KMeansStart(centroids=centroids)), 1000)
+    theirs = iterate(kmeans, begin(kmeans, KMeansStart(centroids=centroids)), 1000)
     for ours, their in zip(run(solver, centroids=centroids)[1:], theirs, strict=True):
         assert (ours.status, codes(ours)) == (their.status, codes(their))
         assert_array_equal(solver.centroids(ours), kmeans.centroids(their))

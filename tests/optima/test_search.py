@@ -6,7 +6,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from descent_lab.errors import Cancelled
-from descent_lab.solvers import parallel
+from descent_lab.solvers.kernels import parallel
 from descent_lab.solvers.kmeans.search import race
 from tests.optima.support import best_on_a_line, grid_of_blobs, inertia, labels_of, searched
 

@@ -16,7 +16,7 @@ def swept(client, **body):
 
 
 def stored(client):
-    return {item.id for item in items(client.app.state.lab.database)}
+    return {item.id for item in items(client.app.state.service.database)}
 
 
 def test_each_k_gets_a_converged_run_on_one_copy_of_the_data(client):

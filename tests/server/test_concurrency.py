@@ -110,7 +110,7 @@ def test_a_full_heavy_queue_answers_429_while_light_requests_go_on(client, monke
             refusals.release()
         return answer
 
-    monkeypatch.setattr("descent_lab.api.bodies.example", lambda *arguments: None)
+    monkeypatch.setattr("descent_lab.api.schemas.requests.example", lambda *arguments: None)
     with ThreadPoolExecutor(14) as pool:
         answers = pool.map(fit, range(14))
         try:

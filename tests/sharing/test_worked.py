@@ -8,7 +8,7 @@ import re
 
 import pytest
 
-from descent_lab.runs.worked import table, tex
+from descent_lab.exports.worked import table, tex
 from tests.support import Run, accepted, refused
 
 SIX = [0, 2, 3, 5, 9, 10]

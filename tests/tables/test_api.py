@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 
 from descent_lab.data.writing import csv_header
-from descent_lab.runs import exports
+from descent_lab.exports import csv_files
 from tests.support import Run, accepted, refused
 from tests.tables.files import PENGUINS, npy, parsed, send
 
@@ -132,7 +132,7 @@ def test_the_export_guards_headers_and_keeps_the_users_own_cluster_column(client
 
 
 def test_a_mixtures_export_has_its_probabilities(client, monkeypatch):
-    monkeypatch.setattr(exports, "BATCH_CELLS", 100)
+    monkeypatch.setattr(csv_files, "BATCH_CELLS", 100)
     run = fitted(client, PENGUINS, method="mixture", columns=MEASURES[:2])
     header, *rows = download(run)
     assert header[-3:] == ["cluster", "probability_0", "probability_1"]

@@ -7,9 +7,9 @@ from typing import Annotated
 
 from fastapi import Depends, Request
 
-from descent_lab.api.lanes import Lanes
+from descent_lab.api.scheduler import Scheduler
 from descent_lab.api.streams import TICK_SECONDS, event
-from descent_lab.runs.lab import Lab
+from descent_lab.runs.service import RunService
 
 _PING_SECONDS = 15
 
@@ -26,8 +26,8 @@ class _Follower:
 class Followers:
     """One query a tick serves them all, and sees what other worker processes write. None holds a thread."""
 
-    def __init__(self, lab: Lab, lanes: Lanes) -> None:
-        self._lab, self._lanes = lab, lanes
+    def __init__(self, service: RunService, scheduler: Scheduler) -> None:
+        self._service, self._scheduler = service, scheduler
         self._all: set[_Follower] = set()
         self._watcher: asyncio.Task[None] | None = None
 
@@ -44,7 +44,7 @@ class Followers:
                     yield b": ping\n\n"
                     continue
                 follower.woken.clear()
-                if self._lanes.stopping.is_set():
+                if self._scheduler.stopping.is_set():
                     return
                 if follower.latest is None:
                     yield event("deleted", {})
@@ -56,13 +56,13 @@ class Followers:
 
     async def _watch(self) -> None:
         while self._all:
-            heads = self._lab.heads({follower.run for follower in self._all})
+            heads = self._service.heads({follower.run for follower in self._all})
             for follower in self._all:
                 follower.latest = heads.get(follower.run)
                 if (
                     not follower.latest
                     or follower.latest[0] != follower.told
-                    or self._lanes.stopping.is_set()
+                    or self._scheduler.stopping.is_set()
                 ):
                     follower.woken.set()
             await asyncio.sleep(TICK_SECONDS)

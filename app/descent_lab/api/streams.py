@@ -7,9 +7,9 @@ from fastapi import Request, Response
 from fastapi.responses import StreamingResponse
 from fastapi.sse import format_sse_event
 
-from descent_lab.api.lanes import Lanes
-from descent_lab.api.plumbing import Json, to_json
 from descent_lab.api.refusals import EXPECTED, refusal_of
+from descent_lab.api.routing import Json, to_json
+from descent_lab.api.scheduler import Scheduler
 from descent_lab.errors import Cancelled
 from descent_lab.model import Progress
 
@@ -29,8 +29,8 @@ def event_stream(events: AsyncIterator[bytes], status: int = 200) -> Response:
 class _Watch:
     """Passes progress from the working thread to the request, and a cancel the other way."""
 
-    def __init__(self, lanes: Lanes) -> None:
-        self._stopping = lanes.stopping
+    def __init__(self, scheduler: Scheduler) -> None:
+        self._stopping = scheduler.stopping
         self.cancelled = False
         self.latest: dict[str, object] = {"done": None, "doing": "Waiting for its turn"}
 
@@ -42,20 +42,20 @@ class _Watch:
 
 async def long_work(
     request: Request,
-    lanes: Lanes,
+    scheduler: Scheduler,
     job: Callable[[Progress], object],
     work: float,
     turn: Hashable = None,
     status: int = 200,
 ) -> Response:
     """Answer with the job's result: as JSON, or as the last event of a stream if the client asks for one."""
-    watch = _Watch(lanes)
+    watch = _Watch(scheduler)
 
     def watched() -> object:
         watch(None, "Starting")
         return job(watch)
 
-    task = asyncio.create_task(lanes.run(watched, work, turn, long=True))
+    task = asyncio.create_task(scheduler.run(watched, work, turn, long=True))
     # Nobody may be left to hear how it ended.
     task.add_done_callback(lambda done: done.cancelled() or done.exception())
     if EVENT_STREAM in request.headers.get("accept", ""):

@@ -15,8 +15,8 @@ from descent_lab.errors import NotFound, Refusal
 from descent_lab.model import Floats, Input, Labels
 from descent_lab.runs import actions
 from descent_lab.runs.codec import digest_of
-from descent_lab.runs.lab import Lab
-from descent_lab.runs.view import View
+from descent_lab.runs.service import RunService
+from descent_lab.runs.snapshot import RunSnapshot
 from descent_lab.solvers.clustering import Objective
 from descent_lab.solvers.protocol import AnySolver, Phase
 from descent_lab.store.database import new_id
@@ -41,13 +41,13 @@ class Script:
 class Played:
     """A run from start to end, in memory. Its public names are what a template can use."""
 
-    def __init__(self, views: Sequence[View]) -> None:
-        self._views = views
+    def __init__(self, snapshots: Sequence[RunSnapshot]) -> None:
+        self._views = snapshots
 
     @cached_property
     def steps(self) -> list[Report]:
         """Indexed by step: 0 is the new run, 1 its start, 2 the first surrogate, 3 the first update."""
-        return [view.report() for view in self._views]
+        return [snapshot.report() for snapshot in self._views]
 
     @property
     def start(self) -> Report:
@@ -93,48 +93,48 @@ class Played:
         return sum(len(group) - int(np.bincount(group).max()) for group in groups)
 
 
-def _play(lab: Lab, script: Script) -> list[View]:
-    draft = lab.draft(script.method, script.settings, script.data, script.name)
+def _play(service: RunService, script: Script) -> list[RunSnapshot]:
+    draft = service.draft(script.method, script.settings, script.data, script.name)
     [start] = actions.init(draft, script.start)
     steps = [draft.step, start, *actions.descend(draft.at(start), script.iterations, seconds=inf)]
     return [draft.at(step) for step in steps]
 
 
-def ending(lab: Lab, script: Script) -> Report:
+def ending(service: RunService, script: Script) -> Report:
     """Where a run ends. Nothing is stored."""
-    last = _play(lab, script)[-1]
-    lab.workbench.forget(last.run.id)
+    last = _play(service, script)[-1]
+    service.cache.forget(last.run.id)
     return last.report()
 
 
 @contextmanager
-def staged(lab: Lab, script: Script, key: str) -> Iterator[tuple[str, Played]]:
+def staged(service: RunService, script: Script, key: str) -> Iterator[tuple[str, Played]]:
     """A run and the id of its stored twin. That is frozen, so one serves every reader.
 
     The id comes from the set-up and the outcome, so an edited lesson or a changed solver gets a new twin.
     """
-    views = _play(lab, script)
-    draft, steps = views[0].run, [view.step for view in views]
+    snapshots = _play(service, script)
+    draft, steps = snapshots[0].run, [snapshot.step for snapshot in snapshots]
     run = "lesson-" + digest_of(repr((key, [step.state.J for step in steps])).encode())[:24]
     try:
-        if not _is_stored(lab, run):
+        if not _is_stored(service, run):
             inline = script.data if isinstance(script.data, Table) else None
             # Only a lesson typesets the maths in a name.
             name = draft.name and draft.name.replace("$", "")
-            lab.store(replace(draft, id=run, name=name, revoke_key=new_id()), steps, inline)
+            service.store(replace(draft, id=run, name=name, revoke_key=new_id()), steps, inline)
     except Refusal:
         # Another worker may have stored it meanwhile.
-        if not _is_stored(lab, run):
+        if not _is_stored(service, run):
             raise
     try:
-        yield run, Played(views)
+        yield run, Played(snapshots)
     finally:
-        lab.workbench.forget(draft.id)
+        service.cache.forget(draft.id)
 
 
-def _is_stored(lab: Lab, run: str) -> bool:
+def _is_stored(service: RunService, run: str) -> bool:
     try:
-        lab.find(run)
+        service.find(run)
     except NotFound:
         return False
     return True

@@ -13,23 +13,23 @@ from descent_lab.errors import BadInput, OutOfTurn
 from descent_lab.limits import MAX_ITERATIONS
 from descent_lab.model import Floats, Input, Progress
 from descent_lab.runs.codec import digest_of, encode_edit
+from descent_lab.runs.snapshot import RunSnapshot
 from descent_lab.runs.steps import Setup, Step, unstarted
-from descent_lab.runs.view import View
 from descent_lab.solvers import driver
 from descent_lab.solvers.clustering import ClusterSettings, ClusterSolver
 from descent_lab.solvers.protocol import AnySolver, Phase, Status
 from descent_lab.solvers.registry import METHODS
 
 
-def init(view: View, start: Input | None = None) -> list[Step]:
-    setup = view.step.setup
+def init(snapshot: RunSnapshot, start: Input | None = None) -> list[Step]:
+    setup = snapshot.step.setup
     if isinstance(settings := setup.settings, ClusterSettings):
         if settings.standardize and setup.edits:
-            setup = view.workbench.set_up(view.source, setup.method, settings, setup.edits, keep=None)
+            setup = snapshot.cache.set_up(snapshot.source, setup.method, settings, setup.edits, keep=None)
         need_enough_points(setup)
-    with view.workbench.solver(view.source, setup) as solver:
+    with snapshot.cache.solver(snapshot.source, setup) as solver:
         state = driver.begin(solver, start)
-    return [view.step.then(state, setup=setup, request=start and start.model_dump(exclude_unset=True))]
+    return [snapshot.step.then(state, setup=setup, request=start and start.model_dump(exclude_unset=True))]
 
 
 def need_enough_points(setup: Setup) -> None:
@@ -43,51 +43,51 @@ def need_enough_points(setup: Setup) -> None:
         )
 
 
-def half_step(view: View, phase: Phase | None = None) -> list[Step]:
+def half_step(snapshot: RunSnapshot, phase: Phase | None = None) -> list[Step]:
     """The next action, which must be `phase` if that is given."""
-    due = view.step.next
+    due = snapshot.step.next
     if due is None:
         return []
     if phase and phase is not due:
         raise OutOfTurn(f"It is the turn of {due}, not of {phase}; call {due} or step.", next=due)
     if due is Phase.INIT:
-        return init(view)
-    with view.solver() as solver:
-        return [view.step.then(driver.half_step(solver, view.step.state))]
+        return init(snapshot)
+    with snapshot.solver() as solver:
+        return [snapshot.step.then(driver.half_step(solver, snapshot.step.state))]
 
 
-def descend(view: View, iterations: int, seconds: float) -> list[Step]:
+def descend(snapshot: RunSnapshot, iterations: int, seconds: float) -> list[Step]:
     """Up to that many iterations, or as many as fit in about that time."""
     deadline = time.monotonic() + seconds
-    steps = init(view) if view.step.next is Phase.INIT else []
-    for step in _onwards(view.at(steps[0]) if steps else view, iterations):
+    steps = init(snapshot) if snapshot.step.next is Phase.INIT else []
+    for step in _onwards(snapshot.at(steps[0]) if steps else snapshot, iterations):
         steps.append(step)
         if time.monotonic() > deadline:
             break
     return steps
 
 
-def escape(view: View, progress: Progress) -> list[Step]:
+def escape(snapshot: RunSnapshot, progress: Progress) -> list[Step]:
     """The jump and the steps in which the run settles, or nothing if J would not fall."""
-    state = view.step.state
-    view.need_rows()
+    state = snapshot.step.state
+    snapshot.need_rows()
     if state.status is not Status.CONVERGED:
         raise OutOfTurn("Only a converged k-means run can escape; call converge first.")
-    with view.cluster_solver() as solver:
+    with snapshot.cluster_solver() as solver:
         jump = solver.escape(state, progress)
     if jump is None:
         return []
-    steps = [view.step.then(driver.placed(jump, Phase.ESCAPE, state.iteration))]
-    for step in _onwards(view.at(steps[0]), MAX_ITERATIONS):
+    steps = [snapshot.step.then(driver.placed(jump, Phase.ESCAPE, state.iteration))]
+    for step in _onwards(snapshot.at(steps[0]), MAX_ITERATIONS):
         progress(None, "Settling")
         steps.append(step)
     before, after = state.J, steps[-1].state.J
     return steps if before is not None and after is not None and after < before else []
 
 
-def edit_points(view: View, add: Floats, remove: list[int]) -> list[Step]:
-    view.need_rows()
-    setup = view.step.setup
+def edit_points(snapshot: RunSnapshot, add: Floats, remove: list[int]) -> list[Step]:
+    snapshot.need_rows()
+    setup = snapshot.step.setup
     columns = setup.columns
     if len(add):
         columns = columns or tuple(default_names(add.shape[1]))
@@ -98,48 +98,52 @@ def edit_points(view: View, add: Floats, remove: list[int]) -> list[Step]:
             )
     edit = Edit(np.unique(np.array(remove, dtype=np.int64)), add.reshape(len(add), len(columns)), columns)
     content = encode_edit(edit, setup.edits)
-    digest, stored = digest_of(content), view.source.fetch
-    view = replace(view, source=replace(view.source, fetch=lambda d: content if d == digest else stored(d)))
-    step = _carry_on(view, Phase.POINTS, setup.method, setup.settings, digest)
+    digest, stored = digest_of(content), snapshot.source.fetch
+    snapshot = replace(
+        snapshot, source=replace(snapshot.source, fetch=lambda d: content if d == digest else stored(d))
+    )
+    step = _carry_on(snapshot, Phase.POINTS, setup.method, setup.settings, digest)
     return [replace(step, edit=(edit, setup.edits))]
 
 
-def change_settings(view: View, changes: dict[str, Any]) -> list[Step]:
-    setup = view.step.setup
+def change_settings(snapshot: RunSnapshot, changes: dict[str, Any]) -> list[Step]:
+    setup = snapshot.step.setup
     method = METHODS[changes.get("method", setup.method.name)]
-    if method is not setup.method and not (view.clusters and issubclass(method, ClusterSolver)):
+    if method is not setup.method and not (snapshot.clusters and issubclass(method, ClusterSolver)):
         raise BadInput(f"A {setup.method.name} run cannot become a {method.name} run; create a new run.")
     kept = setup.settings.model_dump(
         include=None if method is setup.method else set(ClusterSettings.model_fields)
     )
     given = {name: value for name, value in changes.items() if name != "method"}
     settings = method.settings_type.model_validate(kept | given)
-    return [replace(_carry_on(view, Phase.SETTINGS, method, settings, setup.edits), request=changes)]
+    return [replace(_carry_on(snapshot, Phase.SETTINGS, method, settings, setup.edits), request=changes)]
 
 
-def _onwards(view: View, iterations: int) -> Iterator[Step]:
-    step = view.step
-    with view.solver() as solver:
-        for state in driver.descend(solver, step.state, iterations):
+def _onwards(snapshot: RunSnapshot, iterations: int) -> Iterator[Step]:
+    step = snapshot.step
+    with snapshot.solver() as solver:
+        for state in driver.iterate(solver, step.state, iterations):
             step = step.then(state)
             yield step
 
 
-def _carry_on(view: View, phase: Phase, method: type[AnySolver], settings: Input, edits: str | None) -> Step:
+def _carry_on(
+    snapshot: RunSnapshot, phase: Phase, method: type[AnySolver], settings: Input, edits: str | None
+) -> Step:
     """The step after an edit: from the current parameters where they still make sense."""
-    before, state = view.step.setup, view.step.state
+    before, state = snapshot.step.setup, snapshot.step.state
     if state.params is None:
-        setup = view.workbench.set_up(view.source, method, settings, edits, keep=None)
-        return view.step.then(unstarted(phase), setup=setup)
-    with view.solver() as earlier:
+        setup = snapshot.cache.set_up(snapshot.source, method, settings, edits, keep=None)
+        return snapshot.step.then(unstarted(phase), setup=setup)
+    with snapshot.solver() as earlier:
         pass
-    setup = view.workbench.set_up(view.source, method, settings, edits, keep=before)
+    setup = snapshot.cache.set_up(snapshot.source, method, settings, edits, keep=before)
     move = None
     if _same_shape(before, setup):
-        with view.workbench.solver(view.source, setup) as solver:
+        with snapshot.cache.solver(snapshot.source, setup) as solver:
             move = solver.resume(earlier, state)
     after = unstarted(phase) if move is None else driver.placed(move, phase, state.iteration)
-    return view.step.then(after, setup=setup)
+    return snapshot.step.then(after, setup=setup)
 
 
 def _same_shape(before: Setup, after: Setup) -> bool:

@@ -6,9 +6,9 @@ import numpy as np
 
 from descent_lab.data.table import Table
 from descent_lab.runs.codec import Fetch, decode_edit, digest_of, encode_edit
+from descent_lab.runs.snapshot import RunSnapshot
+from descent_lab.runs.solver_cache import SolverCache, Source
 from descent_lab.runs.steps import Setup, Step
-from descent_lab.runs.view import View
-from descent_lab.runs.workbench import Source, Workbench
 from descent_lab.solvers.clustering import ClusterSettings
 from descent_lab.solvers.protocol import Phase
 from descent_lab.store.runs import Run
@@ -22,17 +22,17 @@ def audited(steps: list[Step], fetch: Fetch, table: Table | None) -> list[Step]:
             raise ValueError("the data is missing")
         return table
 
-    view = View(Run("", None), steps[0], Source("", None, open_table, fetch), Workbench())
+    snapshot = RunSnapshot(Run("", None), steps[0], Source("", None, open_table, fetch), SolverCache())
     before: Setup | None = None
     checked = []
     for step in steps:
         parent = before.edits if before else None
         if step.setup.edits != parent:
             step = _with_edit(step, parent, fetch)
-        view = view.at(step)
+        snapshot = snapshot.at(step)
         if step.setup is not before:
-            _check_setup(view)
-        _check_state(view)
+            _check_setup(snapshot)
+        _check_state(snapshot)
         checked.append(step)
         before = step.setup
     return checked
@@ -52,12 +52,12 @@ def _with_edit(step: Step, parent: str | None, fetch: Fetch) -> Step:
     return replace(step, edit=(edit, parent))
 
 
-def _check_setup(view: View) -> None:
-    setup = view.step.setup
+def _check_setup(snapshot: RunSnapshot) -> None:
+    setup = snapshot.step.setup
     centre, scale = setup.scaling.centre, setup.scaling.scale
     _require(centre.shape == scale.shape == (len(setup.columns),))
     _require(np.isfinite([centre, scale]).all() and (scale > 0).all())
-    true = view.workbench.set_up(view.source, setup.method, setup.settings, setup.edits, keep=setup)
+    true = snapshot.cache.set_up(snapshot.source, setup.method, setup.settings, setup.edits, keep=setup)
     _require(_facts(true) == _facts(setup))
 
 
@@ -67,8 +67,8 @@ def _facts(setup: Setup) -> str:
     return repr((setup.columns, scaling, setup.rows, setup.clustered_rows, setup.distinct))
 
 
-def _check_state(view: View) -> None:
-    setup, state, request = view.step.setup, view.step.state, view.step.request
+def _check_state(snapshot: RunSnapshot) -> None:
+    setup, state, request = snapshot.step.setup, snapshot.step.state, snapshot.step.request
     _require(type(state.iteration) is int and 0 <= state.iteration < 2**53)
     _require(state.J is None or type(state.J) is float)
     _require(request is None or type(request) is dict)
@@ -79,6 +79,6 @@ def _check_state(view: View) -> None:
         _require(state.phase in (Phase.NEW, Phase.POINTS, Phase.SETTINGS))
         return
     _require(not isinstance(setup.settings, ClusterSettings) or setup.distinct == setup.settings.k)
-    with view.solver() as solver:
+    with snapshot.solver() as solver:
         solver.check(state)
-    view.report()
+    snapshot.report()

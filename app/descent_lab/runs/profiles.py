@@ -7,7 +7,7 @@ from pydantic import BaseModel, Field
 
 from descent_lab.data.table import Table
 from descent_lab.model import Floats, Labels
-from descent_lab.runs.view import View
+from descent_lab.runs.snapshot import RunSnapshot
 
 MOST_GROUPS = 12
 
@@ -38,9 +38,9 @@ class Groups(BaseModel):
     counts: list[list[int]] = Field(description="For each group, its rows in each cluster.")
 
 
-def profiles(view: View) -> Profiles:
-    with view.cluster_solver() as solver:
-        state, points = view.step.state, solver.points
+def profiles(snapshot: RunSnapshot) -> Profiles:
+    with snapshot.cluster_solver() as solver:
+        state, points = snapshot.step.state, solver.points
         centroids, labels = solver.centroids(state), solver.labels(state)
     k, scaling = len(centroids), points.scaling
     members = None if labels is None else labels.astype(np.intp)
@@ -58,7 +58,7 @@ def profiles(view: View) -> Profiles:
                 np.bincount(members, offsets, k) ** 2 / np.maximum(sizes, 1)
             ).sum() / points.count
     return Profiles.model_construct(
-        columns=list(view.step.setup.columns),
+        columns=list(snapshot.step.setup.columns),
         sizes=None if members is None else sizes.tolist(),
         centroids=scaling.to_own(centroids).tolist(),
         mean=scaling.to_own(mean).tolist(),
@@ -94,9 +94,9 @@ def coded(table: Table, column: str) -> Coded:
     return Coded(shown, len(ranked) - len(shown), codes)
 
 
-def groups(view: View, column: str) -> Groups:
-    found, labels = coded(view.table, column), view.labels()
-    count, k = len(found.values) + bool(found.others), view.step.setup.settings.model_dump()["k"]
+def groups(snapshot: RunSnapshot, column: str) -> Groups:
+    found, labels = coded(snapshot.table, column), snapshot.labels()
+    count, k = len(found.values) + bool(found.others), snapshot.step.setup.settings.model_dump()["k"]
     # Rows in no cluster have the label -1, and so fall in a first column of their own.
     cells = found.codes.astype(np.intp) * (k + 1) + labels + 1
     counts = np.bincount(cells, minlength=count * (k + 1)).reshape(count, k + 1)

@@ -17,9 +17,9 @@ from descent_lab.errors import BadInput, NotFound, TooLarge
 from descent_lab.limits import MAX_UPLOAD_BYTES
 from descent_lab.runs.audit import audited
 from descent_lab.runs.codec import Fetch, decode_step
-from descent_lab.runs.lab import Lab
+from descent_lab.runs.service import RunService
+from descent_lab.runs.snapshot import RunSnapshot
 from descent_lab.runs.steps import Step
-from descent_lab.runs.view import View
 from descent_lab.store import runs
 from descent_lab.store.database import FORMAT, new_id
 from descent_lab.store.runs import Run
@@ -52,12 +52,12 @@ class _Unpacked:
             file.rename(folder / file.name)
 
 
-def save(lab: Lab, run: str) -> Iterator[bytes]:
+def save(service: RunService, run: str) -> Iterator[bytes]:
     """The file is complete, or refused, before its first chunk is asked for."""
-    file = tempfile.TemporaryFile(dir=lab.database.folder)  # noqa: SIM115
+    file = tempfile.TemporaryFile(dir=service.database.folder)  # noqa: SIM115
     try:
         with zipfile.ZipFile(file, "w", compresslevel=1) as archive:
-            _pack(lab, run, archive)
+            _pack(service, run, archive)
             _check_size(archive)
         if file.tell() > MAX_UPLOAD_BYTES:
             raise TooLarge("The run is too large to be opened from one file; copy the data folder instead.")
@@ -69,8 +69,8 @@ def save(lab: Lab, run: str) -> Iterator[bytes]:
     return _chunks(file)
 
 
-def open_file(lab: Lab, file: IO[bytes]) -> View:
-    with lab.datasets.scratch(new_id()) as folder:
+def open_file(service: RunService, file: IO[bytes]) -> RunSnapshot:
+    with service.datasets.scratch(new_id()) as folder:
         try:
             with zipfile.ZipFile(file) as archive:
                 _check_size(archive)
@@ -81,11 +81,11 @@ def open_file(lab: Lab, file: IO[bytes]) -> View:
         except _DAMAGE as error:
             raise BadInput("This is not a saved run, or it is damaged; save the run again.") from error
         run = Run(new_id(), None if table is None else new_id(), manifest.name)
-        return lab.store(run, steps, _Unpacked(folder), head)
+        return service.store(run, steps, _Unpacked(folder), head)
 
 
-def _pack(lab: Lab, run: str, archive: zipfile.ZipFile) -> None:
-    with lab.database.reading() as db:
+def _pack(service: RunService, run: str, archive: zipfile.ZipFile) -> None:
+    with service.database.reading() as db:
         found = runs.find(db, run)
         archive.writestr(
             "run.json", _Manifest(format=FORMAT, name=found.name, head=found.head).model_dump_json()
@@ -94,7 +94,7 @@ def _pack(lab: Lab, run: str, archive: zipfile.ZipFile) -> None:
         archive.writestr("steps.jsonl", lines, zipfile.ZIP_DEFLATED)
         for digest in runs.digests(db, run):
             archive.writestr(f"blobs/{digest}", runs.blob(db, run, digest))
-    files = sorted(lab.datasets.folder(found.dataset).iterdir()) if found.dataset else []
+    files = sorted(service.datasets.folder(found.dataset).iterdir()) if found.dataset else []
     # Deflating is slow and gains little on numbers, so it is kept for data that would not fit otherwise.
     tight = sum(file.stat().st_size for file in files) > MAX_UPLOAD_BYTES / 2
     for file in files:

@@ -11,8 +11,8 @@ from descent_lab.errors import BadInput, TooLarge
 from descent_lab.limits import MAX_ANSWER_NUMBERS, MAX_SEED
 from descent_lab.model import Floats, Ints, Labels, Progress
 from descent_lab.runs.optima import end_of, has_collapsed, part_of, restarted
-from descent_lab.runs.view import View
-from descent_lab.solvers.kmeans.nearest import nearest
+from descent_lab.runs.snapshot import RunSnapshot
+from descent_lab.solvers.kernels.distances import nearest
 from descent_lab.solvers.kmeans.search.race import first_rows
 from descent_lab.solvers.kmeans.seeding import plus_plus
 
@@ -36,8 +36,8 @@ class End:
     reached: dict[str, int]
 
 
-def gallery(view: View, kinds: list[str] | None, each: int, progress: Progress) -> dict[str, Any]:
-    fresh = restarted(view)
+def gallery(snapshot: RunSnapshot, kinds: list[str] | None, each: int, progress: Progress) -> dict[str, Any]:
+    fresh = restarted(snapshot)
     method, points, settings = fresh.step.setup.method, fresh.selection.points, fresh.report()["settings"]
     kinds = list(dict.fromkeys(kinds or _start_names(method.start_type.model_json_schema())))
     seeds = [(settings["seed"] + offset) % (MAX_SEED + 1) for offset in range(each)]
@@ -67,7 +67,7 @@ def _start_names(schema: dict[str, Any]) -> list[str]:
     return [name for choice in choices for name in choice.get("enum", [choice.get("const")]) if name]
 
 
-def _described(end: View, start: str, seed: int, labels: Labels, kinds: list[str]) -> End:
+def _described(end: RunSnapshot, start: str, seed: int, labels: Labels, kinds: list[str]) -> End:
     state, parts = end.step.state, end.objective()
     return End(
         J=state.J,
@@ -89,14 +89,14 @@ def _fingerprint(labels: Labels, k: int) -> bytes:
     return hashlib.sha256(first_rows(labels, k)[labels].data).digest()
 
 
-def _table_rows(view: View, indices: Ints) -> Ints:
-    kept = view.selection.kept
+def _table_rows(snapshot: RunSnapshot, indices: Ints) -> Ints:
+    kept = snapshot.selection.kept
     return indices if kept is None else np.flatnonzero(kept)[indices]
 
 
-def seeding(view: View, seed: int | None) -> dict[str, Any]:
+def seeding(snapshot: RunSnapshot, seed: int | None) -> dict[str, Any]:
     """The picks of an init with the start kmeans++ and this seed."""
-    fresh = restarted(view)
+    fresh = restarted(snapshot)
     with fresh.cluster_solver(started=False) as solver:
         points, seed = solver.points, solver.settings.seed if seed is None else seed
         picks = plus_plus(points, solver.settings.k, np.random.default_rng(seed))
@@ -107,9 +107,9 @@ def seeding(view: View, seed: int | None) -> dict[str, Any]:
     }
 
 
-def chances(view: View, picked: list[int]) -> Floats:
+def chances(snapshot: RunSnapshot, picked: list[int]) -> Floats:
     """Each table row's chance of being drawn after these rows have been picked."""
-    fresh = restarted(view, 1)
+    fresh = restarted(snapshot, 1)
     selection, rows = fresh.selection, fresh.step.setup.rows
     indices = [selection.point_of(row) if row < rows else None for row in picked]
     if None in indices:

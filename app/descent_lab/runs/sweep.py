@@ -11,11 +11,11 @@ from descent_lab.errors import BadInput, OutOfTurn
 from descent_lab.model import Input, Progress
 from descent_lab.notes import Note
 from descent_lab.runs import solving
-from descent_lab.runs.lab import Lab
 from descent_lab.runs.optima import end_of, has_collapsed, part_of, restarted, searched_start
+from descent_lab.runs.service import RunService
+from descent_lab.runs.snapshot import RunSnapshot
 from descent_lab.runs.steps import Step
-from descent_lab.runs.view import View
-from descent_lab.solvers.kmeans.nearest import nearest
+from descent_lab.solvers.kernels.distances import nearest
 from descent_lab.solvers.protocol import Status
 from descent_lab.solvers.silhouette import EXACT_ROWS, Silhouette, silhouette
 from descent_lab.store.database import new_id
@@ -40,10 +40,10 @@ class Fit:
     grown: bool
 
 
-def fits(view: View, ks: range, effort: str, progress: Progress) -> list[Fit]:
+def fits(snapshot: RunSnapshot, ks: range, effort: str, progress: Progress) -> list[Fit]:
     """Stores nothing."""
     try:
-        restarted(view, ks[-1])
+        restarted(snapshot, ks[-1])
     except BadInput as refusal:
         if not (distinct := refusal.fields.get("distinct")):
             raise
@@ -53,16 +53,18 @@ def fits(view: View, ks: range, effort: str, progress: Progress) -> list[Fit]:
             distinct=distinct,
         ) from None
     found: list[Fit] = []
-    smaller: View | None = None
+    smaller: RunSnapshot | None = None
     for index, k in enumerate(ks):
         share = part_of(progress, index / len(ks), (index + 1) / len(ks), f"Fitting k = {k}")
-        fit, end = _fit(restarted(view, k), smaller, effort, share)
+        fit, end = _fit(restarted(snapshot, k), smaller, effort, share)
         found.append(fit)
         smaller = end if _is_comparable(end) else None
     return found
 
 
-def _fit(fresh: View, smaller: View | None, effort: str, progress: Progress) -> tuple[Fit, View]:
+def _fit(
+    fresh: RunSnapshot, smaller: RunSnapshot | None, effort: str, progress: Progress
+) -> tuple[Fit, RunSnapshot]:
     start = searched = searched_start(fresh, effort, part_of(progress, 0, _SEARCHING, ""))
     end = end_of(fresh, start, progress)
     if smaller and _cost(end) > _cost(smaller):
@@ -75,15 +77,15 @@ def _fit(fresh: View, smaller: View | None, effort: str, progress: Progress) -> 
     return Fit(k, report["J"], report.get("bic"), _is_sound(end), width, fresh.step, start, grown), end
 
 
-def silhouette_of(view: View, progress: Progress) -> Silhouette:
-    with view.cluster_solver() as solver:
-        labels = solver.labels(view.step.state)
+def silhouette_of(snapshot: RunSnapshot, progress: Progress) -> Silhouette:
+    with snapshot.cluster_solver() as solver:
+        labels = solver.labels(snapshot.step.state)
     if labels is None:
         raise OutOfTurn("The points have no clusters at this step; call assign first.")
     return silhouette(solver.points, labels, solver.settings.k, solver.settings.seed, progress)
 
 
-def _grown_starts(smaller: View) -> Iterator[Input]:
+def _grown_starts(smaller: RunSnapshot) -> Iterator[Input]:
     """Starts with one more cluster, of which one is no worse than the smaller fit."""
     report, start_type = smaller.report(), smaller.step.setup.method.start_type
     with smaller.cluster_solver() as solver:
@@ -99,17 +101,17 @@ def _grown_starts(smaller: View) -> Iterator[Input]:
         yield start_type.model_validate({name: values.tolist() for name, values in body.items()})
 
 
-def _cost(end: View) -> float:
+def _cost(end: RunSnapshot) -> float:
     return np.inf if end.step.state.J is None else end.step.state.J
 
 
-def _is_comparable(end: View) -> bool:
+def _is_comparable(end: RunSnapshot) -> bool:
     """Whether its J means anything."""
     state = end.step.state
     return state.status is not Status.DIVERGED and not has_collapsed(state)
 
 
-def _is_sound(end: View) -> bool:
+def _is_sound(end: RunSnapshot) -> bool:
     return _is_comparable(end) and all(note.code != "coincident" for note in end.step.state.notes)
 
 
@@ -174,7 +176,7 @@ def _suggestion(found: list[Fit]) -> tuple[int | None, str]:
 
 
 def sweep(
-    lab: Lab, draft: View, inline: Table | None, ks: range, effort: str, progress: Progress
+    service: RunService, draft: RunSnapshot, inline: Table | None, ks: range, effort: str, progress: Progress
 ) -> dict[str, Any]:
     """Store a run for each k, all on one dataset. Nothing is stored until all the fits are known."""
     stored: list[str] = []
@@ -185,19 +187,19 @@ def sweep(
             saving(None, "")
             run = replace(draft.run, id=new_id())
             one = replace(draft, run=run, step=fit.origin, source=replace(draft.source, run=run.id))
-            stored.append(solving.settle(lab, one, fit.start, None if stored else inline, saving).run.id)
-            lab.workbench.forget(run.id)
+            stored.append(solving.settle(service, one, fit.start, None if stored else inline, saving).run.id)
+            service.cache.forget(run.id)
         return summary(found, [{"run": run} for run in stored])
     except BaseException:
         for run_id in stored:
-            lab.delete(run_id)
+            service.delete(run_id)
         raise
     finally:
-        lab.workbench.forget(draft.run.id)
+        service.cache.forget(draft.run.id)
 
 
-def survey(view: View, ks: range, effort: str, progress: Progress) -> dict[str, Any]:
+def survey(snapshot: RunSnapshot, ks: range, effort: str, progress: Progress) -> dict[str, Any]:
     """A sweep over a run's own data, which stores nothing."""
-    found = fits(view, ks, effort, progress)
+    found = fits(snapshot, ks, effort, progress)
     starts = [fit.start.model_dump(exclude_unset=True) if fit.start and fit.grown else {} for fit in found]
     return summary(found, [{"start": start} for start in starts])

@@ -32,7 +32,7 @@ def half_step(solver: Solver[Any, Any, ParamsT], state: State[ParamsT]) -> State
     return placed(solver.surrogate(state), solver.surrogate_phase, state.iteration)
 
 
-def descend(
+def iterate(
     solver: Solver[Any, Any, ParamsT], state: State[ParamsT], iterations: int
 ) -> Iterator[State[ParamsT]]:
     """Each state after this one, until the run stops or has made that many more updates."""

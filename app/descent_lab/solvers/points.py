@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 
 from descent_lab.errors import BadInput
 from descent_lab.model import Floats, Ints
-from descent_lab.solvers.compiled import TILE
+from descent_lab.solvers.kernels.compiled import TILE
 from descent_lab.solvers.scaling import LARGEST, SMALLEST_SPREAD, Scaling
 
 CACHE_LINE = 64  # bytes

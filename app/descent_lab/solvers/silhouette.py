@@ -5,9 +5,9 @@ from dataclasses import dataclass
 import numpy as np
 
 from descent_lab.model import Floats, Ints, Labels, Progress, no_progress
-from descent_lab.solvers.compiled import TILE, compiled
-from descent_lab.solvers.kmeans.nearest import tile_distances
-from descent_lab.solvers.parallel import over_blocks
+from descent_lab.solvers.kernels.compiled import TILE, compiled
+from descent_lab.solvers.kernels.distances import tile_distances
+from descent_lab.solvers.kernels.parallel import over_blocks
 from descent_lab.solvers.points import Points
 
 EXACT_ROWS = 20_000

@@ -7,7 +7,7 @@ from typing import NamedTuple
 import numpy as np
 
 from descent_lab.model import Floats, Ints
-from descent_lab.solvers.compiled import compiled
+from descent_lab.solvers.kernels.compiled import compiled
 
 EPSILON = 2.0**-52
 # Below this a slope may have underflowed, so its sign means nothing.

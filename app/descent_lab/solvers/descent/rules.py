@@ -4,8 +4,8 @@ import math
 from enum import IntEnum
 from typing import NamedTuple
 
-from descent_lab.solvers.compiled import compiled
 from descent_lab.solvers.descent.jets import EPSILON, Jet, Program, evaluate, principal_axes
+from descent_lab.solvers.kernels.compiled import compiled
 
 # The share of the fall that the slope promises which a line search insists on.
 _ENOUGH = 0.25

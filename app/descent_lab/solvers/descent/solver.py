@@ -17,7 +17,7 @@ from descent_lab.solvers.descent.presets import preset_for
 from descent_lab.solvers.descent.rules import Walker, walker_at
 from descent_lab.solvers.descent.sentences import notes_on, overshoot, stability_limit, status_of
 from descent_lab.solvers.descent.settings import DescentSettings, DescentStart
-from descent_lab.solvers.driver import begin, descend
+from descent_lab.solvers.driver import begin, iterate
 from descent_lab.solvers.protocol import AnySolver, Move, Phase, Solver, State
 from descent_lab.solvers.scaling import Scaling
 
@@ -136,7 +136,7 @@ class Descent(Solver[DescentSettings, DescentStart, DescentParams]):
     def warm_up(cls) -> None:
         solver = cls(DescentSettings(function="x^2"))
         state = begin(solver)
-        for later in descend(solver, state, 1):
+        for later in iterate(solver, state, 1):
             cls.report(solver.settings, later, Scaling.identity(0))
         origin = np.zeros(1)
         walks.values_on(solver.program, origin, origin)

@@ -3,7 +3,6 @@
 import math
 from enum import IntEnum
 
-from descent_lab.solvers.compiled import compiled
 from descent_lab.solvers.descent.jets import Jet, Program, evaluate, has_slope, principal_axes, slope_along
 from descent_lab.solvers.descent.rules import (
     Kind,
@@ -18,6 +17,7 @@ from descent_lab.solvers.descent.rules import (
     resolution,
 )
 from descent_lab.solvers.descent.surroundings import Terrain, endless_slope, terrain
+from descent_lab.solvers.kernels.compiled import compiled
 
 # How near a stationary point a run stops. Newton's last digits come almost free.
 _TOLERANCE = 1e-8

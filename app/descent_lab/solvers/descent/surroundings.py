@@ -7,8 +7,8 @@ changes an answer.
 import math
 from enum import IntEnum
 
-from descent_lab.solvers.compiled import compiled
 from descent_lab.solvers.descent.jets import EPSILON, Jet, Program, evaluate, principal_axes, slope_along
+from descent_lab.solvers.kernels.compiled import compiled
 
 _SPOKES = 16
 _BISECTIONS = 44

@@ -3,10 +3,10 @@
 import numpy as np
 
 from descent_lab.model import Floats, Ints
-from descent_lab.solvers.compiled import compiled
 from descent_lab.solvers.descent.jets import Program, evaluate
 from descent_lab.solvers.descent.rules import Method, Walker, walker_at
 from descent_lab.solvers.descent.steps import Verdict, approximate, update
+from descent_lab.solvers.kernels.compiled import compiled
 
 
 @compiled(borrows=True)

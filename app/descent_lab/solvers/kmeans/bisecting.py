@@ -4,9 +4,9 @@ import numpy as np
 from numpy.random import Generator
 
 from descent_lab.model import Floats, Ints
+from descent_lab.solvers.kernels.distances import nearest
 from descent_lab.solvers.kmeans.empty import too_close
 from descent_lab.solvers.kmeans.lloyd import Lloyd
-from descent_lab.solvers.kmeans.nearest import nearest
 from descent_lab.solvers.kmeans.seeding import plus_plus
 from descent_lab.solvers.kmeans.totals import overall_mean
 from descent_lab.solvers.points import Points

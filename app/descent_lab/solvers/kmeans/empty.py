@@ -5,7 +5,7 @@ import numpy as np
 from descent_lab.errors import BadInput
 from descent_lab.model import Floats, Ints, Labels
 from descent_lab.notes import Note
-from descent_lab.solvers.kmeans.nearest import assigned_distances, nearest
+from descent_lab.solvers.kernels.distances import assigned_distances, nearest
 from descent_lab.solvers.points import Points
 
 

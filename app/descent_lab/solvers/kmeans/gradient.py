@@ -4,7 +4,7 @@ import numpy as np
 
 from descent_lab.model import Floats, Ints
 from descent_lab.notes import Note
-from descent_lab.solvers.kmeans.nearest import squared_distances
+from descent_lab.solvers.kernels.distances import squared_distances
 from descent_lab.solvers.kmeans.schema import KMeansSettings
 from descent_lab.solvers.kmeans.totals import Totals
 from descent_lab.solvers.points import Points

@@ -4,9 +4,9 @@ import numpy as np
 from numpy.typing import NDArray
 
 from descent_lab.model import Floats
-from descent_lab.solvers.compiled import TILE, compiled
-from descent_lab.solvers.kmeans.lanes import LANES, Singles
-from descent_lab.solvers.parallel import over_blocks
+from descent_lab.solvers.kernels.compiled import TILE, compiled
+from descent_lab.solvers.kernels.parallel import over_blocks
+from descent_lab.solvers.kernels.simd import LANES, Singles
 from descent_lab.solvers.points import Points, aligned
 from descent_lab.solvers.scaling import SMALLEST_SPREAD
 

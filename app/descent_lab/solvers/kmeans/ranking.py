@@ -6,8 +6,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from descent_lab.model import Floats
-from descent_lab.solvers.compiled import compiled
-from descent_lab.solvers.kmeans.lanes import (
+from descent_lab.solvers.kernels.compiled import compiled
+from descent_lab.solvers.kernels.simd import (
     LANES,
     LINE,
     Lanes,

@@ -7,13 +7,13 @@ points in doubt and those that switch are read in float64.
 import numpy as np
 
 from descent_lab.model import Floats, Ints, Labels
-from descent_lab.solvers.compiled import TILE, compiled
-from descent_lab.solvers.kmeans.lanes import LANES, Singles, less, load, lowest_bit, prefetch, store
-from descent_lab.solvers.kmeans.nearest import tile_nearest
+from descent_lab.solvers.kernels.compiled import TILE, compiled
+from descent_lab.solvers.kernels.distances import tile_nearest
+from descent_lab.solvers.kernels.parallel import claim, together
+from descent_lab.solvers.kernels.simd import LANES, Singles, less, load, lowest_bit, prefetch, store
 from descent_lab.solvers.kmeans.panels import Order, Panels
 from descent_lab.solvers.kmeans.ranking import GROUP, Rivals, place, rank, shortlist
 from descent_lab.solvers.kmeans.totals import UNASSIGNED, Ledger, Totals, gather, switch
-from descent_lab.solvers.parallel import claim, together
 from descent_lab.solvers.points import aligned
 
 # A thread claims this many points at a time, or fewer if their cells would not stay in its cache.

@@ -6,10 +6,10 @@ import numpy as np
 from numpy.random import Generator
 
 from descent_lab.model import Floats, Ints
-from descent_lab.solvers.compiled import TILE, compiled
+from descent_lab.solvers.kernels.compiled import TILE, compiled
+from descent_lab.solvers.kernels.distances import distances_to_each, nearest, tile_distances
+from descent_lab.solvers.kernels.parallel import claim, together
 from descent_lab.solvers.kmeans.empty import too_close
-from descent_lab.solvers.kmeans.nearest import distances_to_each, nearest, tile_distances
-from descent_lab.solvers.parallel import claim, together
 from descent_lab.solvers.points import Points, aligned
 
 _BLOCK_CELLS = 32_768

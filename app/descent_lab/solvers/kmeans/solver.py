@@ -18,11 +18,11 @@ from descent_lab.solvers.clustering import (
     is_array,
     without_false_rise,
 )
-from descent_lab.solvers.driver import begin, descend
+from descent_lab.solvers.driver import begin, iterate
+from descent_lab.solvers.kernels.distances import assigned_distances, nearest, squared_distances
 from descent_lab.solvers.kmeans import gradient
 from descent_lab.solvers.kmeans.empty import relocate_empty
 from descent_lab.solvers.kmeans.lloyd import Lloyd
-from descent_lab.solvers.kmeans.nearest import assigned_distances, nearest, squared_distances
 from descent_lab.solvers.kmeans.schema import BATCH_SHOWN, KMeansParams, KMeansReport, KMeansSettings
 from descent_lab.solvers.kmeans.search.jumps import escape_jump
 from descent_lab.solvers.kmeans.search.race import best_centroids
@@ -193,7 +193,7 @@ class KMeans(ClusterSolver[KMeansSettings, KMeansStart, KMeansParams]):
     @classmethod
     def warm_up(cls) -> None:
         solver = cls(KMeansSettings(k=2), Points.of(np.arange(8000.0).reshape(-1, 2)))
-        *_, state = descend(solver, begin(solver), 2)
+        *_, state = iterate(solver, begin(solver), 2)
         solver.objective(state)
         solver.predict(state, state.params.centroids)
 

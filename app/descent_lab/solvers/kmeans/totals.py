@@ -11,10 +11,10 @@ from typing import NamedTuple
 import numpy as np
 
 from descent_lab.model import Floats, Ints, Labels
-from descent_lab.solvers.compiled import TILE, compiled
-from descent_lab.solvers.kmeans.nearest import assigned_distances
-from descent_lab.solvers.kmeans.twofold import two_product, two_sum
-from descent_lab.solvers.parallel import over_blocks
+from descent_lab.solvers.kernels.compiled import TILE, compiled
+from descent_lab.solvers.kernels.distances import assigned_distances
+from descent_lab.solvers.kernels.double_double import two_product, two_sum
+from descent_lab.solvers.kernels.parallel import over_blocks
 from descent_lab.solvers.points import Points
 
 UNASSIGNED = -1

@@ -9,9 +9,9 @@ from numpy.typing import NDArray
 
 from descent_lab.model import Floats, Labels
 from descent_lab.notes import Note
+from descent_lab.solvers.kernels.distances import nearest
 from descent_lab.solvers.kmeans.empty import relocate_empty
 from descent_lab.solvers.kmeans.lloyd import Lloyd
-from descent_lab.solvers.kmeans.nearest import nearest
 from descent_lab.solvers.mixture import factors as stack
 from descent_lab.solvers.mixture.components import Components
 from descent_lab.solvers.mixture.expectation import Expectation, Moments, expect

@@ -9,11 +9,11 @@ from numpy.typing import NDArray
 
 from descent_lab.errors import BadInput
 from descent_lab.model import Floats, Ints, Labels
-from descent_lab.solvers.compiled import TILE
+from descent_lab.solvers.kernels.compiled import TILE
+from descent_lab.solvers.kernels.parallel import over_blocks, together
 from descent_lab.solvers.mixture import factors as stack
 from descent_lab.solvers.mixture import kernels
 from descent_lab.solvers.mixture.components import Components
-from descent_lab.solvers.parallel import over_blocks, together
 from descent_lab.solvers.points import Points
 
 _MOST_BLOCKS = 64

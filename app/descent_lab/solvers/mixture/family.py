@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 
 from descent_lab.errors import BadInput, TooLarge
 from descent_lab.model import Floats, Ints
-from descent_lab.solvers.compiled import TILE
+from descent_lab.solvers.kernels.compiled import TILE
 from descent_lab.solvers.mixture import factors as stack
 from descent_lab.solvers.mixture.components import Components
 from descent_lab.solvers.mixture.expectation import expect

@@ -9,9 +9,9 @@ import numpy as np
 from numpy.typing import NDArray
 
 from descent_lab.model import Floats, Ints, Labels
-from descent_lab.solvers.compiled import TILE, compiled
-from descent_lab.solvers.mixture.elementary import NEGLIGIBLE, exp, log
-from descent_lab.solvers.parallel import claim
+from descent_lab.solvers.kernels.compiled import TILE, compiled
+from descent_lab.solvers.kernels.elementary import NEGLIGIBLE, exp, log
+from descent_lab.solvers.kernels.parallel import claim
 
 # Who gets a point: every component a share, the cheapest component, or the one in `labels`.
 SOFT, HARD, GIVEN = range(3)

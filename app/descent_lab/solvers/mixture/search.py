@@ -8,12 +8,12 @@ import numpy as np
 
 from descent_lab.model import Progress
 from descent_lab.solvers.mixture import factors as stack
-from descent_lab.solvers.mixture.climb import Climb
 from descent_lab.solvers.mixture.components import Components
 from descent_lab.solvers.mixture.em import EM
 from descent_lab.solvers.mixture.expectation import Expectation, work_per_point
 from descent_lab.solvers.mixture.faults import Fault, faults_of, needs_reviving, stray_rows, stretched
 from descent_lab.solvers.mixture.proposals import fresh_starts, rearrangements
+from descent_lab.solvers.mixture.squarem import Climb
 
 # Work is counted in multiply-adds. This is what an iteration costs on no points at all.
 _OVERHEAD = 1e7

@@ -12,9 +12,9 @@ from descent_lab.errors import BadInput
 from descent_lab.model import Floats, Labels, Progress
 from descent_lab.notes import Note
 from descent_lab.solvers.clustering import ClusterSolver, Explanation, Objective, Slice, without_false_rise
-from descent_lab.solvers.compiled import TILE
-from descent_lab.solvers.driver import begin, descend
-from descent_lab.solvers.kmeans.nearest import nearest, squared_distances
+from descent_lab.solvers.driver import begin, iterate
+from descent_lab.solvers.kernels.compiled import TILE
+from descent_lab.solvers.kernels.distances import nearest, squared_distances
 from descent_lab.solvers.mixture import factors as stack
 from descent_lab.solvers.mixture import steps
 from descent_lab.solvers.mixture.components import Components
@@ -209,7 +209,7 @@ class Mixture(ClusterSolver[MixtureSettings, MixtureStart, MixtureParams]):
     @classmethod
     def warm_up(cls) -> None:
         solver = cls(MixtureSettings(k=2), Points.of(np.arange(8.0).reshape(4, 2)))
-        *_, state = descend(solver, begin(solver), 1)
+        *_, state = iterate(solver, begin(solver), 1)
         solver.explain(state, 0)
         solver.blend(state, np.zeros((2, 3)))
 

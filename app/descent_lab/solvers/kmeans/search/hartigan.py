@@ -7,7 +7,7 @@ under this rule is a fixed point of assign and update, but not the other way rou
 import numpy as np
 from numba.cpython.unsafe.numbers import leading_zeros, trailing_zeros
 
-from descent_lab.solvers.kmeans.lanes import (
+from descent_lab.solvers.kernels.simd import (
     LANES,
     Lanes,
     Singles,

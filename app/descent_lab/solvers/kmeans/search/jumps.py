@@ -8,10 +8,10 @@ from numpy.random import Generator
 
 from descent_lab.model import Floats, Labels, Progress
 from descent_lab.notes import Note
-from descent_lab.solvers.compiled import TILE, compiled
+from descent_lab.solvers.kernels.compiled import TILE, compiled
+from descent_lab.solvers.kernels.distances import nearest, tile_distances
+from descent_lab.solvers.kernels.parallel import over_blocks
 from descent_lab.solvers.kmeans.lloyd import Lloyd, Settled
-from descent_lab.solvers.kmeans.nearest import nearest, tile_distances
-from descent_lab.solvers.parallel import over_blocks
 from descent_lab.solvers.points import Points
 
 # Work is counted in multiply-adds. Within it: the fewest and the most landing places, and jumps tried.

@@ -11,8 +11,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from descent_lab.model import Floats, Ints
-from descent_lab.solvers.compiled import compiled
-from descent_lab.solvers.kmeans.lanes import LANES, Singles
+from descent_lab.solvers.kernels.compiled import compiled
+from descent_lab.solvers.kernels.simd import LANES, Singles
 from descent_lab.solvers.points import aligned
 
 Records = NDArray[Any]

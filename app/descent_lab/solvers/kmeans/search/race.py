@@ -10,10 +10,10 @@ import numpy as np
 from numpy.random import Generator
 
 from descent_lab.model import Floats, Ints, Labels, Progress
+from descent_lab.solvers.kernels.parallel import over_blocks
 from descent_lab.solvers.kmeans.lloyd import Lloyd
 from descent_lab.solvers.kmeans.search.course import MANY_CLUSTERS, Course, Entry
 from descent_lab.solvers.kmeans.search.jumps import take_sure_jumps
-from descent_lab.solvers.parallel import over_blocks
 from descent_lab.solvers.points import Points
 
 

@@ -6,7 +6,7 @@ import numpy as np
 from numpy.random import Generator
 
 from descent_lab.model import Floats, Ints, Labels
-from descent_lab.solvers.compiled import compiled
+from descent_lab.solvers.kernels.compiled import compiled
 from descent_lab.solvers.kmeans.search.hartigan import announce, dissolve, far_point, heirs, loss, sweep
 from descent_lab.solvers.kmeans.search.partition import (
     NO,

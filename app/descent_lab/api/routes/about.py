@@ -1,0 +1,52 @@
+"""What the server has to say about itself."""
+
+from fastapi import Request, Response
+from pydantic import BaseModel
+
+from descent_lab import __version__
+from descent_lab.api.routing import Json, api_router
+from descent_lab.api.scheduler import TheScheduler
+from descent_lab.api.schemas import responses
+from descent_lab.data.examples import catalogue
+from descent_lab.solvers.descent.presets import PRESETS, Preset
+
+router = api_router("", "Server")
+
+
+class ExampleDataset(BaseModel):
+    name: str
+    title: str
+    description: str
+    credit: str | None
+    k: int
+    rows: int
+    resizable: bool
+    thumbnail: list[list[float]]
+
+
+class Examples(BaseModel):
+    datasets: list[ExampleDataset]
+    functions: list[Preset]
+
+
+@router.get("/health", response_model=responses.Health)
+async def health(request: Request) -> Response:
+    """Answers 200 once requests are served. A method's first call is slow until it is in `ready_methods`."""
+    warm_up = request.app.state.warm_up
+    ready = warm_up.finished
+    return Json(
+        {
+            "status": "ok",
+            "version": __version__,
+            "ready": ready,
+            "ready_methods": warm_up.ready_methods,
+            "waiting_for": None if ready else "Compiling the solvers for this computer. This happens once.",
+            "loopback": request.app.state.config.loopback,
+        }
+    )
+
+
+@router.get("/examples", response_model=Examples)
+async def examples(scheduler: TheScheduler) -> Response:
+    """The built-in data sets, with a few points of each for a thumbnail, and the built-in functions."""
+    return await scheduler.run(lambda: Json({"datasets": catalogue(), "functions": PRESETS}))

@@ -1,0 +1,187 @@
+"""Local optima and the choice of k: solving a run, sweeping k, many starts, and k-means++ in slow motion."""
+
+from functools import partial
+from typing import Annotated
+
+import numpy as np
+from fastapi import Query, Request, Response
+
+from descent_lab.api.routes.reading import Format
+from descent_lab.api.routing import (
+    AtStep,
+    Binary,
+    Json,
+    RunId,
+    Service,
+    api_router,
+    example,
+    extra_media_types,
+)
+from descent_lab.api.scheduler import TheScheduler
+from descent_lab.api.schemas import optima as shapes
+from descent_lab.api.schemas import responses
+from descent_lab.api.streams import EVENT_STREAM, long_work
+from descent_lab.data.table import Table
+from descent_lab.limits import MAX_ITERATIONS, MAX_K, MAX_SEED
+from descent_lab.model import Progress
+from descent_lab.runs import optima, solving, starts, sweep
+from descent_lab.runs.snapshot import RunSnapshot
+from descent_lab.solvers.silhouette import Silhouette
+
+router = api_router("", "Local optima")
+
+_POINTS = [[0, 0], [0, 1], [1, 0], [8, 8], [8, 9], [9, 8], [0, 9], [1, 8], [1, 9]]
+_USUAL_SWEEP, _USUAL_SOLVE, _USUAL_STARTS = shapes.RunSweep(), shapes.Solve(), shapes.ManyStarts()
+_SEEDING_PASSES = 5
+_SILHOUETTE_PASSES = 2_000
+
+Picked = Annotated[
+    str,
+    Query(
+        pattern=rf"^([0-9]{{1,9}}(,[0-9]{{1,9}}){{0,{MAX_K - 1}}})?$",
+        description="The rows picked so far, with commas between.",
+        openapi_examples={"example": {"value": "0,3"}},
+    ),
+]
+
+
+def _sweep_passes(ks: range, effort: str) -> int:
+    return len(ks) * (optima.EFFORT_PASSES[effort] + _SILHOUETTE_PASSES)
+
+
+@router.post(
+    "/sweep",
+    status_code=201,
+    response_model=shapes.Swept,
+    responses=extra_media_types(EVENT_STREAM, status=201),
+)
+async def sweep_k(
+    body: Annotated[shapes.AnySweep, example({"points": _POINTS, "k_min": 1, "k_max": 5})],
+    request: Request,
+    service: Service,
+    scheduler: TheScheduler,
+) -> Response:
+    """Fit each k from `k_min` to `k_max`, store a run for each, and suggest one.
+
+    The suggestion has the highest silhouette, or for a mixture the lowest BIC of the sound fits.
+    A sweep that fails or is cancelled stores nothing.
+    """
+
+    def job(progress: Progress) -> object:
+        data = body.data()
+        draft = service.draft(body.solver_type, body.settings(), data, body.name)
+        return sweep.sweep(
+            service, draft, data if isinstance(data, Table) else None, body.ks, body.effort, progress
+        )
+
+    work = body.model_copy(update={"k": body.k_max}).work(service) * _sweep_passes(body.ks, body.effort)
+    return await long_work(request, scheduler, job, work, status=201)
+
+
+@router.post("/runs/{id}/sweep", response_model=shapes.Surveyed, responses=extra_media_types(EVENT_STREAM))
+async def sweep_run(
+    run: RunId,
+    request: Request,
+    service: Service,
+    scheduler: TheScheduler,
+    body: Annotated[shapes.RunSweep, example({"k_min": 1, "k_max": 5})] = _USUAL_SWEEP,
+) -> Response:
+    """A sweep with this run's points and settings. It stores nothing; `solve` takes up one of its k."""
+
+    def job(progress: Progress) -> object:
+        return sweep.survey(service.snapshot(run, body.step), body.ks, body.effort, progress)
+
+    return await long_work(
+        request, scheduler, job, scheduler.work_of(run, _sweep_passes(body.ks, body.effort))
+    )
+
+
+@router.post("/runs/{id}/solve", response_model=responses.State, responses=extra_media_types(EVENT_STREAM))
+async def solve(
+    run: RunId,
+    request: Request,
+    service: Service,
+    scheduler: TheScheduler,
+    body: Annotated[shapes.Solve, example({"effort": "default"})] = _USUAL_SOLVE,
+) -> Response:
+    """`fit` within this run: search, init at the best start found, and converge.
+
+    Cancelling it during the search records nothing.
+    """
+
+    def job(progress: Progress) -> object:
+        start = body.fields_not_in(shapes.Solving)
+        begin = partial(optima.solve, k=body.k, effort=body.effort, start=start, progress=progress)
+        service.extend(run, begin, body.if_revision)
+        return solving.converge(service, run, MAX_ITERATIONS, progress).report()
+
+    return await long_work(
+        request, scheduler, job, scheduler.work_of(run, optima.EFFORT_PASSES[body.effort]), turn=run
+    )
+
+
+@router.post("/runs/{id}/starts", response_model=shapes.Gallery, responses=extra_media_types(EVENT_STREAM))
+async def many_starts(
+    run: RunId,
+    request: Request,
+    service: Service,
+    scheduler: TheScheduler,
+    body: Annotated[shapes.ManyStarts, example({"each": 5})] = _USUAL_STARTS,
+) -> Response:
+    """Descend from many starts, and list the distinct ends. It stores nothing.
+
+    Seeds count up from the run's own. To replay an end, send its `start` and `seed` to `init`.
+    """
+
+    def job(progress: Progress) -> object:
+        return starts.gallery(service.snapshot(run, body.step), body.starts, body.each, progress)
+
+    return await long_work(
+        request, scheduler, job, scheduler.work_of(run, 4 * body.each * optima.EFFORT_PASSES["single"])
+    )
+
+
+@router.get("/runs/{id}/seeding", response_model=shapes.Seeding)
+async def seeding(
+    run: RunId,
+    scheduler: TheScheduler,
+    step: AtStep = None,
+    seed: Annotated[int | None, Query(ge=0, le=MAX_SEED, description="By default the run's.")] = None,
+) -> Response:
+    """The rows that k-means++ picks, in order: the centroids of an init with that start and seed."""
+    return await scheduler.read(
+        run, step, lambda snapshot: Json(starts.seeding(snapshot, seed)), _SEEDING_PASSES
+    )
+
+
+@router.get(
+    "/runs/{id}/seeding/chances",
+    response_model=shapes.Chances,
+    responses=extra_media_types(Binary.media_type),
+)
+async def chances(
+    run: RunId, scheduler: TheScheduler, picked: Picked = "", step: AtStep = None, form: Format = "json"
+) -> Response:
+    """Each row's chance in k-means++'s next draw: its share of the squared distances to the nearest pick.
+
+    Of a few such draws, the one that lowers J most is picked. `binary` is little-endian float32.
+    """
+    rows = [int(row) for row in picked.split(",") if row]
+
+    def read(snapshot: RunSnapshot) -> Response:
+        found = starts.chances(snapshot, rows)
+        return Binary(found.astype(np.float32)) if form == "binary" else Json({"chances": found})
+
+    return await scheduler.read(run, step, read, 1 + len(rows) / 8)
+
+
+@router.get("/runs/{id}/silhouette", response_model=Silhouette, responses=extra_media_types(EVENT_STREAM))
+async def silhouette(
+    run: RunId, request: Request, service: Service, scheduler: TheScheduler, step: AtStep = None
+) -> Response:
+    """The mean silhouette of the last assign's clusters: exact up to 20,000 rows, and then of a `sample`."""
+
+    def job(progress: Progress) -> object:
+        return sweep.silhouette_of(service.snapshot(run, step), progress)
+
+    return await long_work(request, scheduler, job, scheduler.work_of(run, _SILHOUETTE_PASSES))

@@ -1,0 +1,64 @@
+"""Share links, and runs as files."""
+
+from typing import Annotated
+
+from fastapi import Path, Query, Response, UploadFile
+from fastapi.responses import StreamingResponse
+
+from descent_lab.api.routing import Json, RunId, Service, api_router, attachment, example, extra_media_types
+from descent_lab.api.scheduler import MEDIUM, TheScheduler
+from descent_lab.api.schemas import requests, responses
+from descent_lab.runs import saved, shares
+
+router = api_router("", "Sharing")
+
+_WORK_PER_BYTE = 100
+
+
+@router.post("/runs/{id}/share", status_code=201, response_model=responses.Shared)
+async def share(
+    run: RunId,
+    service: Service,
+    scheduler: TheScheduler,
+    body: Annotated[requests.Share, example({})] = requests.Share(),
+) -> Response:
+    """Freeze a copy for others: the clustered columns, any `columns` named, and the steps.
+
+    It reveals nothing else of the original: not its id, its other columns or its erased rows. So after an
+    edit of the data, its history begins at the next init, or else anew from the centroids at `step`.
+    """
+
+    def freeze() -> Response:
+        snapshot, columns = shares.share(service, run, body.step, body.columns, body.if_revision)
+        return Json({"id": snapshot.run.id, "key": snapshot.run.revoke_key, "columns": columns}, 201)
+
+    return await scheduler.write(run, freeze)
+
+
+@router.delete("/shares/{id}", status_code=204)
+async def revoke(
+    run: Annotated[str, Path(alias="id", description="The `id` that sharing answered.")],
+    key: Annotated[str, Query(description="The `key` that sharing answered.")],
+    service: Service,
+    scheduler: TheScheduler,
+) -> None:
+    """Revoke a share. Copies that people have already changed stay theirs."""
+    await scheduler.run(lambda: shares.revoke(service, run, key))
+
+
+@router.get(
+    "/runs/{id}/file", response_class=StreamingResponse, responses=extra_media_types("application/zip")
+)
+async def save_run(run: RunId, service: Service, scheduler: TheScheduler) -> Response:
+    """The whole run as one file: every column of its data, its settings and its steps."""
+    chunks = await scheduler.run(
+        lambda: scheduler.chunks(saved.save(service, run)), max(scheduler.work_of(run), MEDIUM)
+    )
+    return StreamingResponse(chunks, 200, attachment("run.descentlab"), "application/zip")
+
+
+@router.post("/runs/open", status_code=201, response_model=responses.State)
+async def open_run(file: UploadFile, service: Service, scheduler: TheScheduler) -> Response:
+    """Open a file from `GET /api/runs/{id}/file`, of this or another installation, as a new run."""
+    work = max((file.size or 0) * _WORK_PER_BYTE, MEDIUM)
+    return await scheduler.run(lambda: Json(saved.open_file(service, file.file).report(), 201), work)

@@ -1,0 +1,148 @@
+"""The calls that move a run on. Each answers the new State."""
+
+from functools import partial
+from typing import Annotated
+
+from fastapi import Request, Response
+
+from descent_lab.api.routing import Json, RunId, Service, api_router, example, extra_media_types
+from descent_lab.api.scheduler import Scheduler, TheScheduler
+from descent_lab.api.schemas import requests, responses
+from descent_lab.api.schemas.requests import Write
+from descent_lab.api.streams import EVENT_STREAM, long_work
+from descent_lab.model import Progress
+from descent_lab.runs import actions, solving
+from descent_lab.runs.service import Action, RunService
+from descent_lab.runs.snapshot import RunSnapshot
+from descent_lab.runs.steps import Step
+from descent_lab.solvers.protocol import Phase
+
+router = api_router("/runs/{id}", "Stepping")
+post = partial(router.post, response_model=responses.State)
+
+Bare = Annotated[Write, example({})]
+
+_INIT_PASSES = 5
+_USUAL_ITERATIONS = 100
+_ESCAPE_PASSES = 500
+
+
+async def _apply(
+    service: RunService, scheduler: Scheduler, run: str, body: Write, action: Action, passes: int = 1
+) -> Response:
+    return await scheduler.write(
+        run, lambda: Json(service.extend(run, action, body.if_revision)[0].report()), passes
+    )
+
+
+@post("/init")
+async def init(
+    run: RunId,
+    service: Service,
+    scheduler: TheScheduler,
+    body: Annotated[requests.Init, example({"start": "random", "seed": 1})] = requests.Init(),
+) -> Response:
+    """Set a start, at any time: a kind of `start`, given `centroids`, or a `position` for descent."""
+
+    def begin(snapshot: RunSnapshot) -> list[Step]:
+        return actions.init(
+            snapshot, snapshot.step.setup.method.start_type.model_validate(body.fields_not_in(Write))
+        )
+
+    return await _apply(service, scheduler, run, body, begin, _INIT_PASSES)
+
+
+@post("/assign")
+async def assign(run: RunId, service: Service, scheduler: TheScheduler, body: Bare = Write()) -> Response:
+    """k-means: each point to its nearest centroid, a tie to the lowest index. Mixture: the E-step."""
+    return await _apply(service, scheduler, run, body, partial(actions.half_step, phase=Phase.ASSIGN))
+
+
+@post("/approximate")
+async def approximate(
+    run: RunId, service: Service, scheduler: TheScheduler, body: Bare = Write()
+) -> Response:
+    """Descent: fit the parabola at the current position."""
+    return await _apply(service, scheduler, run, body, partial(actions.half_step, phase=Phase.APPROXIMATE))
+
+
+@post("/update")
+async def update(run: RunId, service: Service, scheduler: TheScheduler, body: Bare = Write()) -> Response:
+    """Move to the surrogate's minimum: the cluster means, the M-step, or the parabola's vertex.
+
+    The centroid of an empty cluster moves onto the point that is farthest from its own centroid.
+    """
+    return await _apply(service, scheduler, run, body, partial(actions.half_step, phase=Phase.UPDATE))
+
+
+@post("/step")
+async def step(run: RunId, service: Service, scheduler: TheScheduler, body: Bare = Write()) -> Response:
+    """Whichever action is next, init included. A run that has stopped answers the same State again."""
+    return await _apply(service, scheduler, run, body, actions.half_step)
+
+
+@post("/converge", responses=extra_media_types(EVENT_STREAM))
+async def converge(
+    run: RunId,
+    request: Request,
+    service: Service,
+    scheduler: TheScheduler,
+    body: Annotated[requests.Converge, example({"max_iterations": 100})] = requests.Converge(),
+) -> Response:
+    """Step until the run stops, or for `max_iterations` more iterations. Every half-step is recorded.
+
+    If the client goes away, it stops and keeps the steps made so far.
+    """
+
+    def job(progress: Progress) -> object:
+        return solving.converge(service, run, body.max_iterations, progress, body.if_revision).report()
+
+    work = scheduler.work_of(run, min(body.max_iterations, _USUAL_ITERATIONS))
+    return await long_work(request, scheduler, job, work, turn=run)
+
+
+@post("/escape", responses=extra_media_types(EVENT_STREAM))
+async def escape(
+    run: RunId, request: Request, service: Service, scheduler: TheScheduler, body: Bare = Write()
+) -> Response:
+    """Converged k-means: move a centroid to where it helps most and settle again, if that lowers J.
+
+    If nothing better is found, no step is recorded and the answer has the note `no-escape`.
+    """
+
+    def job(progress: Progress) -> object:
+        snapshot, steps = service.extend(run, partial(actions.escape, progress=progress), body.if_revision)
+        return snapshot.report() if steps else snapshot.report(solving.NOTHING_BETTER)
+
+    return await long_work(request, scheduler, job, scheduler.work_of(run, _ESCAPE_PASSES), turn=run)
+
+
+@post("/points")
+async def edit_points(
+    run: RunId,
+    body: Annotated[requests.EditPoints, example({"add": [[3, 3]], "remove": [0]})],
+    service: Service,
+    scheduler: TheScheduler,
+) -> Response:
+    """Remove rows and then add points, in this run alone. It carries on from its current centroids."""
+
+    def edit(snapshot: RunSnapshot) -> list[Step]:
+        return actions.edit_points(snapshot, body.add, body.remove)
+
+    return await _apply(service, scheduler, run, body, edit)
+
+
+@post("/settings")
+async def change_settings(
+    run: RunId,
+    body: Annotated[requests.ChangeSettings, example({"k": 2})],
+    service: Service,
+    scheduler: TheScheduler,
+) -> Response:
+    """Change settings in place. After a new `k` or `columns`, init is next; otherwise the run carries on.
+
+    `method` turns one kind of clustering into another, from the current centroids.
+    """
+    return await _apply(
+        service, scheduler, run, body, partial(actions.change_settings, changes=body.fields_not_in(Write))
+    )

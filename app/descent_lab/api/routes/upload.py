@@ -1,0 +1,109 @@
+"""Datasets from files."""
+
+from dataclasses import asdict
+from typing import TYPE_CHECKING, Annotated, Any
+
+from fastapi import Form, Query, Response, UploadFile
+from pydantic import BaseModel, Field
+
+from descent_lab.api.routing import DatasetId, Json, Service, api_router
+from descent_lab.api.scheduler import TheScheduler
+from descent_lab.api.schemas import responses
+from descent_lab.data.options import ReadAs, ReadOptions
+from descent_lab.data.table import Column
+from descent_lab.errors import TooLarge
+from descent_lab.notes import Note
+
+if TYPE_CHECKING:
+    from descent_lab.data.reading import Reading
+
+router = api_router("/datasets", "Datasets")
+
+_HEAD_ROWS = 12
+_MOST_CELLS = 100_000
+# Even a small file may unpack to much more, so reading is never light work.
+_LEAST_WORK, _WORK_PER_BYTE = 1e8, 100
+
+Cells = list[list[str | None]]
+
+
+class Upload(ReadOptions):
+    file: Annotated[
+        UploadFile, Field(description="CSV, TSV, whitespace-separated text, xlsx, parquet or npy.")
+    ]
+
+    @property
+    def work(self) -> float:
+        return _LEAST_WORK + _WORK_PER_BYTE * (self.file.size or 0)
+
+    def read(self) -> "Reading":
+        # Not at the top, since a start should not wait for polars.
+        from descent_lab.data.reading import read_table
+
+        return read_table(self.file.file, self.file.filename or "", self)
+
+
+class Preview(BaseModel):
+    rows: int
+    columns: list[Column]
+    notes: list[Note]
+    read_as: ReadAs
+    head: Cells = Field(description="The first rows, as given; null for a blank cell.")
+
+
+class Uploaded(Preview, responses.Dataset):
+    """A dataset, and how its file was read."""
+
+
+class Rows(BaseModel):
+    columns: list[str]
+    rows: Cells
+
+
+def _preview(reading: "Reading") -> dict[str, Any]:
+    table = reading.table
+    described = responses.describe("", table)
+    del described["id"]
+    return described | {"read_as": asdict(reading.read_as), "head": table.cells(0, _HEAD_ROWS)}
+
+
+@router.post("/upload", status_code=201, response_model=Uploaded)
+async def upload(form: Annotated[Upload, Form()], service: Service, scheduler: TheScheduler) -> Response:
+    """Store a table from a file, as in `curl -F file=@penguins.csv`.
+
+    How to read it is worked out from the file. `read_as` and `notes` say what was chosen, and each field
+    besides `file` overrules one choice.
+    """
+
+    def store() -> Response:
+        reading = form.read()
+        reading.need_numbers()
+        preview = _preview(reading)
+        return Json({"id": service.add_dataset(reading.table), **preview}, 201)
+
+    return await scheduler.run(store, form.work)
+
+
+@router.post("/preview", response_model=Preview)
+async def preview_upload(form: Annotated[Upload, Form()], scheduler: TheScheduler) -> Response:
+    """Read a file just as `upload` does, and store nothing."""
+    return await scheduler.run(lambda: Json(_preview(form.read())), form.work)
+
+
+@router.get("/{id}/rows", response_model=Rows)
+async def dataset_rows(
+    dataset: DatasetId,
+    service: Service,
+    scheduler: TheScheduler,
+    first: Annotated[int, Query(ge=0, description="Counted from 0.")] = 0,
+    count: Annotated[int, Query(ge=1, le=1_000)] = _HEAD_ROWS,
+) -> Response:
+    """Consecutive rows with their cells as given; null for a blank cell."""
+
+    def read() -> Response:
+        table = service.table(dataset)
+        if min(count, table.rows) * len(table.columns) > _MOST_CELLS:
+            raise TooLarge(f"At most {_MOST_CELLS:,} cells are given at once; lower `count`.")
+        return Json({"columns": table.names, "rows": table.cells(first, first + count)})
+
+    return await scheduler.run(read, _LEAST_WORK)

@@ -1,0 +1,101 @@
+"""Where work runs. Light, medium and heavy work have their own threads, so none starves a lighter kind."""
+
+import asyncio
+import math
+import threading
+from collections.abc import AsyncIterator, Callable, Hashable, Iterator
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import nullcontext
+from typing import Annotated, TypeVar
+from weakref import WeakValueDictionary
+
+from fastapi import Depends, Request
+
+from descent_lab.errors import Busy
+from descent_lab.runs.service import RunService
+from descent_lab.runs.snapshot import RunSnapshot
+from descent_lab.store.database import refusing_a_full_disk
+
+Result = TypeVar("Result")
+
+# Work is a rough count of multiply-adds. These stand for jobs that have no better estimate.
+LIGHT = 1e7
+MEDIUM = 2e9
+HEAVY = math.inf
+
+
+class _Lane:
+    def __init__(self, most_work: float, threads: int, places: float) -> None:
+        self.most_work = most_work
+        self.pool = ThreadPoolExecutor(threads, thread_name_prefix="lane")
+        self.free_places = places
+
+
+class Scheduler:
+    def __init__(self, service: RunService) -> None:
+        self._service = service
+        heavy = _Lane(HEAVY, threads=2, places=12)
+        self._brief = (_Lane(LIGHT, threads=4, places=math.inf), _Lane(MEDIUM, threads=2, places=400), heavy)
+        # Iterating takes long even on little data, so it never holds a thread that a single step needs.
+        self._long = (_Lane(MEDIUM, threads=2, places=400), heavy)
+        self._turns: WeakValueDictionary[Hashable, asyncio.Lock] = WeakValueDictionary()
+        # Set when the server is asked to stop: streams end, and long work is cancelled.
+        self.stopping = threading.Event()
+
+    async def run(
+        self, job: Callable[[], Result], work: float = LIGHT, turn: Hashable = None, long: bool = False
+    ) -> Result:
+        """Run a blocking job. Jobs with one `turn` go in order of arrival, and wait without a thread."""
+        lane = next(lane for lane in (self._long if long else self._brief) if work <= lane.most_work)
+        if lane.free_places < 1:
+            raise Busy("The server has a full queue of heavy work; try again in a few seconds.")
+        lane.free_places -= 1
+        try:
+            async with nullcontext() if turn is None else self._turns.setdefault(turn, asyncio.Lock()):
+                return await asyncio.get_running_loop().run_in_executor(
+                    lane.pool, refusing_a_full_disk()(job)
+                )
+        finally:
+            lane.free_places += 1
+
+    def work_of(self, run: str, passes: float = 1) -> float:
+        """The work of that many passes over a run's data. An unknown run is refused here."""
+        return self._service.find(run).work * passes
+
+    async def write(self, run: str, job: Callable[[], Result], passes: float = 1) -> Result:
+        return await self.run(job, self.work_of(run, passes), turn=run)
+
+    async def read(
+        self, run: str, step: int | None, job: Callable[[RunSnapshot], Result], passes: float = 1
+    ) -> Result:
+        """Reads of one run take turns too, so that each finds the run's warm solver."""
+        work = self.work_of(run, passes)
+        return await self.run(lambda: job(self._service.snapshot(run, step)), work, turn=("read", run))
+
+    def chunks(self, chunks: Iterator[bytes]) -> AsyncIterator[bytes]:
+        """For a StreamingResponse; call it in a job. Each chunk is made off the event loop.
+
+        The first is made at once, so that a refusal still gets its status.
+        """
+
+        async def relay(chunk: bytes | None) -> AsyncIterator[bytes]:
+            while chunk is not None:
+                yield chunk
+                chunk = await asyncio.get_running_loop().run_in_executor(
+                    self._brief[1].pool, next, chunks, None
+                )
+
+        return relay(next(chunks, None))
+
+    def close(self) -> None:
+        self.stopping.set()
+        for lane in (*self._brief, *self._long):
+            lane.pool.shutdown(cancel_futures=True)
+
+
+async def _scheduler(request: Request) -> Scheduler:
+    scheduler: Scheduler = request.app.state.scheduler
+    return scheduler
+
+
+TheScheduler = Annotated[Scheduler, Depends(_scheduler)]

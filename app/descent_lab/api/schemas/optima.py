@@ -1,0 +1,136 @@
+"""The bodies and answers of the calls in optima.py."""
+
+from typing import TYPE_CHECKING, Annotated, Any, Literal, Self
+
+from pydantic import BaseModel, Field, model_validator
+from pydantic.json_schema import SkipJsonSchema
+
+from descent_lab.api.schemas import requests
+from descent_lab.limits import MAX_K
+from descent_lab.model import Input
+from descent_lab.notes import Note
+from descent_lab.solvers.protocol import Status
+
+_MOST_KS = 100
+_MOST_STARTS_EACH = 250
+
+K = Annotated[int, Field(ge=1, le=MAX_K)]
+Effort = Annotated[Literal["single", "default", "thorough"], Field(description="As for `fit`.")]
+
+
+class KRange(Input):
+    k_min: K = 1
+    k_max: Annotated[K, Field(description=f"A sweep takes up to {_MOST_KS} values of k.")] = 10
+
+    @model_validator(mode="after")
+    def _in_order(self) -> Self:
+        if self.k_min > self.k_max:
+            raise ValueError(f"`k_min` is above `k_max`, which is {self.k_max}; lower it, or raise `k_max`")
+        if len(self.ks) > _MOST_KS:
+            raise ValueError(f"A sweep takes up to {_MOST_KS} values of k; bring `k_min` and `k_max` closer")
+        return self
+
+    @property
+    def ks(self) -> range:
+        return range(self.k_min, self.k_max + 1)
+
+
+class NewSweep(KRange, requests.Fit):
+    k: SkipJsonSchema[int] = 1
+
+    @model_validator(mode="after")
+    def _no_k(self) -> Self:
+        if "k" in self.model_fields_set:
+            raise ValueError("A sweep has no `k`; give `k_min` and `k_max`")
+        return self
+
+
+class RunSweep(KRange):
+    effort: Effort = "default"
+    step: requests.Index | None = None
+
+
+class Solving(requests.Write):
+    k: Annotated[K | None, Field(description="By default the run's own.")] = None
+    effort: Effort = "default"
+
+
+class Solve(Solving, requests.Init):
+    """With any field of init, the run starts there and nothing is searched."""
+
+
+class ManyStarts(Input):
+    starts: Annotated[
+        Annotated[list[str], Field(min_length=1, max_length=10)] | None,
+        Field(description="Values of `start` that init takes; by default all."),
+    ] = None
+    each: Annotated[int, Field(ge=1, le=_MOST_STARTS_EACH, description="Seeds for each kind.")] = 20
+    step: requests.Index | None = None
+
+
+if TYPE_CHECKING:
+    AnySweep = NewSweep
+else:
+    AnySweep = requests.per_method("Sweep", requests.CLUSTERING, NewSweep)
+
+
+class _Result(BaseModel):
+    k: int
+    J: float | None
+    silhouette: float | None = Field(description="Null for one cluster, and for a cluster for each point.")
+    bic: float | None = Field(description="For a mixture.")
+    sound: bool = Field(description="False for a fit that has collapsed or diverged; it is never suggested.")
+
+
+class StoredResult(_Result):
+    run: str = Field(description="The id of this fit's run.")
+
+
+class UnstoredResult(_Result):
+    start: dict[str, Any] = Field(description="Send these fields to `solve`, with k and the same effort.")
+
+
+class _Suggestion(BaseModel):
+    suggested_k: int | None
+    reason: str
+    silhouette_sample: int | None = Field(description="The rows sampled; null if silhouettes are exact.")
+    notes: list[Note]
+
+
+class Swept(_Suggestion):
+    results: list[StoredResult]
+
+
+class Surveyed(_Suggestion):
+    results: list[UnstoredResult]
+
+
+class End(BaseModel):
+    J: float | None
+    within: float | None
+    between: float | None
+    status: Status
+    collapsed: bool
+    reached: dict[str, int] = Field(description="How often each kind of start ended here.")
+    start: str = Field(description="With `seed`, the body of an init that leads here.")
+    seed: int
+    iterations: int
+    centroids: list[list[float | None]]
+    labels: list[int] = Field(description="For the gallery's `rows`.")
+
+
+class Gallery(BaseModel):
+    starts: list[str]
+    each: int
+    rows: list[int] = Field(description="Some hundreds of the table's rows, for thumbnails.")
+    ends: list[End] = Field(description="By J, with collapsed fits last.")
+
+
+class Seeding(BaseModel):
+    seed: int
+    rows: list[int] = Field(description="The table's rows in the order in which they are picked.")
+    centroids: list[list[float]]
+
+
+class Chances(BaseModel):
+    chances: list[float]

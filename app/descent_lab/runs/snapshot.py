@@ -1,0 +1,148 @@
+"""A run at one of its steps, and everything that can be read from it."""
+
+from collections.abc import Iterator, Sequence
+from contextlib import AbstractContextManager, contextmanager
+from dataclasses import dataclass, replace
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from descent_lab.data.table import Table
+from descent_lab.errors import BadInput, OutOfTurn, TooLarge
+from descent_lab.limits import MAX_ANSWER_NUMBERS
+from descent_lab.model import Floats, Labels
+from descent_lab.notes import Note
+from descent_lab.runs.codec import digest_of
+from descent_lab.runs.selection import Selection
+from descent_lab.runs.solver_cache import SolverCache, Source
+from descent_lab.runs.steps import Step
+from descent_lab.solvers.clustering import AnyClusterSolver, ClusterSolver, Objective, Slice
+from descent_lab.solvers.protocol import AnySolver, Phase
+from descent_lab.store.runs import Run
+
+
+@dataclass(frozen=True)
+class RunSnapshot:
+    run: Run
+    step: Step
+    source: Source
+    cache: SolverCache
+
+    @property
+    def clusters(self) -> bool:
+        return issubclass(self.step.setup.method, ClusterSolver)
+
+    @property
+    def table(self) -> Table:
+        """All the columns, after this run's edits."""
+        self.need_rows()
+        return self.cache.table(self.source, self.step.setup.edits)
+
+    @property
+    def selection(self) -> Selection:
+        self.need_rows()
+        return self.cache.selection(self.source, self.step.setup)
+
+    def at(self, step: Step) -> "RunSnapshot":
+        return replace(self, step=step)
+
+    def solver(self) -> AbstractContextManager[AnySolver]:
+        return self.cache.solver(self.source, self.step.setup)
+
+    @contextmanager
+    def cluster_solver(self, started: bool = True) -> Iterator[AnyClusterSolver]:
+        self.need_rows()
+        if started and self.step.state.params is None:
+            raise OutOfTurn("The run has no centroids at this step; call init first.")
+        with self.solver() as solver:
+            assert isinstance(solver, ClusterSolver)
+            yield solver
+
+    def report(self, *more_notes: Note) -> dict[str, Any]:
+        """The State of the REST API."""
+        run, step, setup, state = self.run, self.step, self.step.setup, self.step.state
+        own: dict[str, Any] = dict.fromkeys(setup.method.report_type.model_fields)
+        if state.params is not None:
+            own |= setup.method.report(setup.settings, state, setup.scaling)
+        return {
+            "id": run.id,
+            "name": run.name,
+            "method": setup.method.name,
+            "dataset": run.dataset,
+            "settings": setup.settings.model_dump(),
+            "rows": setup.rows,
+            "clustered_rows": setup.clustered_rows,
+            "distinct": setup.distinct,
+            "columns": setup.columns,
+            "scale": setup.scaling.scale if getattr(setup.settings, "standardize", False) else None,
+            "data_version": digest_of(repr((run.dataset, setup.edits, setup.columns)).encode())[:16],
+            "frozen": run.frozen,
+            "revision": run.revision,
+            "step": step.number,
+            "last_step": run.last,
+            "iteration": state.iteration,
+            "phase": state.phase,
+            "next": step.next,
+            "status": state.status,
+            "J": state.J,
+            **own,
+            "notes": (*more_notes, *state.notes, *setup.notes),
+        }
+
+    def columns(self, names: Sequence[str] | None = None) -> Iterator[Floats]:
+        """Clustered columns in the data's own units; NaN in the rows that are left out."""
+        table, setup = self.table, self.step.setup
+        kept = self.selection.kept if setup.clustered_rows < setup.rows else None
+        for name in setup.columns if names is None else names:
+            yield table.numbers(name) if kept is None else np.where(kept, table.numbers(name), np.nan)
+
+    def labels(self) -> Labels:
+        """One for each row of the table; -1 where a row is left out or not yet assigned."""
+        self.need_rows()
+        if self.step.state.params is not None:
+            with self.cluster_solver() as solver:
+                if (labels := solver.labels(self.step.state)) is not None:
+                    return self.selection.per_row(labels, -1)
+        return np.full(self.step.setup.rows, -1, dtype=np.int16)
+
+    def blend(self, palette: Floats) -> NDArray[np.uint8]:
+        with self.cluster_solver() as solver:
+            colours = solver.blend(self.step.state, np.resize(palette, (solver.settings.k, 3)))
+            if colours is None:
+                raise OutOfTurn("The points have no clusters at this step; call assign first.")
+            return self.selection.per_row(colours, 0)
+
+    def objective(self) -> Objective:
+        if not self.clusters or self.step.state.params is None:
+            return Objective()
+        with self.cluster_solver() as solver:
+            return solver.objective(self.step.state)
+
+    def explain(self, row: int) -> dict[str, Any]:
+        setup = self.step.setup
+        with self.cluster_solver() as solver:
+            if row >= setup.rows:
+                raise BadInput(f"`row` counts from 0 and must be below {setup.rows:,}.")
+            index = self.selection.point_of(row)
+            if index is None:
+                raise BadInput(f"Row {row + 1:,} is left out for a missing value; ask for another row.")
+            point = setup.scaling.to_own(solver.points.rows(np.array([index])))[0]
+            return {"row": row, "point": point, **solver.explain(self.step.state, index).model_dump()}
+
+    def predict(self, rows: Floats) -> tuple[Labels, Floats | None]:
+        with self.cluster_solver() as solver:
+            if solver.has_probabilities and len(rows) * solver.settings.k > MAX_ANSWER_NUMBERS:
+                most = MAX_ANSWER_NUMBERS // solver.settings.k
+                raise TooLarge(f"That would be too many probabilities; send at most {most:,} points at once.")
+            return solver.predict(self.step.state, solver.points.scaling.to_clustered(rows, "points"))
+
+    def slice(self) -> Slice:
+        with self.cluster_solver() as solver:
+            if self.step.state.phase is not Phase.ASSIGN:
+                raise OutOfTurn("A slice shows the surrogate that an assign builds; ask at an assign step.")
+            return solver.slice(self.step.state)
+
+    def need_rows(self) -> None:
+        if not self.clusters:
+            raise OutOfTurn("This run descends a function and has no points; this call is for clustering.")

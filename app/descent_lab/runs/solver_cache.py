@@ -1,0 +1,108 @@
+"""The tables, points and solvers that are in memory. Dropping any of them changes no answer."""
+
+from collections.abc import Callable, Hashable, Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass
+from weakref import WeakValueDictionary
+
+from descent_lab.data.edits import Edit
+from descent_lab.data.table import Table
+from descent_lab.model import Input
+from descent_lab.runs import selection
+from descent_lab.runs.cache import Cache
+from descent_lab.runs.codec import Fetch, decode_edit
+from descent_lab.runs.selection import Selection
+from descent_lab.runs.steps import Setup
+from descent_lab.solvers.clustering import ClusterSettings, ClusterSolver
+from descent_lab.solvers.protocol import AnySolver
+from descent_lab.solvers.scaling import Scaling
+
+_TABLE_BYTES = 64 * 2**20
+_SOLVER_BYTES = 256 * 2**20
+
+
+@dataclass(frozen=True, slots=True)
+class Source:
+    """Where a run's data and stored edits are found."""
+
+    run: str
+    dataset: str | None
+    open_table: Callable[[], Table]
+    fetch: Fetch
+
+
+class SolverCache:
+    def __init__(self) -> None:
+        self._tables: Cache[Table] = Cache(_TABLE_BYTES)
+        # One solver for each run. Points live as long as some solver needs them.
+        self._solvers: Cache[tuple[AnySolver, Selection | None]] = Cache(_SOLVER_BYTES)
+        self._selections: WeakValueDictionary[Hashable, Selection] = WeakValueDictionary()
+
+    def table(self, source: Source, edits: str | None) -> Table:
+        """The dataset after a chain of edits, built on the newest version that is at hand."""
+        pending: list[Edit] = []
+        version = edits
+        while (table := self._tables.get((source.dataset, version))) is None and version is not None:
+            edit, version = decode_edit(version, source.fetch)
+            pending.append(edit)
+        if table is None or pending:
+            table = source.open_table() if table is None else table
+            table = table.edited(pending[::-1]) if pending else table
+            self._tables.put((source.dataset, edits), table, table.nbytes)
+        return table
+
+    def selection(self, source: Source, setup: Setup) -> Selection:
+        scaling = setup.scaling
+        key = (source.dataset, setup.edits, setup.columns, scaling.centre.tobytes(), scaling.scale.tobytes())
+        found = self._selections.get(key)
+        if found is None:
+            found = selection.select(self.table(source, setup.edits), setup.columns, scaling)
+            self._selections[key] = found
+        return found
+
+    def set_up(
+        self, source: Source, method: type[AnySolver], settings: Input, edits: str | None, keep: Setup | None
+    ) -> Setup:
+        """Work out a setup. `keep` lends its standardisation, if that still applies."""
+        setup = Setup(method, settings)
+        if isinstance(settings, ClusterSettings):
+            table = self.table(source, edits)
+            columns = selection.choose_columns(table, settings.columns)
+            if not settings.standardize:
+                scaling = Scaling.identity(len(columns))
+            elif keep and keep.columns == columns and getattr(keep.settings, "standardize", False):
+                scaling = keep.scaling
+            else:
+                scaling = selection.standardizing(table, columns)
+            chosen = self.selection(source, Setup(method, settings, edits, columns, scaling))
+            counts = table.rows, chosen.points.count, chosen.points.distinct(settings.k)
+            notes = chosen.notes(columns, settings.units_matter)
+            setup = Setup(method, settings, edits, columns, scaling, *counts, notes)
+        # A solver refuses settings that cannot work, and keeps the points in memory for the first step.
+        with self.solver(source, setup):
+            return setup
+
+    @contextmanager
+    def solver(self, source: Source, setup: Setup) -> Iterator[AnySolver]:
+        """Lend the run's solver, with its warm caches, to this thread; or a new one if it is out."""
+        method = setup.method
+        chosen = self.selection(source, setup) if issubclass(method, ClusterSolver) else None
+        solver, its_selection = self._solvers.take(source.run) or (None, None)
+        if solver is None or its_selection is not chosen or solver.settings != setup.settings:
+            del solver, its_selection
+            if chosen and issubclass(method, ClusterSolver):
+                solver = method(setup.settings, chosen.points)
+            else:
+                solver = method(setup.settings)
+        try:
+            yield solver
+        finally:
+            size = solver.cached_bytes + (chosen.points.nbytes if chosen else 0)
+            self._solvers.put(source.run, (solver, chosen), size)
+
+    def forget(self, run: str) -> None:
+        self._solvers.take(run)
+
+    def forget_table(self, dataset: str | None) -> None:
+        """For a table that is now on disk, and need not stay in memory."""
+        self._tables.take((dataset, None))
