@@ -13,7 +13,8 @@ import re
 from importlib.metadata import distributions
 from pathlib import Path
 
-from benchmarks.harness import ROOT, Options, Section
+from benchmarks.harness import Options, Section
+from scripts.live_server import ROOT
 
 NAMES = (
     "kmeans",

@@ -8,8 +8,9 @@ from functools import partial
 import numpy as np
 import polars as pl
 
-from benchmarks.harness import Options, Section, Server, ms, seconds, serve
+from benchmarks.harness import Options, Section, ms, seconds
 from descent_lab.model import Floats
+from scripts.live_server import Server, serve
 
 Job = Callable[[], object]
 

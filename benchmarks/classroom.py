@@ -10,7 +10,8 @@ from urllib.parse import urlsplit
 
 import numpy as np
 
-from benchmarks.harness import Options, Section, Server, ms, serve
+from benchmarks.harness import Options, Section, ms
+from scripts.live_server import Server, serve
 
 _PAUSE = 0.5
 

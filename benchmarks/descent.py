@@ -3,8 +3,9 @@
 from functools import partial
 from typing import Any, get_args
 
-from benchmarks.harness import Options, Section, Server, ms, race, serve
+from benchmarks.harness import Options, Section, ms, race
 from descent_lab.solvers.descent.settings import Rule
+from scripts.live_server import Server, serve
 
 _WINDOW = {"x": [-2, 2], "y": [-1, 3]}
 _ROSENBROCK = {"function": "(1 - x)^2 + 100(y - x^2)^2", "position": [-1.2, 1], "window": _WINDOW}

@@ -14,9 +14,10 @@ from typing import Any
 import httpx
 import numpy as np
 
-from benchmarks.harness import Options, Section, Server, serve
+from benchmarks.harness import Options, Section
 from descent_lab.store import inventory
 from descent_lab.store.database import Database
+from scripts.live_server import Server, serve
 
 _UPLOAD = np.random.default_rng(0).normal(size=(100_000, 4))
 

@@ -14,8 +14,9 @@ from sklearn.cluster import KMeans, kmeans_plusplus
 from sklearn.datasets import load_sample_images
 from sklearnex.cluster import KMeans as IntelKMeans
 
-from benchmarks.harness import Options, Section, Server, ms, race, seconds, serve
+from benchmarks.harness import Options, Section, ms, race, seconds
 from descent_lab.model import Floats
+from scripts.live_server import Server, serve
 
 ITERATIONS = 100
 ROUNDS = 5

@@ -11,7 +11,8 @@ from typing import Any
 import numpy as np
 import polars as pl
 
-from benchmarks.harness import Options, Section, Server, ms, serve
+from benchmarks.harness import Options, Section, ms
+from scripts.live_server import Server, serve
 
 SPARE_MEMORY = 1_000_000_000
 

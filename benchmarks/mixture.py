@@ -9,8 +9,9 @@ import numpy as np
 from sklearn.exceptions import ConvergenceWarning
 from sklearn.mixture import GaussianMixture
 
-from benchmarks.harness import Options, Section, Server, ms, race, seconds, serve
+from benchmarks.harness import Options, Section, ms, race, seconds
 from descent_lab.model import Floats
+from scripts.live_server import Server, serve
 
 # Rows, columns, k, and how many times faster than scikit-learn an iteration must be.
 SHAPES = [(500_000, 2, 8, 30), (100_000, 8, 16, 15), (50_000, 32, 10, 5)]

@@ -13,8 +13,9 @@ from bkmeans import BKMeans
 from sklearn import datasets
 from sklearn.cluster import KMeans
 
-from benchmarks.harness import Options, Section, Server, ms, serve
+from benchmarks.harness import Options, Section, ms
 from descent_lab.model import Floats
+from scripts.live_server import Server, serve
 
 _OURS, _THOROUGH, _TEN = "fit", "fit, thorough", "scikit-learn, n_init=10"
 _SWEEPS = (("s1.csv", 2, 25, 15), ("r15.csv", 2, 25, 15), ("faithful.csv", 1, 8, 2))

@@ -6,8 +6,9 @@ from typing import Any
 
 from playwright.sync_api import Browser, sync_playwright
 
-from benchmarks.chromium import launch
-from benchmarks.harness import Options, Section, Server, serve
+from benchmarks.harness import Options, Section
+from scripts.chromium import launch
+from scripts.live_server import Server, serve
 
 TARGET_MS = {1_000: 50, 100_000: 100, 1_000_000: 250}
 METHODS = {"kmeans": "k-means", "mixture": "mixture"}

@@ -9,8 +9,9 @@ from functools import partial
 import numpy as np
 from playwright.sync_api import Browser, sync_playwright
 
-from benchmarks.chromium import launch
-from benchmarks.harness import Options, Section, Server, ms, serve
+from benchmarks.harness import Options, Section, ms
+from scripts.chromium import launch
+from scripts.live_server import Server, serve
 
 _USABLE = "() => document.querySelector('[data-testid=plot][data-step]')"
 _WAITING = "() => /compiling/i.test(document.body.innerText)"

@@ -10,7 +10,8 @@ import pandas
 import polars as pl
 from sklearn.cluster import KMeans
 
-from benchmarks.harness import Options, Section, Server, ms, race, serve
+from benchmarks.harness import Options, Section, ms, race
+from scripts.live_server import Server, serve
 
 COLUMNS, K = 12, 5
 # Blobs this close overlap a little, so neither side is done after one update.

@@ -8,8 +8,8 @@ from PIL import Image
 from playwright.sync_api import Page, expect, sync_playwright
 from scipy.cluster.vq import vq
 
-from benchmarks.chromium import launch
-from benchmarks.harness import ROOT, Server, serve
+from scripts.chromium import launch
+from scripts.live_server import ROOT, Server, serve
 
 IMAGES = ROOT / "docs" / "images"
 # Long enough for a glide to end and for the panels to load.

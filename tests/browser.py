@@ -1,11 +1,11 @@
-"""Chromium for the tests. A conftest takes it with `from tests.browser import browser, open_page, page`."""
+"""Chromium for the tests. Those that use it have the mark `browser`, so `-m browser` runs them apart."""
 
 from pathlib import Path
 
 import pytest
 from playwright.sync_api import expect, sync_playwright
 
-from benchmarks.chromium import launch
+from scripts.chromium import launch
 
 AXE = Path(__file__).parent.parent / "static" / "node_modules" / "axe-core" / "axe.min.js"
 LAPTOP = {"width": 1366, "height": 768}
@@ -13,6 +13,11 @@ PHONE = {"width": 390, "height": 844}
 PATIENCE_MS = 30_000
 
 expect.set_options(timeout=PATIENCE_MS)
+
+
+def pytest_itemcollected(item):
+    if "browser" in item.fixturenames:
+        item.add_marker("browser")
 
 
 # Not for the whole session: while Playwright runs, its event loop is in the way of other tests.

@@ -1,9 +1,12 @@
+import httpx
 import pytest
 from fastapi.testclient import TestClient
 
-from benchmarks.harness import serve
 from descent_lab.config import Config
 from descent_lab.main import create_app
+from scripts.live_server import serve
+
+pytest_plugins = ["tests.browser"]
 
 
 def open_client(folder, **settings):
@@ -22,3 +25,10 @@ def server():
     """The base URL of a real server, with its solvers compiled."""
     with serve() as running:
         yield running.url
+
+
+@pytest.fixture(scope="session")
+def rest(server):
+    """Another tool's connection to that server."""
+    with httpx.Client(base_url=server, timeout=120, trust_env=False) as client:
+        yield client

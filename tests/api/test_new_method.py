@@ -3,7 +3,7 @@
 import subprocess
 import sys
 
-from benchmarks.harness import ROOT
+from scripts.live_server import ROOT
 
 # In a process of its own, because the schemas are built from the registry on import.
 SCRIPT = """

@@ -1,6 +1,5 @@
 import re
 
-import httpx
 import pytest
 from playwright.sync_api import expect
 
@@ -24,12 +23,6 @@ PAINTED = """([sheet, colour]) => {
   }
   return found;
 }"""
-
-
-@pytest.fixture
-def rest(server):
-    with httpx.Client(base_url=server, trust_env=False, timeout=60) as client:
-        yield client
 
 
 @pytest.fixture

@@ -6,12 +6,12 @@ from concurrent.futures import ThreadPoolExecutor
 import pytest
 from jinja2 import Environment, FileSystemLoader
 
-from benchmarks.harness import ROOT
 from descent_lab.api.routes import lessons
 from descent_lab.errors import NotFound
 from descent_lab.lessons.helpers import number
 from descent_lab.lessons.library import Library
 from descent_lab.store.runs import every_run
+from scripts.live_server import ROOT
 from tests.conftest import open_client
 from tests.lessons.playing import LESSONS
 from tests.support import Run, accepted, refused

@@ -1,18 +1,10 @@
-import httpx
 import pytest
 
-from tests.browser import browser, open_page  # noqa: F401
 from tests.page.lab import Lab
 
 
-@pytest.fixture(scope="module")
-def rest(server):
-    with httpx.Client(base_url=server, timeout=60, trust_env=False) as client:
-        yield client
-
-
 @pytest.fixture
-def open_lab(open_page, rest):  # noqa: F811
+def open_lab(open_page, rest):
     """Opens the first example, or a given run, once its picture is there."""
 
     def open_one(run=None, at="/runs/{}", **options):

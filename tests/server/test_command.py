@@ -7,9 +7,9 @@ import time
 
 import pytest
 
-from benchmarks.harness import ROOT, serve
 from descent_lab.cli import main
 from descent_lab.config import Config
+from scripts.live_server import ROOT, serve
 from tests.conftest import open_client
 from tests.server.test_concurrency import ENDLESS, STREAM
 from tests.support import Run, accepted

@@ -8,7 +8,7 @@ import httpx
 import pytest
 
 from benchmarks.classroom import teach
-from benchmarks.harness import serve
+from scripts.live_server import serve
 from tests.support import Run, accepted
 
 STREAM = {"Accept": "text/event-stream"}

@@ -8,7 +8,7 @@ import sys
 import httpx
 import pytest
 
-from benchmarks.harness import ROOT
+from scripts.live_server import ROOT
 from tests.support import Run
 
 

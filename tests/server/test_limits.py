@@ -1,5 +1,5 @@
-from benchmarks.harness import serve
 from benchmarks.limits import provoke
+from scripts.live_server import serve
 
 
 def test_each_limit_is_refused_under_a_cap_on_memory_and_the_server_goes_on():

@@ -7,7 +7,7 @@ import sys
 
 import pytest
 
-from benchmarks.harness import ROOT
+from scripts.live_server import ROOT
 
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").rglob("*.md"))]
 

@@ -6,10 +6,10 @@ import apsw
 import numpy as np
 import pytest
 
-from benchmarks.harness import serve
 from benchmarks.kills import kill_repeatedly
 from descent_lab.store.database import FILE_NAME, Database, UnusableFolder
 from descent_lab.store.datasets import DatasetStore
+from scripts.live_server import serve
 from tests.conftest import open_client
 from tests.support import Run, accepted, refused
 

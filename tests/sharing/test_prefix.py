@@ -5,7 +5,7 @@ import re
 import pytest
 from playwright.sync_api import expect
 
-from benchmarks.harness import serve
+from scripts.live_server import serve
 from tests.browser import run_id, wait_for_step
 from tests.sharing.pages import dialog_of, downloaded, export, press
 

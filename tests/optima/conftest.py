@@ -1,1 +1,0 @@
-from tests.browser import browser, open_page, page  # noqa: F401
