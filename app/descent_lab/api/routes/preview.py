@@ -50,7 +50,7 @@ class BasinsRequest(_Looking):
     resolution: Annotated[int, Field(ge=2, le=_MAX_RESOLUTION, description="Starts along each axis.")] = 64
 
 
-class Path(BaseModel):
+class DescentPath(BaseModel):
     positions: list[list[float]] = Field(description="The start, then the position after each update.")
     J: list[float | None] = Field(description="f at each position.")
     iterations: int
@@ -59,27 +59,27 @@ class Path(BaseModel):
     target: list[float] | None = Field(description="The point of zero slope that the path ends at or nears.")
 
 
-class Axes(BaseModel):
+class GridAxes(BaseModel):
     x: list[float]
     y: list[float] | None
 
 
-class Grid(Axes):
+class Grid(GridAxes):
     values: list[list[float | None]] = Field(
         description="values[j][i] is f(x[i], y[j]); null outside f's domain."
     )
 
 
-class Preview(BaseModel):
+class DescentPreview(BaseModel):
     latex: str
     window: Window
     start: DescentReport | None = Field(description="The first `approximate`; null outside f's domain.")
-    path: Path
-    rivals: list[Path]
+    path: DescentPath
+    rivals: list[DescentPath]
     grid: Grid | None
 
 
-class End(BaseModel):
+class BasinEnd(BaseModel):
     status: Status
     position: list[float] | None = Field(
         description=f"Given for the {MAX_ENDS} most visited points; other starts are grouped by status."
@@ -88,8 +88,8 @@ class End(BaseModel):
     starts: int
 
 
-class Basins(Axes):
-    ends: list[End]
+class Basins(GridAxes):
+    ends: list[BasinEnd]
     cells: Annotated[
         Rows, Field(description="cells[j][i] is the index in `ends` for the start (x[i], y[j]).")
     ]
@@ -107,7 +107,7 @@ _RACE = {
 _WELLS = {"function": "x^4 - 2x^2", "rule": "newton", "window": {"x": [-2, 2]}, "resolution": 21}
 
 
-@router.post("", response_model=Preview)
+@router.post("", response_model=DescentPreview)
 async def preview(scheduler: TheScheduler, body: Annotated[PreviewRequest, example(_RACE)]) -> Response:
     """The whole path that a descent run would take, and f on a grid for its contours. Stores nothing."""
 
