@@ -14,6 +14,7 @@ from descent_lab.solvers.scaling import LARGEST, SMALLEST_SPREAD, Scaling
 
 CACHE_LINE = 64  # bytes
 _BATCH_CELLS = 65_536
+_HEAVIEST = 1e30
 _ODD = np.uint64(0x9E3779B97F4A7C15)  # 2⁶⁴ over the golden ratio
 
 Derived = TypeVar("Derived")
@@ -32,9 +33,14 @@ class Points:
 
     `tiles[t, j, i]` is column j of row `t * TILE + i`, in clustered units. The last tile is padded with
     copies of the last row.
+
+    A row of weight w counts as w copies of it. `weights` is None when every row counts once.
+    `weight_tiles[t, i]` is the same for kernels: padded with zeros, and of length 0 without weights.
     """
 
-    def __init__(self, columns: Sequence[Floats], scaling: Scaling, checked: bool = True) -> None:
+    def __init__(
+        self, columns: Sequence[Floats], scaling: Scaling, weights: Floats | None = None, checked: bool = True
+    ) -> None:
         """`columns` are finite, in the data's own units; each is fetched once."""
         self.scaling = scaling
         self.dims = len(columns)
@@ -43,6 +49,15 @@ class Points:
         self.low = np.zeros(self.dims)
         self.high = np.zeros(self.dims)
         self._derived: dict[object, Any] = {}
+        self.weights: Floats | None = None
+        self.weight_tiles = np.zeros((0 if weights is None else len(self.tiles), TILE))
+        self.total_weight = float(self.count)
+        if weights is not None:
+            if checked:
+                _check_weights(weights, self.count)
+            self.weights = self.weight_tiles.reshape(-1)[: self.count]
+            self.weights[:] = weights
+            self.total_weight = float(self.weights.sum())
         if self.count:
             for index in range(self.dims):
                 self._fill(index, columns[index])
@@ -50,18 +65,20 @@ class Points:
                 self._check_range()
 
     @classmethod
-    def of(cls, rows: Floats) -> "Points":
+    def of(cls, rows: Floats, weights: Floats | None = None) -> "Points":
         """Unscaled points from an m-by-d array."""
-        return cls(list(rows.T), Scaling.identity(rows.shape[1]))
+        return cls(list(rows.T), Scaling.identity(rows.shape[1]), weights)
 
     @classmethod
     def unchecked(cls, rows: Floats) -> "Points":
         """For rows that are only measured against centroids, and so may lie arbitrarily close."""
         return cls(list(rows.T), Scaling.identity(rows.shape[1]), checked=False)
 
-    def take(self, indices: Ints) -> "Points":
-        """Some of the rows, with the clustered units as their own."""
-        return Points(_Chosen(self, indices), Scaling.identity(self.dims), checked=False)
+    def take(self, indices: Ints, weights: Floats | None = None) -> "Points":
+        """Some of the rows, with the clustered units as their own. They keep their weights by default."""
+        if weights is None and self.weights is not None:
+            weights = self.weights[indices]
+        return Points(_Chosen(self, indices), Scaling.identity(self.dims), weights, checked=False)
 
     def derived(self, build: Callable[["Points"], Derived]) -> Derived:
         """`build(self)`, made once for all the runs on these points. It must not refer back to them."""
@@ -76,17 +93,20 @@ class Points:
         return self.tiles[:, index].reshape(-1)[: self.count]
 
     def distinct(self, enough: int) -> int:
-        """How many different rows there are, counting no further than `enough`."""
+        """How many different rows have any weight, counting no further than `enough`."""
         found = np.empty(0, np.uint64)
         first, size = 0, 1
         while first < len(self.tiles) and len(found) < enough:
-            found = np.union1d(found, _fingerprints(self.tiles[first : first + size]))
+            hashes = _fingerprints(self.tiles[first : first + size])
+            if self.weights is not None:
+                hashes = hashes[self.weight_tiles[first : first + size] > 0]
+            found = np.union1d(found, hashes)
             first, size = first + size, min(2 * size, 1 + _BATCH_CELLS // (self.dims * TILE))
         return min(len(found), enough)
 
     @property
     def nbytes(self) -> int:
-        return self.tiles.nbytes
+        return self.tiles.nbytes + self.weight_tiles.nbytes
 
     def _fill(self, index: int, column: Floats) -> None:
         centre, scale = self.scaling.centre[index], self.scaling.scale[index]
@@ -103,8 +123,23 @@ class Points:
         cure = "Rescale the data, or set standardize to true."
         if max(-self.low.min(), self.high.max()) > LARGEST:
             raise BadInput(f"Squared distances overflow for values beyond ±{LARGEST:g}. {cure}")
+        heaviest = self.weight_tiles.max(initial=0)
+        if max(-self.low.min(), self.high.max()) * math.sqrt(heaviest) > LARGEST:
+            raise BadInput(f"Squared distances overflow with weights of up to {heaviest:g}. {cure}")
         if 0 < (self.high - self.low).max() < SMALLEST_SPREAD:
             raise BadInput(f"Squared distances vanish for points within {SMALLEST_SPREAD:g}. {cure}")
+
+
+def _check_weights(weights: Floats, count: int) -> None:
+    if weights.shape != (count,):
+        raise BadInput(f"There are {count:,} rows but {weights.size:,} weights; give one for each row.")
+    if len(wrong := np.flatnonzero(~((weights >= 0) & (weights <= _HEAVIEST)))):
+        raise BadInput(
+            f"Row {wrong[0] + 1:,} has the weight {weights[wrong[0]]:g}; "
+            f"a weight must be a number from 0 to {_HEAVIEST:g}."
+        )
+    if count and weights.max() < 1 / _HEAVIEST:
+        raise BadInput("The weights are all zero, or nearly so; give some rows a positive weight.")
 
 
 def _fingerprints(tiles: Floats) -> NDArray[np.uint64]:
