@@ -1,5 +1,6 @@
 """Build the page into static/dist. Needs `deno` on PATH, which the deno package from PyPI provides."""
 
+import json
 import shutil
 import subprocess
 from pathlib import Path
@@ -12,8 +13,7 @@ def bundle() -> Path:
     shutil.rmtree(DIST, ignore_errors=True)
     _deno("install", "--frozen")
     _deno("bundle", "--platform=browser", "--minify", "--code-splitting", "--outdir=dist", "main.tsx")
-    sheets = sorted((STATIC / "styles").glob("*.css"))
-    (DIST / "main.css").write_bytes(b"\n".join(sheet.read_bytes() for sheet in sheets))
+    (DIST / "main.css").write_bytes(_styles())
     shutil.copy(STATIC / "favicon.svg", DIST)
     _copy_katex()
     _copy_licences()
@@ -22,6 +22,13 @@ def bundle() -> Path:
 
 def _deno(*arguments: str) -> None:
     subprocess.run(["deno", "--quiet", *arguments], cwd=STATIC, check=True)
+
+
+def _styles() -> bytes:
+    """Every folder's sheets, lowest layer first, so that a higher one can override it."""
+    layers = json.loads((STATIC / "layers.json").read_bytes())
+    folders = [STATIC / name for layer in reversed(layers) for name in layer]
+    return b"\n".join(sheet.read_bytes() for folder in folders for sheet in sorted(folder.glob("*.css")))
 
 
 def _copy_katex() -> None:

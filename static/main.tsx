@@ -1,13 +1,13 @@
 import { render } from "preact";
 import { feature as clustering } from "./clustering/index.tsx";
 import { checkHealth } from "./core/api.ts";
-import { features } from "./core/registry.ts";
 import { feature as descent } from "./descent/index.tsx";
 import { feature as figures } from "./figures/index.tsx";
 import { feature as kmeans } from "./kmeans/index.tsx";
 import { feature as lessons } from "./lessons/index.tsx";
 import { feature as mixture } from "./mixture/index.tsx";
 import { feature as optima } from "./optima/index.tsx";
+import { features } from "./run/feature.tsx";
 import { feature as sharing } from "./sharing/index.tsx";
 import { App } from "./shell/app.tsx";
 import { feature as slice } from "./slice/index.tsx";

@@ -1,12 +1,10 @@
 /** A run's rows as points in a plane. */
 
+import type { Axes } from "../run/session.ts";
 import { api } from "../core/api.ts";
 import { percent } from "../core/format.ts";
 import type { Projection, State } from "../core/types.ts";
 import { type Home, padded, type Range } from "../plot/view.ts";
-
-/** Two columns by name, or the first two principal components. */
-export type Axes = { x: string; y: string } | "pca";
 
 /** One column is plotted in a window whose y runs from 0 to 1: a strip of points under a histogram. */
 export const STRIP = { middle: 0.17, spread: 0.07, baseline: 0.28, top: 0.82 };

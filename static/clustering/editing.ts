@@ -1,18 +1,18 @@
 /** What clicks and drags on a clustering plot do. */
 
-import type { Session } from "../core/session.ts";
 import { clusterColour } from "../core/theme.ts";
 import type { Drag, Interaction, Pointer } from "../plot/gestures.ts";
 import { line, type Point } from "../plot/painter.ts";
-import type { Layer } from "../plot/scene.ts";
+import type { Session } from "../run/session.ts";
 import { type Cloud, project } from "./cloud.ts";
 import { editorOf, type Tool } from "./editor.ts";
+import { clusterFrame, type ClusterLayer } from "./frame.ts";
 import { dotStyle, rowPixel, toPixel } from "./layers.ts";
 
 const BRUSH_RADIUS = 26;
 const SPRAY_MS = 30;
 
-const cloudOf = (session: Session) => session.frame.value?.cloud ?? null;
+const cloudOf = (session: Session) => clusterFrame(session)?.cloud ?? null;
 
 /** A click has one meaning only when every clustered column is on an axis. */
 export const editable = (session: Session) => (cloudOf(session)?.dimensions ?? Infinity) <= 2;
@@ -195,13 +195,13 @@ export function interaction(session: Session): Interaction {
 }
 
 /** The edits that are on their way, the brush, and the point being inspected. */
-export const edits: Layer = {
+export const edits: ClusterLayer = {
   sheet: "front",
   draw(painter, scene) {
     if (!scene.live) return;
     const { theme, frame, view } = scene;
     const { added, erased, brush, inspected } = editorOf(scene.session);
-    const radius = () => Math.max(3, dotStyle(frame.cloud!, view).radius);
+    const radius = () => Math.max(3, dotStyle(frame.cloud, view).radius);
     if (erased.value.length) {
       painter.path(line([erased.value[0], ...erased.value]), {
         stroke: theme.paper,
@@ -216,7 +216,7 @@ export const edits: Layer = {
       }
     }
     if (brush.value) painter.circle(...brush.value, BRUSH_RADIUS, { stroke: theme.muted, dash: [3, 4] });
-    if (inspected.value === null || inspected.value >= frame.cloud!.x.length) return;
+    if (inspected.value === null || inspected.value >= frame.cloud.x.length) return;
     const at = rowPixel(scene, inspected.value);
     const centroids = frame.state.centroids ?? [];
     if (centroids.length <= 12) {

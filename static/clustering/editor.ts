@@ -1,8 +1,8 @@
 /** What the user is doing to a run's points and centroids, before the server has heard of it. */
 
 import { signal } from "@preact/signals";
-import { perSession } from "../core/session.ts";
 import type { Point } from "../plot/painter.ts";
+import { perSession } from "../run/session.ts";
 
 export type Tool = "add" | "spray" | "erase" | "place" | "pan";
 

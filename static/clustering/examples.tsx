@@ -3,11 +3,13 @@ import { extent } from "d3-array";
 import { scaleLinear } from "d3-scale";
 import { api } from "../core/api.ts";
 import { count } from "../core/format.ts";
-import type { Session } from "../core/session.ts";
-import { storage } from "../core/theme.ts";
+import { storage } from "../core/storage.ts";
 import type { Example } from "../core/types.ts";
-import { Button, openDialog, Section, Slider, Slots, useLoaded } from "../ui/index.ts";
+import { Slots } from "../run/feature.tsx";
+import type { Session } from "../run/session.ts";
+import { Button, openDialog, Section, Slider, useLoaded } from "../ui/index.ts";
 import { editorOf } from "./editor.ts";
+import { dataSources } from "./slots.ts";
 import { TypeDialog } from "./type-dialog.tsx";
 
 const SIZES = [10, 30, 100, 300, 1000, 3000, 10_000, 30_000, 100_000, 300_000, 1_000_000];
@@ -100,7 +102,7 @@ export function DataSection({ session }: { session: Session }) {
         />
       )}
       <div class="row fill">
-        {state && <Slots name="DataSources" session={session} />}
+        {state && <Slots of={dataSources} session={session} />}
         <Button
           icon="keyboard"
           label="Type exact points and centroids"

@@ -1,7 +1,7 @@
 import { type Painter, rectangle } from "../plot/painter.ts";
-import type { Layer, Scene } from "../plot/scene.ts";
 import { padded } from "../plot/view.ts";
 import { type Cloud, STRIP } from "./cloud.ts";
+import type { ClusterLayer, ClusterScene } from "./frame.ts";
 
 interface Bins {
   start: number;
@@ -27,13 +27,13 @@ function binsOf(cloud: Cloud): Bins {
 }
 
 /** The pixel height of a probability density over a one-column plot, on the histogram's scale. */
-export function densityToPixel({ frame, view }: Scene, density: number): number {
-  return view.y(STRIP.baseline + (STRIP.top - STRIP.baseline) * density / binsOf(frame.cloud!).peak);
+export function densityToPixel({ frame, view }: ClusterScene, density: number): number {
+  return view.y(STRIP.baseline + (STRIP.top - STRIP.baseline) * density / binsOf(frame.cloud).peak);
 }
 
-function drawHistogram(painter: Painter, scene: Scene): void {
+function drawHistogram(painter: Painter, scene: ClusterScene): void {
   const { view, theme, frame: { cloud } } = scene;
-  if (cloud?.dimensions !== 1 || !cloud.x.length) return;
+  if (cloud.dimensions !== 1 || !cloud.x.length) return;
   const { start, width, densities } = binsOf(cloud);
   const floor = densityToPixel(scene, 0);
   const bars = densities.map((density, bin) => {
@@ -44,4 +44,4 @@ function drawHistogram(painter: Painter, scene: Scene): void {
   painter.path(`M0 ${floor}H${view.width}`, { stroke: theme.neutral });
 }
 
-export const histogram: Layer = { sheet: "back", draw: drawHistogram };
+export const histogram: ClusterLayer = { sheet: "back", draw: drawHistogram };

@@ -1,7 +1,7 @@
 import { useLayoutEffect } from "preact/hooks";
 import { reachable } from "../core/api.ts";
-import type { Feature } from "../core/registry.ts";
-import { useSession } from "../core/session.ts";
+import type { Feature } from "../run/feature.tsx";
+import { useSession } from "../run/session.ts";
 import { openFirstExample } from "./examples.tsx";
 import { ClusteringPage } from "./page.tsx";
 
@@ -14,4 +14,4 @@ function Opening() {
   return <Page session={session} />;
 }
 
-export const feature: Feature = { routes: [{ pattern: /^\/$/, Page: Opening }] };
+export const feature: Feature = { pages: [{ path: "/", title: "Clustering", Page: Opening }] };

@@ -1,25 +1,26 @@
 /** The marks that every clustering method shares. */
 
-import { features } from "../core/registry.ts";
 import { clusterColour, type Theme } from "../core/theme.ts";
 import type { State } from "../core/types.ts";
-import { axes, grid } from "../plot/axes.ts";
+import { axes, grid } from "../instrument/index.ts";
 import { line, pack, type Painter, type Point } from "../plot/painter.ts";
-import { type Layer, lerp, type Scene } from "../plot/scene.ts";
 import type { View } from "../plot/view.ts";
+import { lerp } from "../run/scene.ts";
 import { axisTitles, type Cloud, project } from "./cloud.ts";
 import { editorOf } from "./editor.ts";
+import type { ClusterLayer, ClusterScene } from "./frame.ts";
 import { histogram } from "./histogram.ts";
+import { legends, pointColours } from "./slots.ts";
 
 /** Where a point in the data's own units lies on the screen. */
-export function toPixel({ frame, view }: Scene, point: number[]): Point {
-  const [x, y] = project(frame.cloud!, point);
+export function toPixel({ frame, view }: ClusterScene, point: number[]): Point {
+  const [x, y] = project(frame.cloud, point);
   return [view.x(x), view.y(y)];
 }
 
-export const rowPixel = ({ frame: { cloud }, view }: Scene, row: number): Point => [
-  view.x(cloud!.x[row]),
-  view.y(cloud!.y[row]),
+export const rowPixel = ({ frame: { cloud }, view }: ClusterScene, row: number): Point => [
+  view.x(cloud.x[row]),
+  view.y(cloud.y[row]),
 ];
 
 /** Whether this step moved the centroids from where the step before had them. */
@@ -28,7 +29,7 @@ export const glides = ({ state, before }: { state: State; before: State | null }
   before?.centroids?.length === state.centroids?.length;
 
 /** The centroids in the data's own units, as far along their glide as the scene is. */
-export function centroidsNow(scene: Scene): number[][] {
+export function centroidsNow(scene: ClusterScene): number[][] {
   const { state, before } = scene.frame;
   const held = scene.live ? editorOf(scene.session).centroids.value : null;
   if (held) return held;
@@ -54,11 +55,11 @@ export function dotStyle({ x, y }: Cloud, view: View): { radius: number; opacity
   };
 }
 
-function drawPoints(painter: Painter, scene: Scene): void {
+function drawPoints(painter: Painter, scene: ClusterScene): void {
   const { view, theme, frame } = scene;
-  const { x, y } = frame.cloud!;
-  const style = dotStyle(frame.cloud!, view);
-  const override = features.map((feature) => feature.pointColours?.(scene)).find(Boolean);
+  const { x, y } = frame.cloud;
+  const style = dotStyle(frame.cloud, view);
+  const override = pointColours.items.map((colours) => colours(scene)).find(Boolean);
   painter.dots({ x, y, view, colours: override ?? frame.colours ?? pack(theme.neutral), ...style });
   for (const row of frame.switched) {
     painter.circle(...rowPixel(scene, row), style.radius + 2.5, {
@@ -69,7 +70,7 @@ function drawPoints(painter: Painter, scene: Scene): void {
   }
 }
 
-function drawTrails(painter: Painter, scene: Scene): void {
+function drawTrails(painter: Painter, scene: ClusterScene): void {
   const { path, state } = scene.frame;
   const now = centroidsNow(scene);
   const stops = path.slice(0, -1).filter((earlier, index) =>
@@ -102,19 +103,25 @@ export function drawCentroid(painter: Painter, theme: Theme, [x, y]: Point, j: n
   });
 }
 
-function drawCentroids(painter: Painter, scene: Scene): void {
+function drawCentroids(painter: Painter, scene: ClusterScene): void {
   centroidsNow(scene).forEach((centroid, j, all) =>
     drawCentroid(painter, scene.theme, toPixel(scene, centroid), j, all.length)
   );
 }
 
-const titles = ({ frame }: Scene) => axisTitles(frame.cloud!);
+const titles = ({ frame }: ClusterScene) => axisTitles(frame.cloud);
 
 /** Under a method's own layers. */
-export const UNDER: Layer[] = [grid(titles), histogram, { sheet: "points", draw: drawPoints }, axes(titles)];
+export const UNDER: ClusterLayer[] = [
+  grid(titles),
+  histogram,
+  { sheet: "points", draw: drawPoints },
+  axes(titles),
+];
 
 /** Over a method's own layers. */
-export const OVER: Layer[] = [
+export const OVER: ClusterLayer[] = [
   { sheet: "front", title: "Trails", draw: drawTrails },
   { sheet: "front", draw: drawCentroids },
+  { sheet: "front", draw: (painter, scene) => legends.items.forEach((draw) => draw(painter, scene)) },
 ];

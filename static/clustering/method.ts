@@ -1,8 +1,9 @@
 import { distinguish, number, plural } from "../core/format.ts";
-import type { CardLine, Frame, Method } from "../core/registry.ts";
 import type { State } from "../core/types.ts";
+import type { CardLine, Method } from "../run/method.ts";
 import { homeOf } from "./cloud.ts";
 import { edits, interaction } from "./editing.ts";
+import { clustered, type ClusterFrame } from "./frame.ts";
 import { OVER, UNDER } from "./layers.ts";
 import { Overlay } from "./overlay.tsx";
 import { ClusteringPage } from "./page.tsx";
@@ -34,7 +35,7 @@ function obstacle({ next, distinct, clustered_rows, settings: { k } }: State): s
 }
 
 /** As in "J fell from 6.07 to 4.68". */
-export function change({ state, before }: Frame): string {
+export function change({ state, before }: ClusterFrame): string {
   if (state.J === null) return "J is too large to hold";
   if (before?.J == null) return `J is ${number(state.J)}`;
   if (before.J === state.J) return `J stays at ${number(state.J)}`;
@@ -43,7 +44,7 @@ export function change({ state, before }: Frame): string {
 }
 
 /** The sentence for a step that is not one of the method's own two. */
-function interlude({ state, before }: Frame): string {
+function interlude({ state, before }: ClusterFrame): string {
   const { k } = state.settings;
   const points = plural(state.clustered_rows, "point");
   if (state.next === "init") {
@@ -63,7 +64,9 @@ function interlude({ state, before }: Frame): string {
   return `${change}. The run carries on from the same centroids.`;
 }
 
-type Own = Pick<Method, "layers" | "card" | "sentence"> & Partial<Method> & {
+type ClusterMethod = Method<ClusterFrame>;
+
+type Own = Pick<ClusterMethod, "layers" | "card" | "sentence"> & Partial<ClusterMethod> & {
   /** Colour the points by responsibility. */
   blend?: boolean;
 };
@@ -72,16 +75,18 @@ type Own = Pick<Method, "layers" | "card" | "sentence"> & Partial<Method> & {
  * Completes a method that clusters rows. Its layers go between the shared points and centroids, and its
  * `sentence` is asked only about assign and update steps.
  */
-export function clusteringMethod({ layers, sentence, blend = false, ...own }: Own): Method {
+export function clusteringMethod({ layers, sentence, blend = false, ...own }: Own): ClusterMethod {
   return {
+    symbol: "J",
     Page: ClusteringPage,
     Overlay,
     layers: [...UNDER, ...layers, edits, ...OVER],
     sentence: (frame) => (["assign", "update"].includes(frame.state.phase) ? sentence : interlude)(frame),
-    home: ({ cloud, state }) => homeOf(cloud!, state),
+    home: ({ cloud, state }) => homeOf(cloud, state),
     memory: ({ settings, columns }) =>
       Math.max(1, Math.min(200, Math.floor(TRAIL_BUDGET / (settings.k * (columns.length + 1) ** 2)))),
-    load: (state, session, shown) => loadRows(state, session, shown, blend),
+    load: (state, session, shown, follows) => loadRows(state, session, clustered(shown), follows, blend),
+    plane: ({ cloud }) => cloud.plane,
     starts: STARTS,
     obstacle,
     interaction,

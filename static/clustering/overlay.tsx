@@ -1,11 +1,14 @@
 import { api } from "../core/api.ts";
 import { count, number, tuple } from "../core/format.ts";
-import type { Session } from "../core/session.ts";
 import type { Explanation } from "../core/types.ts";
-import { ClusterBadge, Slots, useLoaded } from "../ui/index.ts";
+import { Slots } from "../run/feature.tsx";
+import type { Session } from "../run/session.ts";
+import { ClusterBadge, useLoaded } from "../ui/index.ts";
 import { editable, toolOf } from "./editing.ts";
 import { editorOf } from "./editor.ts";
+import { clusterFrame } from "./frame.ts";
 import { nearestFew } from "./nearest.ts";
+import { pointDetails } from "./slots.ts";
 
 /** A point's squared distance to each centroid, or to the nearest few of many. */
 function Distances({ session, explanation }: { session: Session; explanation: Explanation }) {
@@ -39,7 +42,7 @@ function Distances({ session, explanation }: { session: Session; explanation: Ex
 }
 
 function Inspection({ session, row }: { session: Session; row: number }) {
-  const { state, cloud, method } = session.frame.value!;
+  const { state, cloud, method } = clusterFrame(session)!;
   const view = session.viewport.view.value!;
   const { value } = useLoaded(
     (signal) =>
@@ -50,7 +53,7 @@ function Inspection({ session, row }: { session: Session; row: number }) {
     30,
   );
   const Details = method.Details ?? Distances;
-  const point = [cloud!.x[row], cloud!.y[row]];
+  const point = [cloud.x[row], cloud.y[row]];
   const [across, down] = [view.x(point[0]) / view.width, view.y(point[1]) / view.height];
   return (
     <div
@@ -59,10 +62,10 @@ function Inspection({ session, row }: { session: Session; row: number }) {
       data-corner={`${down < 0.5 ? "bottom" : "top"} ${across < 0.5 ? "right" : "left"}`}
     >
       <p class="tooltip-title">
-        <b>Row {count(row + 1)}</b> {cloud!.dimensions <= 2 && tuple(point.slice(0, cloud!.dimensions), 5)}
+        <b>Row {count(row + 1)}</b> {cloud.dimensions <= 2 && tuple(point.slice(0, cloud.dimensions), 5)}
       </p>
       {value && <Details session={session} explanation={value} />}
-      <Slots name="Details" session={session} row={row} />
+      <Slots of={pointDetails} session={session} row={row} />
     </div>
   );
 }
@@ -80,7 +83,7 @@ function hint(session: Session): string | null {
 /** What a clustering plot says in words: what to do next, and the inspected point's details. */
 export function Overlay({ session }: { session: Session }) {
   const row = editorOf(session).inspected.value;
-  const cloud = session.frame.value?.cloud;
+  const cloud = clusterFrame(session)?.cloud;
   if (!cloud) return null;
   const text = hint(session);
   return (

@@ -1,6 +1,3 @@
-import { features } from "../core/registry.ts";
-import { usePageSession } from "../core/router.ts";
-import type { Session } from "../core/session.ts";
 import {
   AlgorithmCard,
   Inspector,
@@ -10,10 +7,13 @@ import {
   Transport,
   Workbench,
 } from "../instrument/index.ts";
-import { Slots } from "../ui/index.ts";
+import { Slots } from "../run/feature.tsx";
+import { usePageSession } from "../run/page-session.ts";
+import type { Session } from "../run/session.ts";
 import { interaction } from "./editing.ts";
 import { DataSection } from "./examples.tsx";
 import { MethodSection } from "./settings.tsx";
+import { inspectorTabs, runActions } from "./slots.ts";
 import { Toolbar } from "./toolbar.tsx";
 
 export function ClusteringPage({ session }: { session: Session }) {
@@ -33,17 +33,14 @@ export function ClusteringPage({ session }: { session: Session }) {
           <AlgorithmCard session={session} />
           <Notes session={session} />
           <ObjectivePanel session={session} />
-          <Inspector
-            session={session}
-            tabs={features.flatMap((feature) => feature.tabs ?? [])}
-          />
+          <Inspector session={session} tabs={inspectorTabs.items} />
         </>
       }
     >
       <Toolbar session={session} />
       <Plot session={session} interaction={session.id.value ? undefined : interaction(session)} />
       <Transport player={session.player}>
-        {session.id.value && <Slots name="RunActions" session={session} />}
+        {session.id.value && <Slots of={runActions} session={session} />}
       </Transport>
     </Workbench>
   );

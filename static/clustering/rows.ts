@@ -1,12 +1,12 @@
 /** Loads the points of a step with their clusters and colours. */
 
 import { api } from "../core/api.ts";
-import type { Frame, Rows } from "../core/registry.ts";
-import type { Session } from "../core/session.ts";
 import { PALETTE } from "../core/theme.ts";
 import type { State } from "../core/types.ts";
 import { pack, packRgb } from "../plot/painter.ts";
+import type { Session } from "../run/session.ts";
 import { loadCloud } from "./cloud.ts";
+import type { Rows } from "./frame.ts";
 
 /** Past this many rows, rings would hide the points. */
 export const MOST_MARKED = 3000;
@@ -34,11 +34,10 @@ export async function loadBlend({ id, step }: State): Promise<Uint32Array> {
   return colours;
 }
 
-async function loadClusters(state: State, shown: Frame | null, blend: boolean): Promise<Omit<Rows, "cloud">> {
+async function loadClusters(state: State, before: Rows | null, blend: boolean): Promise<Omit<Rows, "cloud">> {
   if (state.phase !== "assign" && state.phase !== "update") {
     return { labels: null, colours: null, switched: [] };
   }
-  const before = shown?.state.id === state.id && shown.state.step === state.step - 1 ? shown : null;
   if (state.phase === "update" && before?.colours) {
     return { labels: before.labels, colours: before.colours, switched: [] };
   }
@@ -59,12 +58,13 @@ async function loadClusters(state: State, shown: Frame | null, blend: boolean): 
 export async function loadRows(
   state: State,
   session: Session,
-  shown: Frame | null,
+  shown: Rows | null,
+  follows: boolean,
   blend: boolean,
 ): Promise<Rows> {
   const [cloud, clusters] = await Promise.all([
     loadCloud(state, session.axes.peek(), shown?.cloud ?? null),
-    loadClusters(state, shown, blend),
+    loadClusters(state, follows ? shown : null, blend),
   ]);
   return { cloud, ...clusters };
 }

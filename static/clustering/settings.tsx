@@ -1,8 +1,9 @@
-import { methods } from "../core/registry.ts";
-import type { Session } from "../core/session.ts";
 import { useShortcuts } from "../core/shortcuts.ts";
 import { MAX_K } from "../core/types.ts";
-import { Button, Fold, Section, Segmented, Select, Slots, Stepper } from "../ui/index.ts";
+import { methods, Slots } from "../run/feature.tsx";
+import type { Session } from "../run/session.ts";
+import { Button, Fold, Section, Segmented, Select, Stepper } from "../ui/index.ts";
+import { advancedRows, settingRows } from "./slots.ts";
 
 export function MethodSection({ session }: { session: Session }) {
   const frame = session.frame.value;
@@ -14,7 +15,7 @@ export function MethodSection({ session }: { session: Session }) {
   const start = session.start.value && session.start.value in starts
     ? session.start.value
     : Object.keys(starts)[0];
-  const offered = methods().filter((method) => method.clusters).map(({ name, title }) => [name, title]);
+  const offered = methods().filter((method) => method.page === "/").map(({ name, title }) => [name, title]);
   return (
     <Section title="Method">
       <Segmented
@@ -50,10 +51,10 @@ export function MethodSection({ session }: { session: Session }) {
         </Button>
       </div>
       {Settings && <Settings session={session} />}
-      <Slots name="Settings" session={session} />
+      <Slots of={settingRows} session={session} />
       <Fold title="Advanced">
         {Advanced && <Advanced session={session} />}
-        <Slots name="Advanced" session={session} />
+        <Slots of={advancedRows} session={session} />
       </Fold>
     </Section>
   );

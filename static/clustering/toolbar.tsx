@@ -1,10 +1,11 @@
-import type { Session } from "../core/session.ts";
 import { useShortcuts } from "../core/shortcuts.ts";
 import { ViewControls } from "../instrument/index.ts";
+import type { Session } from "../run/session.ts";
 import { Button, type IconName, Switch } from "../ui/index.ts";
 import { editable, toolOf } from "./editing.ts";
 import { editorOf, type Tool } from "./editor.ts";
 import { clear } from "./examples.tsx";
+import { clusterFrame } from "./frame.ts";
 
 const TOOLS: { tool: Tool; icon: IconName; label: string; key: string }[] = [
   { tool: "add", icon: "point", label: "Add points", key: "A" },
@@ -79,14 +80,14 @@ const grouped = (value: number) =>
 
 function inspectNext(session: Session, by: number): void {
   const { inspected } = editorOf(session);
-  const x = session.frame.value?.cloud?.x ?? [];
+  const x = clusterFrame(session)?.cloud?.x ?? [];
   let row = inspected.value ?? (by > 0 ? -1 : x.length);
   do row += by; while (Number.isNaN(x[row]));
   inspected.value = row in x ? row : null;
 }
 
 function EqualScales({ session }: { session: Session }) {
-  const frame = session.frame.value;
+  const frame = clusterFrame(session);
   const { equal, lockY } = session.viewport.window.value;
   if (!frame || lockY) return null;
   return (

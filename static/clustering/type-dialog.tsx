@@ -1,7 +1,8 @@
 import { useState } from "preact/hooks";
 import { plural } from "../core/format.ts";
-import type { Session } from "../core/session.ts";
+import type { Session } from "../run/session.ts";
 import { Button, Dialog } from "../ui/index.ts";
+import { clusterFrame } from "./frame.ts";
 import { parsePoints, writePoints } from "./typed.ts";
 
 const MOST_SHOWN = 200;
@@ -16,7 +17,7 @@ function read(text: string, columns?: number): { points: number[][]; error?: str
 
 /** The run's own points, if they are few and plain enough to edit as text. */
 function currentPoints(session: Session): string {
-  const { cloud, state } = session.frame.value ?? {};
+  const { cloud, state } = clusterFrame(session) ?? {};
   if (!cloud || cloud.dimensions > 2 || state!.rows > MOST_SHOWN || state!.clustered_rows < state!.rows) {
     return "";
   }

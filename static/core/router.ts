@@ -1,7 +1,5 @@
 import { signal } from "@preact/signals";
-import { useLayoutEffect } from "preact/hooks";
 import { root } from "./api.ts";
-import type { Session } from "./session.ts";
 
 export const embedded = document.documentElement.dataset.embed === "true";
 
@@ -9,9 +7,6 @@ const here = () => ({ path: location.pathname.slice(root.length) || "/" });
 
 /** The page that was last asked for. It is a new object on every navigation. */
 export const visit = signal(here());
-
-/** The run that the header's actions apply to. */
-export const pageSession = signal<Session | null>(null);
 
 addEventListener("popstate", () => visit.value = here());
 
@@ -31,19 +26,4 @@ export function link(path: string) {
       navigate(path);
     },
   };
-}
-
-/** Makes this the page's run. With `address`, the address bar names it, so that a reload brings it back. */
-export function usePageSession(session: Session, { address = true } = {}): void {
-  const id = session.id.value;
-  useLayoutEffect(() => {
-    pageSession.value = session;
-    return () => {
-      if (pageSession.value === session) pageSession.value = null;
-    };
-  }, [session]);
-  useLayoutEffect(() => {
-    const path = `${root}/runs/${id}`;
-    if (id && address && location.pathname !== path) history.replaceState(null, "", path);
-  }, [id]);
 }

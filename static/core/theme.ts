@@ -1,6 +1,7 @@
 import { computed, effect, signal } from "@preact/signals";
+import { storage } from "./storage.ts";
 
-/** The colours of drawn pictures. styles/00-tokens.css has those of the page around them. */
+/** The colours of drawn pictures. theme.css has those of the page around them. */
 export interface Theme {
   dark: boolean;
   paper: string;
@@ -61,15 +62,6 @@ function media(query: string) {
 export const reducedMotion = media("(prefers-reduced-motion: reduce)");
 
 const systemDark = media("(prefers-color-scheme: dark)");
-
-/** The browser's storage, or null in a frame that is denied it. */
-export const storage = (() => {
-  try {
-    return globalThis.localStorage;
-  } catch {
-    return null;
-  }
-})();
 
 const chosen = signal(storage?.getItem("theme") ?? null);
 

@@ -2,7 +2,7 @@
 
 import { clusterColour, type Theme } from "../core/theme.ts";
 import { line, pack } from "../plot/painter.ts";
-import type { Layer } from "../plot/scene.ts";
+import type { Layer } from "../run/scene.ts";
 import { live } from "./live.ts";
 import { pixel } from "./marks.ts";
 import type { End } from "./types.ts";

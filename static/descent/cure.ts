@@ -2,9 +2,9 @@
 
 import { least } from "d3-array";
 import { api } from "../core/api.ts";
-import type { Cure } from "../core/registry.ts";
-import type { Session } from "../core/session.ts";
 import type { Note } from "../core/types.ts";
+import type { Cure } from "../run/method.ts";
+import type { Session } from "../run/session.ts";
 import { report, toast } from "../ui/index.ts";
 import { live, type Plan } from "./live.ts";
 import { type Basins, isNewton, type RuleSettings, started } from "./types.ts";

@@ -3,9 +3,9 @@
 import { range } from "d3-array";
 import { useLayoutEffect } from "preact/hooks";
 import { number } from "../core/format.ts";
-import type { Session } from "../core/session.ts";
 import { theme } from "../core/theme.ts";
 import { line } from "../plot/painter.ts";
+import type { Session } from "../run/session.ts";
 import { Slider, Tex } from "../ui/index.ts";
 import { live } from "./live.ts";
 import { dialColour, reportOnShow } from "./paths.ts";

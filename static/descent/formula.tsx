@@ -2,7 +2,7 @@
 
 import { useId, useLayoutEffect, useState } from "preact/hooks";
 import { api, ApiError } from "../core/api.ts";
-import type { Session } from "../core/session.ts";
+import type { Session } from "../run/session.ts";
 import { Button, report, Tex, useLoaded } from "../ui/index.ts";
 import { type Preview, settingsOf } from "./types.ts";
 

@@ -1,12 +1,16 @@
-import type { Feature } from "../core/registry.ts";
+import type { Feature } from "../run/feature.tsx";
 import { lazy } from "../ui/index.ts";
 
 export const feature: Feature = {
   methods: [{
     name: "descent",
     title: "Descent",
-    clusters: false,
+    page: "/functions",
     load: async () => (await import("./method.ts")).descent,
   }],
-  routes: [{ pattern: /^\/functions$/, Page: lazy(async () => (await import("./page.tsx")).Opening) }],
+  pages: [{
+    path: "/functions",
+    title: "Functions",
+    Page: lazy(async () => (await import("./page.tsx")).Opening),
+  }],
 };

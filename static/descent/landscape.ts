@@ -2,7 +2,7 @@
 
 import { mean } from "d3-array";
 import { line, type Painter, type Point, polygon, rectangle } from "../plot/painter.ts";
-import type { Layer, Scene } from "../plot/scene.ts";
+import type { Layer, Scene } from "../run/scene.ts";
 import { bands, type Region, region } from "./contours.ts";
 import { live } from "./live.ts";
 import { pixel } from "./marks.ts";

@@ -2,9 +2,9 @@
 
 import { computed, effect, type ReadonlySignal, signal } from "@preact/signals";
 import { api, reachable } from "../core/api.ts";
-import type { Frame } from "../core/registry.ts";
-import { perSession, type Session } from "../core/session.ts";
 import { padded, type Range } from "../plot/view.ts";
+import type { Frame } from "../run/method.ts";
+import { perSession, type Session } from "../run/session.ts";
 import { report } from "../ui/toasts.tsx";
 import {
   type Basins,

@@ -1,11 +1,11 @@
 import { api } from "../core/api.ts";
-import type { Frame, Method, Rows } from "../core/registry.ts";
-import type { Session } from "../core/session.ts";
 import type { HistoryEntry, State } from "../core/types.ts";
-import { axes, grid } from "../plot/axes.ts";
+import { axes, grid } from "../instrument/index.ts";
 import type { Interaction, Pointer } from "../plot/gestures.ts";
-import type { Scene } from "../plot/scene.ts";
 import { type Home, padded } from "../plot/view.ts";
+import type { Frame, Method } from "../run/method.ts";
+import type { Scene } from "../run/scene.ts";
+import type { Session } from "../run/session.ts";
 import { basins } from "./basins.ts";
 import { valueRange } from "./contours.ts";
 import { cure } from "./cure.ts";
@@ -48,7 +48,7 @@ async function load(
   state: State,
   _: Session,
   shown: Frame | null,
-): Promise<Rows & Pick<DescentFrame, "overview">> {
+): Promise<Pick<DescentFrame, "overview">> {
   const settings = settingsOf(state);
   const key = `${state.id} ${settings.function}`;
   let overview = shown && overviewOf(shown);
@@ -56,7 +56,7 @@ async function load(
     const body = { ...settings, position: await startOf(state), resolution: OVERVIEW_POINTS };
     overview = { ...await api.post<Overview>("/preview", body), key };
   }
-  return { cloud: null, labels: null, colours: null, switched: [], overview };
+  return { overview };
 }
 
 function home(frame: Frame): Home {
@@ -106,6 +106,7 @@ const titles = ({ frame }: Scene) => ({ x: "x", y: isPlane(frame) ? "y" : "f(x)"
 const gridLines = grid(titles);
 
 export const descent: Method = {
+  symbol: "f",
   layers: [
     { sheet: "back", draw: (painter, scene) => isPlane(scene.frame) || gridLines.draw(painter, scene) },
     basins,

@@ -1,13 +1,13 @@
 /** What lies over the plot: a failure where it happened, and the key to the basins. */
 
 import { percent } from "../core/format.ts";
-import type { Frame } from "../core/registry.ts";
-import type { Session } from "../core/session.ts";
 import { theme } from "../core/theme.ts";
 import { Notes } from "../instrument/index.ts";
 import type { Point } from "../plot/painter.ts";
-import type { Layer } from "../plot/scene.ts";
 import type { View } from "../plot/view.ts";
+import type { Frame } from "../run/method.ts";
+import type { Layer } from "../run/scene.ts";
+import type { Session } from "../run/session.ts";
 import { endColours } from "./basins.ts";
 import { live } from "./live.ts";
 import { onScreen, pixel } from "./marks.ts";

@@ -1,18 +1,18 @@
 import { useLayoutEffect } from "preact/hooks";
 import { reachable } from "../core/api.ts";
-import type { InspectorTab } from "../core/registry.ts";
-import { usePageSession } from "../core/router.ts";
-import { type Session, useSession } from "../core/session.ts";
 import { useShortcuts } from "../core/shortcuts.ts";
 import {
   AlgorithmCard,
   Inspector,
+  type InspectorTab,
   ObjectivePanel,
   Plot,
   Transport,
   ViewControls,
   Workbench,
 } from "../instrument/index.ts";
+import { usePageSession } from "../run/page-session.ts";
+import { type Session, useSession } from "../run/session.ts";
 import { Button, report, Section, Tex } from "../ui/index.ts";
 import { Dial } from "./dial.tsx";
 import { equation, FormulaInput } from "./formula.tsx";
@@ -22,8 +22,8 @@ import { Settings } from "./settings.tsx";
 import { overviewOf, started } from "./types.ts";
 
 const TABS: InspectorTab[] = [
-  { title: "Race", Panel: Race },
-  { title: "Slope", Panel: Dial, when: (state) => started(state)?.position.length === 2 },
+  { id: "race", title: "Race", Panel: Race },
+  { id: "dial", title: "Slope", Panel: Dial, when: (state) => started(state)?.position.length === 2 },
 ];
 
 function Toolbar({ session }: { session: Session }) {
@@ -64,7 +64,7 @@ export function DescentPage({ session }: { session: Session }) {
       readout={
         <>
           <AlgorithmCard session={session} />
-          <ObjectivePanel session={session} symbol="f" />
+          <ObjectivePanel session={session} />
           <Inspector session={session} tabs={TABS} />
         </>
       }

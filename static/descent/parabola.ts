@@ -3,7 +3,7 @@
 import { range } from "d3-array";
 import { number } from "../core/format.ts";
 import { line, type Painter, type Point } from "../plot/painter.ts";
-import type { Layer, Scene } from "../plot/scene.ts";
+import type { Layer, Scene } from "../run/scene.ts";
 import { live } from "./live.ts";
 import { apart, label, onScreen, pixel, surrogateColour } from "./marks.ts";
 import { finite, started, type Surrogate } from "./types.ts";

@@ -3,7 +3,7 @@
 import { number } from "../core/format.ts";
 import type { Theme } from "../core/theme.ts";
 import { line, type Painter, type Point } from "../plot/painter.ts";
-import { type Layer, lerp, type Scene } from "../plot/scene.ts";
+import { type Layer, lerp, type Scene } from "../run/scene.ts";
 import { live } from "./live.ts";
 import { apart, arrow, label, onScreen, pixel, trail } from "./marks.ts";
 import { finite, isPlane, type Path, type Report, RULES, settingsOf, started, stopsOf } from "./types.ts";

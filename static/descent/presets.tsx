@@ -2,8 +2,8 @@
 
 import { scaleLinear } from "d3-scale";
 import { api } from "../core/api.ts";
-import type { Session } from "../core/session.ts";
 import { line, polygon } from "../plot/painter.ts";
+import type { Session } from "../run/session.ts";
 import { useLoaded } from "../ui/index.ts";
 import { bands, valueRange } from "./contours.ts";
 import { type Grid, type Preset, type Preview, settingsOf } from "./types.ts";

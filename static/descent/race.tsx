@@ -4,12 +4,11 @@ import { useSignal } from "@preact/signals";
 import { scaleLinear } from "d3-scale";
 import { useRef } from "preact/hooks";
 import { count, number, plural } from "../core/format.ts";
-import type { Session } from "../core/session.ts";
 import { PALETTE, theme } from "../core/theme.ts";
 import { line } from "../plot/painter.ts";
+import type { Session } from "../run/session.ts";
 import { Segmented, useSize } from "../ui/index.ts";
 import { live, type Rival } from "./live.ts";
-
 import { isNewton, type Path, type Rule, RULES, settingsOf, switchTo } from "./types.ts";
 
 const SMALLEST_EXPONENT = -16;

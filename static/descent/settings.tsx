@@ -1,7 +1,7 @@
 /** The rule, its step size and the start. A slider previews while it moves, and stores when it is let go. */
 
 import { number, plain } from "../core/format.ts";
-import type { Session } from "../core/session.ts";
+import type { Session } from "../run/session.ts";
 import { Select, Slider, Switch } from "../ui/index.ts";
 import { live } from "./live.ts";
 import { reportOnShow } from "./paths.ts";

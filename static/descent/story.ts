@@ -1,8 +1,8 @@
 /** The words: the algorithm card, and what just happened. */
 
 import { distinguish, number, plural, tuple } from "../core/format.ts";
-import type { CardLine, Frame } from "../core/registry.ts";
 import type { State } from "../core/types.ts";
+import type { CardLine, Frame } from "../run/method.ts";
 import { type DescentState, finite, isNewton, type Rule, settingsOf, started } from "./types.ts";
 
 const tex = String.raw;

@@ -1,8 +1,8 @@
 /** The shapes that descent runs and previews have in the REST API. */
 
-import type { Frame } from "../core/registry.ts";
 import type { Note, State } from "../core/types.ts";
 import type { Range } from "../plot/view.ts";
+import type { Frame } from "../run/method.ts";
 
 export const RULES = {
   "gradient": "Gradient descent",

@@ -1,6 +1,6 @@
 /** A run as an animated GIF. */
 
-import { ease } from "../plot/scene.ts";
+import { ease } from "../run/scene.ts";
 import type { Figure } from "./figure.ts";
 import { Gif } from "./gif.ts";
 

@@ -1,7 +1,7 @@
 import { useEffect, useRef, useState } from "preact/hooks";
 import { count, plural } from "../core/format.ts";
-import type { Session } from "../core/session.ts";
 import { DARK, LIGHT } from "../core/theme.ts";
+import type { Session } from "../run/session.ts";
 import { Button, Dialog, download, ProgressBar, report, Segmented, Switch } from "../ui/index.ts";
 import { animate, chooseSteps, GIF_PIXELS } from "./animation.ts";
 import { Figure, PNG_PIXELS } from "./figure.ts";

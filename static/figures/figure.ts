@@ -1,12 +1,12 @@
 /** The plot as it is on screen, over a caption. */
 
 import { number } from "../core/format.ts";
-import type { Frame } from "../core/registry.ts";
-import type { Session } from "../core/session.ts";
 import type { Theme } from "../core/theme.ts";
 import { CanvasPainter } from "../plot/canvas.ts";
 import { line, type Painter, rectangle } from "../plot/painter.ts";
-import { drawStill } from "../plot/scene.ts";
+import type { Frame } from "../run/method.ts";
+import { drawStill } from "../run/scene.ts";
+import type { Session } from "../run/session.ts";
 import { SvgPainter } from "./svg.ts";
 
 const CAPTION_HEIGHT = 44;
@@ -94,13 +94,13 @@ export class Figure {
   }
 }
 
-function caption({ state, method, cloud }: Frame) {
+function caption({ state, method }: Frame) {
   const action = method.card(state).find(({ phase }) => phase === state.phase)?.action ??
     INTERLUDES[state.phase];
   const status = state.status === "running" ? "" : `, ${state.status.replace("-", " ")}`;
   return {
     step: `Step ${state.step}: ${action}`,
     iteration: `Iteration ${state.iteration}${status}`,
-    J: state.J === null ? "" : `${cloud ? "J" : "f"} = ${number(state.J, 6)}`,
+    J: state.J === null ? "" : `${method.symbol} = ${number(state.J, 6)}`,
   };
 }

@@ -1,6 +1,7 @@
 import { api } from "../core/api.ts";
-import type { Feature } from "../core/registry.ts";
-import type { Session } from "../core/session.ts";
+import type { Feature } from "../run/feature.tsx";
+import type { Session } from "../run/session.ts";
+import { exportItems } from "../shell/slots.ts";
 import { download, MenuHeading, MenuItem, openDialog, report } from "../ui/index.ts";
 import type { Format } from "./dialog.tsx";
 import { fileName } from "./names.ts";
@@ -24,23 +25,23 @@ function saveSteps(session: Session, format: "csv" | "latex"): void {
     .then((bytes) => download(new Blob([bytes]), name), report);
 }
 
-export const feature: Feature = {
-  ExportItems({ session }) {
-    const unstarted = session.state.value!.next === "init";
-    return (
-      <>
-        <MenuHeading>For slides and handouts</MenuHeading>
-        <MenuItem icon="image" hint="SVG or PNG" onClick={() => openFigure(session, "svg")}>
-          Picture…
-        </MenuItem>
-        <MenuItem icon="film" hint="GIF" onClick={() => openFigure(session, "gif")}>Animation…</MenuItem>
-        <MenuItem icon="table" hint="CSV" disabled={unstarted} onClick={() => saveSteps(session, "csv")}>
-          Table of the steps
-        </MenuItem>
-        <MenuItem icon="book" hint="LaTeX" disabled={unstarted} onClick={() => saveSteps(session, "latex")}>
-          Table of the steps
-        </MenuItem>
-      </>
-    );
-  },
-};
+function ExportItems({ session }: { session: Session }) {
+  const unstarted = session.state.value!.next === "init";
+  return (
+    <>
+      <MenuHeading>For slides and handouts</MenuHeading>
+      <MenuItem icon="image" hint="SVG or PNG" onClick={() => openFigure(session, "svg")}>
+        Picture…
+      </MenuItem>
+      <MenuItem icon="film" hint="GIF" onClick={() => openFigure(session, "gif")}>Animation…</MenuItem>
+      <MenuItem icon="table" hint="CSV" disabled={unstarted} onClick={() => saveSteps(session, "csv")}>
+        Table of the steps
+      </MenuItem>
+      <MenuItem icon="book" hint="LaTeX" disabled={unstarted} onClick={() => saveSteps(session, "latex")}>
+        Table of the steps
+      </MenuItem>
+    </>
+  );
+}
+
+export const feature: Feature = { fills: [exportItems.with(ExportItems)] };

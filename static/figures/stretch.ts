@@ -1,5 +1,5 @@
-import type { Session } from "../core/session.ts";
 import type { HistoryEntry } from "../core/types.ts";
+import type { Session } from "../run/session.ts";
 
 /** The steps around the one on show, from the last of these phases up to just before the next. */
 export function stretch(session: Session, phases: string[]): HistoryEntry[] {

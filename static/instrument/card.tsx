@@ -1,5 +1,5 @@
-import { type Player, speed } from "../core/player.ts";
-import type { Session } from "../core/session.ts";
+import { type Player, speed } from "../run/player.ts";
+import type { Session } from "../run/session.ts";
 import { Tex } from "../ui/index.ts";
 
 /** What just happened. A screen reader speaks it, except while the run plays too fast to follow. */

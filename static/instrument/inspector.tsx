@@ -1,7 +1,17 @@
 import { useState } from "preact/hooks";
-import type { InspectorTab } from "../core/registry.ts";
-import type { Session } from "../core/session.ts";
+import type { State } from "../core/types.ts";
+import type { Part } from "../run/method.ts";
+import type { Session } from "../run/session.ts";
 import { Button, Dialog, Tabs } from "../ui/index.ts";
+
+export interface InspectorTab {
+  /** What code and lessons call it. */
+  id: string;
+  title: string;
+  when?(state: State): boolean;
+  /** `wide` is true when the user has enlarged the tab into a dialog. */
+  Panel: Part<{ wide: boolean }>;
+}
 
 /** Closer looks at the step on show, one at a time. Each can be enlarged. */
 export function Inspector({ session, tabs }: { session: Session; tabs: InspectorTab[] }) {

@@ -1,8 +1,8 @@
 import { useState } from "preact/hooks";
-import { features } from "../core/registry.ts";
-import type { Session } from "../core/session.ts";
 import type { Note } from "../core/types.ts";
+import type { Session } from "../run/session.ts";
 import { Button, Icon } from "../ui/index.ts";
+import { cures, notesToldElsewhere } from "./slots.ts";
 
 /** The notes of the step on show, each with its cure. It goes in the read-out, or inside a `Plot` that takes no clicks. */
 export function Notes({ session }: { session: Session }) {
@@ -10,13 +10,13 @@ export function Notes({ session }: { session: Session }) {
   const frame = session.frame.value;
   if (!frame) return null;
   const keyOf = (note: Note) => `${frame.state.id} ${note.message}`;
-  const told = features.flatMap((feature) => feature.tells ?? []);
+  const told = notesToldElsewhere.items;
   const unread = frame.state.notes.filter((note) =>
     !told.includes(note.code) && !dismissed.includes(keyOf(note))
   );
   const notes = unread.map((note) => ({
     note,
-    cure: [frame.method, ...features].map((source) => source.cure?.(note, session)).find(Boolean),
+    cure: [frame.method.cure, ...cures.items].map((cure) => cure?.(note, session)).find(Boolean),
   }));
   const { note, cure } = notes.find(({ cure }) => cure) ?? notes[0] ?? {};
   return (

@@ -1,7 +1,7 @@
 import type { ComponentChildren } from "preact";
 import { plain } from "../core/format.ts";
-import { stretchOf } from "../core/history.ts";
-import type { Session } from "../core/session.ts";
+import { stretchOf } from "../run/history.ts";
+import type { Session } from "../run/session.ts";
 import { Chart, type ChartLine, LegendItem } from "./chart.tsx";
 
 /** J, or another field of the history, as a line for a `Chart`. */
@@ -16,8 +16,6 @@ export function historyLine(session: Session, field = "J"): ChartLine {
 
 interface Props {
   session: Session;
-  /** What the objective is called. */
-  symbol?: string;
   /** Replaces the run's own lines. Those with a colour get a place in the legend. */
   lines?: ChartLine[];
   log?: boolean;
@@ -32,10 +30,10 @@ interface Props {
 
 /** The objective's value over its chart, which scrubs the run. */
 export function ObjectivePanel(props: Props) {
-  const { session, symbol = "J", title = "Objective", until = Infinity, lines, log, onScrub, children } =
-    props;
+  const { session, title = "Objective", until = Infinity, lines, log, onScrub, children } = props;
   const frame = session.frame.value;
   const state = frame?.state;
+  const symbol = frame?.method.symbol ?? "J";
   const series = (frame?.method.series ?? []).map(({ field, label }) => ({
     ...historyLine(session, field),
     label,

@@ -1,8 +1,8 @@
 import type { ComponentChildren } from "preact";
 import { useRef } from "preact/hooks";
-import { type Player, speed, SPEEDS } from "../core/player.ts";
-import type { Session } from "../core/session.ts";
 import { useShortcuts } from "../core/shortcuts.ts";
+import { type Player, speed, SPEEDS } from "../run/player.ts";
+import type { Session } from "../run/session.ts";
 import { Button } from "../ui/index.ts";
 
 /** What the step button would do now. */

@@ -1,8 +1,10 @@
 import type { ComponentChildren } from "preact";
-import type { Session } from "../core/session.ts";
 import { useShortcuts } from "../core/shortcuts.ts";
-import { layersOf } from "../plot/scene.ts";
-import { Button, Menu, Slots, Switch } from "../ui/index.ts";
+import { Slots } from "../run/feature.tsx";
+import { layersOf } from "../run/scene.ts";
+import type { Session } from "../run/session.ts";
+import { Button, Menu, Switch } from "../ui/index.ts";
+import { viewOptions } from "./slots.ts";
 
 const ZOOM = 1.5;
 const PAN = 60;
@@ -44,7 +46,7 @@ export function ViewControls({ session, children }: { session: Session; children
             />
           ))}
           {children}
-          {frame && <Slots name="ViewOptions" session={session} />}
+          {frame && <Slots of={viewOptions} session={session} />}
         </div>
       </Menu>
     </div>

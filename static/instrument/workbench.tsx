@@ -1,6 +1,6 @@
 import type { ComponentChildren } from "preact";
 import { useEffect, useRef } from "preact/hooks";
-import type { Session } from "../core/session.ts";
+import type { Session } from "../run/session.ts";
 
 interface Props {
   session: Session;

@@ -1,19 +1,18 @@
 import { Delaunay } from "d3-delaunay";
+import type { ClusterLayer, ClusterScene } from "../clustering/frame.ts";
 import { centroidsNow, dotStyle, rowPixel, toPixel } from "../clustering/layers.ts";
-
 import { clusterColour } from "../core/theme.ts";
 import { line, type Point, polygon } from "../plot/painter.ts";
-import type { Layer, Scene } from "../plot/scene.ts";
 import type { KMeansState } from "./rules.tsx";
 
 const MOST_SPOKES = 600;
 
 /** Each centroid's cell, in pixels. Nearness is judged in the clustered units, whatever the axes' scales. */
-function cellsOf({ view, frame }: Scene, centroids: number[][]): Point[][] {
+function cellsOf({ view, frame }: ClusterScene, centroids: number[][]): Point[][] {
   const [left, right] = view.x.domain();
   const [bottom, top] = view.y.domain();
   const [xUnit, yUnit] = frame.state.scale ?? [1, 1];
-  const flat = frame.cloud!.dimensions === 1;
+  const flat = frame.cloud.dimensions === 1;
   // The window becomes 1,000 wide at the origin, because Delaunay's tolerances are absolute.
   const zoom = 1000 * xUnit / (right - left);
   const height = flat ? 1000 : zoom * (top - bottom) / yUnit;
@@ -29,10 +28,10 @@ function cellsOf({ view, frame }: Scene, centroids: number[][]): Point[][] {
 }
 
 /** The cells of the centroids that the labels came from. A projection of more columns has no true ones. */
-export const cells: Layer = {
+export const cells: ClusterLayer = {
   sheet: "back",
   title: "Voronoi cells",
-  when: ({ cloud }) => cloud!.dimensions <= 2,
+  when: ({ cloud }) => cloud.dimensions <= 2,
   draw(painter, scene) {
     const { state, colours } = scene.frame;
     if (!colours || !state.assigned_centroids) return;
@@ -44,7 +43,7 @@ export const cells: Layer = {
   },
 };
 
-export const spokes: Layer = {
+export const spokes: ClusterLayer = {
   sheet: "front",
   title: "Spokes",
   when: ({ state }) => state.rows <= MOST_SPOKES,
@@ -61,16 +60,16 @@ export const spokes: Layer = {
   },
 };
 
-export const batch: Layer = {
+export const batch: ClusterLayer = {
   sheet: "points",
   draw(painter, scene) {
     const { cloud, state } = scene.frame;
     const chosen = new Set((state as KMeansState).batch);
     if (!chosen.size || state.phase !== "update") return;
     const ring = { stroke: scene.theme.accent, width: 1.5 };
-    const radius = dotStyle(cloud!, scene.view).radius + 2.5;
-    for (let row = 0, clustered = 0; row < cloud!.x.length; row++) {
-      if (Number.isNaN(cloud!.x[row])) continue;
+    const radius = dotStyle(cloud, scene.view).radius + 2.5;
+    for (let row = 0, clustered = 0; row < cloud.x.length; row++) {
+      if (Number.isNaN(cloud.x[row])) continue;
       if (chosen.has(clustered++)) painter.circle(...rowPixel(scene, row), radius, ring);
     }
   },

@@ -1,7 +1,8 @@
+import type { ClusterFrame } from "../clustering/frame.ts";
 import { change, clusteringMethod, START_LINE } from "../clustering/method.ts";
 import { number, plural } from "../core/format.ts";
-import type { CardLine, Frame } from "../core/registry.ts";
 import type { State } from "../core/types.ts";
+import type { CardLine } from "../run/method.ts";
 import { batch, cells, spokes } from "./layers.ts";
 import { cure, ruleOf, RuleSettings } from "./rules.tsx";
 
@@ -31,7 +32,7 @@ const card = (state: State): CardLine[] => [
   { phase: "update", action: "Update", ...UPDATES[ruleOf(state)] },
 ];
 
-function sentence(frame: Frame): string {
+function sentence(frame: ClusterFrame): string {
   const { state, before } = frame;
   const rule = ruleOf(state);
   if (state.status === "diverged") return "The steps overshoot further each time, so the run has diverged.";

@@ -4,11 +4,11 @@ import { range } from "d3-array";
 import { scaleLinear } from "d3-scale";
 import { useRef, useState } from "preact/hooks";
 import { project } from "../clustering/cloud.ts";
+import { type ClusterFrame, clusterFrame } from "../clustering/frame.ts";
 import { number } from "../core/format.ts";
-import type { Frame } from "../core/registry.ts";
-import type { Session } from "../core/session.ts";
 import { clusterColour } from "../core/theme.ts";
 import { line } from "../plot/painter.ts";
+import type { Session } from "../run/session.ts";
 import { Tex, useSize } from "../ui/index.ts";
 import { ruleOf } from "./rules.tsx";
 
@@ -25,10 +25,10 @@ interface Parabola {
 }
 
 /** J against one centroid's place along the plot's horizontal axis, measured from the plotted points. */
-function parabolaOf({ cloud, labels, state }: Frame, cluster: number): Parabola | null {
+function parabolaOf({ cloud, labels, state }: ClusterFrame, cluster: number): Parabola | null {
   if (!labels || !state.assigned_centroids || !state.sizes?.[cluster]) return null;
-  const [from] = project(cloud!, state.assigned_centroids[cluster]);
-  const { x, projection } = cloud!;
+  const [from] = project(cloud, state.assigned_centroids[cluster]);
+  const { x, projection } = cloud;
   let [pull, squares] = [0, 0];
   for (let row = 0; row < labels.length; row++) {
     if (labels[row] !== cluster) continue;
@@ -41,7 +41,7 @@ function parabolaOf({ cloud, labels, state }: Frame, cluster: number): Parabola 
   );
   const slope = 2 * pull / state.clustered_rows / unit ** 2;
   const curvature = 2 * state.sizes[cluster] / state.clustered_rows / unit ** 2;
-  const landed = state.phase === "update" ? project(cloud!, state.centroids![cluster])[0] : null;
+  const landed = state.phase === "update" ? project(cloud, state.centroids![cluster])[0] : null;
   const spread = Math.sqrt(squares / state.sizes[cluster]);
   return { from, slope, curvature, vertex: from - slope / curvature, spread, landed };
 }
@@ -83,7 +83,7 @@ const tex = (value: number) => number(value).replaceAll(",", "").replace(/e(.*)/
 
 export function NewtonPanel({ session }: { session: Session }) {
   const [chosen, setChosen] = useState(0);
-  const frame = session.frame.value!;
+  const frame = clusterFrame(session)!;
   const { k } = frame.state.settings;
   const cluster = Math.min(chosen, k - 1);
   const parabola = parabolaOf(frame, cluster);
@@ -116,7 +116,7 @@ export function NewtonPanel({ session }: { session: Session }) {
             }} = ${tex(parabola.vertex)}`}
           </Tex>
           <small class="muted">
-            Along {frame.cloud!.projection.axes[0].label}, {ruleOf(frame.state) === "mean"
+            Along {frame.cloud.projection.axes[0].label}, {ruleOf(frame.state) === "mean"
               ? "Newton's step is the mean update."
               : "this rule uses h in place of 1/J″."}
           </small>

@@ -1,7 +1,7 @@
 import { count, number } from "../core/format.ts";
-import type { Cure } from "../core/registry.ts";
-import type { Session } from "../core/session.ts";
 import type { Note, State } from "../core/types.ts";
+import type { Cure } from "../run/method.ts";
+import type { Session } from "../run/session.ts";
 import { Button, Select, Slider } from "../ui/index.ts";
 
 const RULES = { mean: "Mean (Newton)", gradient: "Gradient step", stochastic: "Stochastic step" };

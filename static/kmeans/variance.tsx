@@ -1,8 +1,8 @@
 import { api } from "../core/api.ts";
 import { count, number, percent, tuple } from "../core/format.ts";
-import type { Session } from "../core/session.ts";
 import { clusterColour } from "../core/theme.ts";
 import type { Objective, State } from "../core/types.ts";
+import type { Session } from "../run/session.ts";
 import { ClusterBadge, useLoaded } from "../ui/index.ts";
 
 /** The split costs a pass over the data, which on a large run waits until the glide is over. */

@@ -1,11 +1,11 @@
 /** A lesson's picture in the list: a still of one of its own runs. */
 
 import { useLayoutEffect, useRef } from "preact/hooks";
-import { Session } from "../core/session.ts";
 import { theme } from "../core/theme.ts";
 import { CanvasPainter } from "../plot/canvas.ts";
-import { drawStill } from "../plot/scene.ts";
 import { padded } from "../plot/view.ts";
+import { drawStill } from "../run/scene.ts";
+import { Session } from "../run/session.ts";
 import { useLoaded } from "../ui/index.ts";
 import { fetchScene, type Outline, SPOILERS } from "./library.ts";
 

@@ -1,9 +1,9 @@
-import type { Feature } from "../core/registry.ts";
+import type { Feature } from "../run/feature.tsx";
 import { lazy } from "../ui/index.ts";
 
 export const feature: Feature = {
-  routes: [
-    { pattern: /^\/lessons$/, Page: lazy(async () => (await import("./contents.tsx")).Contents) },
-    { pattern: /^\/lessons\/([^/]+)$/, Page: lazy(async () => (await import("./lesson.tsx")).LessonPage) },
+  pages: [
+    { path: "/lessons", title: "Lessons", Page: lazy(async () => (await import("./contents.tsx")).Contents) },
+    { path: "/lessons/*", Page: lazy(async () => (await import("./lesson.tsx")).LessonPage) },
   ],
 };

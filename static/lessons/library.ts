@@ -2,7 +2,7 @@
 
 import { signal } from "@preact/signals";
 import { api, reachable } from "../core/api.ts";
-import { storage } from "../core/theme.ts";
+import { storage } from "../core/storage.ts";
 import type { Range } from "../plot/view.ts";
 import { useLoaded } from "../ui/index.ts";
 

@@ -2,11 +2,11 @@
 
 import type { ComponentChildren } from "preact";
 import { useEffect, useId, useLayoutEffect, useMemo, useRef, useState } from "preact/hooks";
-import { usePageSession } from "../core/router.ts";
 import { reducedMotion } from "../core/theme.ts";
+import { usePageSession } from "../run/page-session.ts";
 import { Button, Icon } from "../ui/index.ts";
 import type { LessonScene } from "./library.ts";
-import { Performance } from "./performance.ts";
+import { ScenePlayback } from "./playback.ts";
 import { Maths, Prose, spoken } from "./prose.tsx";
 import { Stage } from "./stage.tsx";
 
@@ -62,14 +62,14 @@ interface Props {
 }
 
 export function SceneView({ scene, heading, footer, onFinish }: Props) {
-  const performance = useMemo(() => new Performance(scene), []);
+  const playback = useMemo(() => new ScenePlayback(scene), []);
   const [chosen, setChosen] = useState<number | null>(null);
   const page = useRef<HTMLElement>(null);
   const outcome = useRef<HTMLHeadingElement>(null);
-  const { player, finished: { value: finished } } = performance;
+  const { player, finished: { value: finished } } = playback;
   const behavior = reducedMotion.value ? "instant" : "smooth";
-  usePageSession(performance.sessions[0], { address: false });
-  useLayoutEffect(() => performance.begin(), []);
+  usePageSession(playback.sessions[0], { address: false });
+  useLayoutEffect(() => playback.begin(), []);
 
   useEffect(() => {
     if (!finished) return;
@@ -89,9 +89,9 @@ export function SceneView({ scene, heading, footer, onFinish }: Props) {
     return action;
   }
 
-  const run = () => watch(performance.play());
-  const look = (step: number) => watch(performance.look(step));
-  const playing = player.playing.value && !performance.strayed.value;
+  const run = () => watch(playback.play());
+  const look = (step: number) => watch(playback.look(step));
+  const playing = player.playing.value && !playback.strayed.value;
   return (
     <main ref={page} class="lesson">
       <div class="panel lesson-page">
@@ -120,7 +120,7 @@ export function SceneView({ scene, heading, footer, onFinish }: Props) {
               data-verdict={chosen === null ? "none" : chosen === scene.answer ? "right" : "wrong"}
             >
               <h3 ref={outcome} tabIndex={-1}>{verdict(chosen, scene.answer)}</h3>
-              {performance.strayed.value && (
+              {playback.strayed.value && (
                 <p class="lesson-aside">
                   You have changed the run on show. This text is about the lesson’s own.
                 </p>
@@ -134,7 +134,7 @@ export function SceneView({ scene, heading, footer, onFinish }: Props) {
         </div>
         {footer}
       </div>
-      <Stage performance={performance} />
+      <Stage playback={playback} />
     </main>
   );
 }

@@ -1,27 +1,28 @@
 /** A scene's live half: each run's plot and chart, and one transport bar for them all. */
 
+import { inspectorTabs } from "../clustering/slots.ts";
 import { root } from "../core/api.ts";
-import { features, type Slot } from "../core/registry.ts";
-import type { Session } from "../core/session.ts";
 import { Dial } from "../descent/dial.tsx";
 import { AlgorithmCard, ObjectivePanel, Plot, Sentence, Transport } from "../instrument/index.ts";
+import type { Part } from "../run/method.ts";
+import type { Session } from "../run/session.ts";
 import { Button, Icon } from "../ui/index.ts";
 import type { LessonScene } from "./library.ts";
-import type { Performance } from "./performance.ts";
+import type { ScenePlayback } from "./playback.ts";
 import { Maths, spoken } from "./prose.tsx";
 import { Tangent } from "./tangent.tsx";
 
 type Panel = NonNullable<LessonScene["panel"]>;
 
 /** One of the workbench's own inspector tabs. */
-const tab = (name: string): Slot<{ wide: boolean }> => (props) => {
-  const { Panel } = features.flatMap((feature) => feature.tabs ?? []).find(({ title }) => title === name)!;
+const tab = (id: string): Part<{ wide: boolean }> => (props) => {
+  const { Panel } = inspectorTabs.items.find((tab) => tab.id === id)!;
   return <Panel {...props} />;
 };
 
-const PANELS: Record<Panel, { title: string; Panel: Slot<{ wide: boolean }> }> = {
-  variance: { title: "Where the variance is", Panel: tab("Variance") },
-  slice: { title: "Along the next update", Panel: tab("Slice") },
+const PANELS: Record<Panel, { title: string; Panel: Part<{ wide: boolean }> }> = {
+  variance: { title: "Where the variance is", Panel: tab("variance") },
+  slice: { title: "Along the next update", Panel: tab("slice") },
   dial: { title: "The slope in each direction", Panel: Dial },
   tangent: { title: "The same step, on the graph of f′", Panel: Tangent },
 };
@@ -38,12 +39,12 @@ function CloserLook({ session, panel }: { session: Session; panel: Panel }) {
 
 interface RunProps {
   session: Session;
-  performance: Performance;
+  playback: ScenePlayback;
   name: string;
   narrated: boolean;
 }
 
-function Run({ session, performance, name, narrated }: RunProps) {
+function Run({ session, playback, name, narrated }: RunProps) {
   const state = session.state.value;
   return (
     <div class="lesson-run" role="group" aria-label={spoken(name)}>
@@ -62,14 +63,14 @@ function Run({ session, performance, name, narrated }: RunProps) {
           </a>
         )}
       </div>
-      <Plot session={session} quiet={performance.isScripted(session)} />
-      {narrated && <Sentence session={session} player={performance.player} />}
+      <Plot session={session} quiet={playback.isScripted(session)} />
+      {narrated && <Sentence session={session} player={playback.player} />}
     </div>
   );
 }
 
-export function Stage({ performance }: { performance: Performance }) {
-  const { sessions, player, scene: { panel, names }, strayed, reached } = performance;
+export function Stage({ playback }: { playback: ScenePlayback }) {
+  const { sessions, player, scene: { panel, names }, strayed, reached } = playback;
   const [first] = sessions;
   const card = sessions.length === 1 && !panel;
   return (
@@ -80,7 +81,7 @@ export function Stage({ performance }: { performance: Performance }) {
             <Run
               key={index}
               session={session}
-              performance={performance}
+              playback={playback}
               name={names[index]}
               narrated={!card}
             />
@@ -88,9 +89,9 @@ export function Stage({ performance }: { performance: Performance }) {
         </div>
         <Transport player={player}>
           {strayed.value && (
-            <Button kind="primary" onClick={() => performance.open()}>Back to the lesson’s run</Button>
+            <Button kind="primary" onClick={() => playback.open()}>Back to the lesson’s run</Button>
           )}
-          <Button icon="fit" label="Show everything" onClick={() => performance.fit()} />
+          <Button icon="fit" label="Show everything" onClick={() => playback.fit()} />
         </Transport>
       </div>
       <div class="lesson-readout">
@@ -98,10 +99,9 @@ export function Stage({ performance }: { performance: Performance }) {
           <ObjectivePanel
             key={index}
             session={session}
-            symbol={session.state.value?.method === "descent" ? "f" : "J"}
             title={`Objective: ${spoken(names[index])}`}
             onScrub={(step) => player.seek(step)}
-            until={performance.isScripted(session) ? reached.value : undefined}
+            until={playback.isScripted(session) ? reached.value : undefined}
           >
             {sessions.length > 1 && (
               <small class="run-name">

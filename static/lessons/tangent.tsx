@@ -4,10 +4,10 @@ import { extent, pairs } from "d3-array";
 import { scaleLinear } from "d3-scale";
 import { useRef } from "preact/hooks";
 import { number } from "../core/format.ts";
-import type { Session } from "../core/session.ts";
 import { finite, overviewOf, started } from "../descent/types.ts";
 import { line } from "../plot/painter.ts";
 import { padded, type Range } from "../plot/view.ts";
+import type { Session } from "../run/session.ts";
 import { useSize } from "../ui/index.ts";
 
 export function Tangent({ session }: { session: Session }) {

@@ -1,7 +1,7 @@
 import { nearestFew } from "../clustering/nearest.ts";
 import { number, percent } from "../core/format.ts";
-import type { Session } from "../core/session.ts";
 import type { Explanation } from "../core/types.ts";
+import type { Session } from "../run/session.ts";
 import { ClusterBadge } from "../ui/index.ts";
 import { asMixture } from "./types.ts";
 

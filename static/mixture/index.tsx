@@ -1,4 +1,5 @@
-import type { Feature } from "../core/registry.ts";
+import { inspectorTabs, pointColours } from "../clustering/slots.ts";
+import type { Feature } from "../run/feature.tsx";
 import { lazy } from "../ui/index.ts";
 import { previewOf } from "./preview.ts";
 
@@ -6,13 +7,16 @@ export const feature: Feature = {
   methods: [{
     name: "mixture",
     title: "Mixture",
-    clusters: true,
+    page: "/",
     load: async () => (await import("./method.ts")).mixture,
   }],
-  tabs: [{
-    title: "Weights",
-    when: (state) => state.method === "mixture",
-    Panel: lazy(async () => (await import("./weights.tsx")).Weights),
-  }],
-  pointColours: ({ session, live }) => live ? previewOf(session).colours.value : null,
+  fills: [
+    inspectorTabs.with({
+      id: "weights",
+      title: "Weights",
+      when: (state) => state.method === "mixture",
+      Panel: lazy(async () => (await import("./weights.tsx")).Weights),
+    }),
+    pointColours.with(({ session, live }) => live ? previewOf(session).colours.value : null),
+  ],
 };

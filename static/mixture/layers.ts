@@ -2,6 +2,7 @@
 
 import { range } from "d3-array";
 import type { Cloud } from "../clustering/cloud.ts";
+import type { ClusterLayer, ClusterScene } from "../clustering/frame.ts";
 import { densityToPixel } from "../clustering/histogram.ts";
 import { centroidsNow, glides, toPixel } from "../clustering/layers.ts";
 import { percent } from "../core/format.ts";
@@ -9,7 +10,7 @@ import { clusterColour } from "../core/theme.ts";
 import type { State } from "../core/types.ts";
 import { cells } from "../kmeans/layers.ts";
 import { line, type Painter, type Point, polygon } from "../plot/painter.ts";
-import { type Layer, lerp, type Scene } from "../plot/scene.ts";
+import { lerp } from "../run/scene.ts";
 import { bell, ellipse, ellipseMap, projected, type Symmetric } from "./geometry.ts";
 import { previewOf } from "./preview.ts";
 import { asMixture, switchesOn } from "./types.ts";
@@ -38,12 +39,12 @@ function projectedCovariances(state: State, cloud: Cloud): Symmetric[] {
   return projections.get(state)!.covariances;
 }
 
-function pixelsPerUnit(scale: Scene["view"]["x"]): number {
+function pixelsPerUnit(scale: ClusterScene["view"]["x"]): number {
   const [[from, to], [start, end]] = [scale.domain(), scale.range()];
   return (end - start) / (to - from);
 }
 
-function shapesOf(scene: Scene): Shape[] {
+function shapesOf(scene: ClusterScene): Shape[] {
   const { frame, view } = scene;
   const to = asMixture(frame.state);
   const means = centroidsNow(scene);
@@ -53,7 +54,7 @@ function shapesOf(scene: Scene): Shape[] {
   const held = scene.live ? previewOf(scene.session).variance.value : null;
   const swell = held && to.variance ? Math.sqrt(held / to.variance) : 1;
   const [before, after] = [from, to].map((state) =>
-    projectedCovariances(state, frame.cloud!).map((covariance) =>
+    projectedCovariances(state, frame.cloud).map((covariance) =>
       ellipseMap(covariance, swell * pixelsPerUnit(view.x), swell * pixelsPerUnit(view.y))
     )
   );
@@ -66,7 +67,7 @@ function shapesOf(scene: Scene): Shape[] {
   })).filter(({ map }) => map.every(Number.isFinite));
 }
 
-function drawEllipses(painter: Painter, { theme, frame }: Scene, shapes: Shape[]): void {
+function drawEllipses(painter: Painter, { theme, frame }: ClusterScene, shapes: Shape[]): void {
   const dressed = shapes.length <= MOST_DRESSED;
   const crowded = frame.state.rows > CROWD;
   for (const { colour, centre, map, weight } of shapes) {
@@ -84,14 +85,14 @@ function drawEllipses(painter: Painter, { theme, frame }: Scene, shapes: Shape[]
 }
 
 /** The height in pixels of a component's weighted density, at a pixel across the plot. */
-function heights(scene: Scene) {
+function heights(scene: ClusterScene) {
   const unit = pixelsPerUnit(scene.view.x);
   const density = ({ weight, centre, map }: Shape, x: number) => weight * unit * bell(x - centre[0], map[0]);
   return (shapes: Shape[], x: number) =>
     Math.max(-10, densityToPixel(scene, shapes.reduce((sum, shape) => sum + density(shape, x), 0)));
 }
 
-function drawCurves(painter: Painter, scene: Scene, shapes: Shape[]): void {
+function drawCurves(painter: Painter, scene: ClusterScene, shapes: Shape[]): void {
   const { view, theme } = scene;
   const [height, floor] = [heights(scene), densityToPixel(scene, 0)];
   const across = ({ centre, map }: Shape) => range(-40, 41).map((tenths) => centre[0] + map[0] * tenths / 10);
@@ -115,19 +116,19 @@ function drawCurves(painter: Painter, scene: Scene, shapes: Shape[]): void {
   }
 }
 
-export const components: Layer = {
+export const components: ClusterLayer = {
   sheet: "front",
   title: "Components at 1σ and 2σ",
   draw(painter, scene) {
     const shapes = shapesOf(scene);
     if (shapes.length) {
-      (scene.frame.cloud!.dimensions === 1 ? drawCurves : drawEllipses)(painter, scene, shapes);
+      (scene.frame.cloud.dimensions === 1 ? drawCurves : drawEllipses)(painter, scene, shapes);
     }
   },
 };
 
 /** Each weight in a pill under its mean. */
-export const weights: Layer = {
+export const weights: ClusterLayer = {
   sheet: "front",
   title: "Weights",
   draw(painter, scene) {
@@ -143,7 +144,7 @@ export const weights: Layer = {
   },
 };
 
-export const collapses: Layer = {
+export const collapses: ClusterLayer = {
   sheet: "front",
   draw(painter, scene) {
     const { warning, paper } = scene.theme;
@@ -159,7 +160,7 @@ export const collapses: Layer = {
 };
 
 /** With all three switches on, the picture turns into that of k-means too. */
-export const cellsOfKMeans: Layer = {
+export const cellsOfKMeans: ClusterLayer = {
   ...cells,
   when: (frame) => switchesOn(asMixture(frame.state).settings) === 3 && cells.when!(frame),
 };

@@ -1,10 +1,11 @@
 /** Showing the E-step under other settings: for a moment while σ is dragged, and for good after a change. */
 
 import { signal } from "@preact/signals";
+import { clusterFrame } from "../clustering/frame.ts";
 import { loadBlend } from "../clustering/rows.ts";
 import { api } from "../core/api.ts";
-import { perSession, type Session } from "../core/session.ts";
 import type { State } from "../core/types.ts";
+import { perSession, type Session } from "../run/session.ts";
 import { report } from "../ui/index.ts";
 
 /** A key press moves the thumb and lets go at once, and needs no preview. */
@@ -38,7 +39,7 @@ class Preview {
   /** Changes the settings. Points that had colours are assigned again at once, and never go grey between. */
   async apply(settings: object): Promise<void> {
     const turn = ++this.#latest;
-    this.colours.value ??= this.session.frame.value!.colours;
+    this.colours.value ??= clusterFrame(this.session)!.colours;
     const assign = this.colours.value !== null || this.variance.value !== null;
     const state = await this.session.configure(settings);
     if (turn !== this.#latest) return;

@@ -1,6 +1,6 @@
 import { signal } from "@preact/signals";
-import type { Frame } from "../core/registry.ts";
-import { perSession, type Session } from "../core/session.ts";
+import { type ClusterFrame, clusterFrame } from "../clustering/frame.ts";
+import { perSession, type Session } from "../run/session.ts";
 import { Select, Slider, Switch } from "../ui/index.ts";
 import { previewOf } from "./preview.ts";
 import { asMixture, type FittedForm, FORMS, switchesOn } from "./types.ts";
@@ -9,14 +9,14 @@ import { asMixture, type FittedForm, FORMS, switchesOn } from "./types.ts";
 const lastForm = perSession(() => signal<FittedForm>("full"));
 
 /** About how far the points reach, in clustered units. */
-function reach({ state, cloud }: Frame): number {
-  const spans = cloud!.bounds.slice(0, cloud!.dimensions).map(([low, high]) => high - low);
+function reach({ state, cloud }: ClusterFrame): number {
+  const spans = cloud.bounds.slice(0, cloud.dimensions).map(([low, high]) => high - low);
   const longest = Math.max(...spans);
   return state.settings.standardize || !(longest > 0) ? 4 : longest;
 }
 
 function Sigma({ session }: { session: Session }) {
-  const frame = session.frame.value!;
+  const frame = clusterFrame(session)!;
   const { variance } = asMixture(frame.state);
   const preview = previewOf(session);
   const span = reach(frame);

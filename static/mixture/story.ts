@@ -1,9 +1,10 @@
 /** EM in words: the algorithm card, and what each half-step did. */
 
+import type { ClusterFrame } from "../clustering/frame.ts";
 import { change, START_LINE } from "../clustering/method.ts";
 import { number, plural } from "../core/format.ts";
-import type { CardLine, Frame } from "../core/registry.ts";
 import type { State } from "../core/types.ts";
+import type { CardLine } from "../run/method.ts";
 import { asMixture, type MixtureSettings, switchesOn } from "./types.ts";
 
 const tex = String.raw;
@@ -53,7 +54,7 @@ export function card(state: State): CardLine[] {
   ];
 }
 
-export function sentence(frame: Frame): string {
+export function sentence(frame: ClusterFrame): string {
   const { settings, status, phase, iteration, changed, log_likelihood, gap } = asMixture(frame.state);
   if (status === "converged") {
     const reason = settings.hard ? "No point switched component" : "The bound has stopped falling";

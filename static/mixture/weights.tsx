@@ -1,6 +1,6 @@
 import { count, number, percent } from "../core/format.ts";
-import type { Session } from "../core/session.ts";
 import { clusterColour } from "../core/theme.ts";
+import type { Session } from "../run/session.ts";
 import { ClusterBadge } from "../ui/index.ts";
 import { asMixture } from "./types.ts";
 

@@ -1,6 +1,6 @@
 import type { ComponentType } from "preact";
-import type { Session } from "../core/session.ts";
 import { useShortcuts } from "../core/shortcuts.ts";
+import type { Session } from "../run/session.ts";
 import { Button, lazy, Menu, MenuHeading, MenuItem, openDialog } from "../ui/index.ts";
 import { escape, searchOf, solveAndTell } from "./solving.ts";
 import { TaskProgress } from "./task.tsx";

@@ -2,14 +2,14 @@
 
 import { useEffect, useMemo, useState } from "preact/hooks";
 import { number, plural } from "../core/format.ts";
-import { methods } from "../core/registry.ts";
-import { randomSeed } from "../core/session.ts";
 import { MAX_K, type State } from "../core/types.ts";
 import { Chart, type ChartLine, LegendItem, Plot, Sentence, Transport } from "../instrument/index.ts";
+import { methodEntry, methods } from "../run/feature.tsx";
+import { randomSeed } from "../run/session.ts";
 import { recentRuns } from "../sharing/kept.ts";
 import { Button, Dialog, Select, Stepper, useLoaded } from "../ui/index.ts";
 import type { DialogProps } from "./actions.tsx";
-import { Duel, type Entrant, type Side } from "./duel.ts";
+import { Comparison, type Entrant, type Side } from "./comparison.ts";
 import { Task, TaskProgress } from "./task.tsx";
 
 type Kind = "start" | "k" | "method" | "rule" | "run";
@@ -24,10 +24,10 @@ interface Choice {
 
 const COLOURS = ["var(--accent)", "var(--surrogate)"];
 
-const titleOf = (method: string) => methods().find(({ name }) => name === method)!.title;
+const titleOf = (method: string) => methodEntry(method).title;
 
 const otherMethod = (state: State) =>
-  methods().find(({ name, clusters }) => clusters && name !== state.method)!.name;
+  methods().find(({ name, page }) => page === "/" && name !== state.method)!.name;
 
 /** The titles of the run's own rule and of the other one, and the settings that lead there. */
 function rules({ settings: { hard, update_rule: rule } }: State): [string, string, object] {
@@ -105,13 +105,13 @@ function lineOf({ title, session, first }: Side, colour: string): ChartLine {
   };
 }
 
-function Arena({ duel, onOpen }: { duel: Duel; onOpen(side: Side): void }) {
-  const player = duel.player!;
+function Sides({ comparison, onOpen }: { comparison: Comparison; onOpen(side: Side): void }) {
+  const player = comparison.player!;
   const [one, other] = player.sides.map(({ first }) => `${first.method} ${first.scale}`);
   const lines = player.sides.map((side, index) => lineOf(side, COLOURS[index]));
   return (
     <>
-      <div class="duel-sides">
+      <div class="comparison-sides">
         {player.sides.map((side, index) => (
           <section key={side.last.id} class="panel stage" aria-label={side.title}>
             <header>
@@ -134,7 +134,7 @@ function Arena({ duel, onOpen }: { duel: Duel; onOpen(side: Side): void }) {
           </section>
         ))}
       </div>
-      <div class="duel-charts">
+      <div class="comparison-charts">
         {(one === other ? [lines] : lines.map((line) => [line])).map((together, index) => (
           <Chart
             key={index}
@@ -166,18 +166,18 @@ export function Compare({ session, close }: DialogProps) {
   }));
   const change = (changes: Partial<Choice>) => setChoice({ ...choice, ...changes });
   const pair = entrants(state, choice, starts);
-  const duel = useMemo(() => new Duel(), [JSON.stringify(pair)]);
+  const comparison = useMemo(() => new Comparison(), [JSON.stringify(pair)]);
   const { value: ready, error, loading } = useLoaded(
-    () => pair && task.run((stream) => duel.prepare(session, pair, stream)),
-    [duel],
+    () => pair && task.run((stream) => comparison.prepare(session, pair, stream)),
+    [comparison],
   );
   useEffect(() => () => {
     task.cancel();
-    duel.dispose();
-  }, [duel]);
+    comparison.dispose();
+  }, [comparison]);
 
   function open(side: Side) {
-    session.open(duel.keep(side), { step: side.session.state.value!.step, keepView: true });
+    session.open(comparison.keep(side), { step: side.session.state.value!.step, keepView: true });
     close();
   }
 
@@ -191,8 +191,8 @@ export function Compare({ session, close }: DialogProps) {
   const { kind } = choice;
   return (
     <Dialog title="Compare side by side" size="full" onClose={close}>
-      <div class="duel">
-        <div class="duel-choice">
+      <div class="comparison">
+        <div class="comparison-choice">
           <Select label="Compare with" options={kinds} value={kind} onChange={(kind) => change({ kind })} />
           {kind === "k" && (
             <Stepper
@@ -226,7 +226,7 @@ export function Compare({ session, close }: DialogProps) {
         <TaskProgress task={task} onCancel={close} />
         {error && !loading && <p class="empty error-text">{error}</p>}
         {!pair && <p class="empty">Choose a run on the same data.</p>}
-        {ready === duel && <Arena duel={duel} onOpen={open} />}
+        {ready === comparison && <Sides comparison={comparison} onOpen={open} />}
       </div>
     </Dialog>
   );

@@ -2,6 +2,7 @@
 
 import { useEffect, useMemo, useState } from "preact/hooks";
 import { type Cloud, homeOf, project } from "../clustering/cloud.ts";
+import { clustered } from "../clustering/frame.ts";
 import { api } from "../core/api.ts";
 import { count, number, percent, plural } from "../core/format.ts";
 import { clusterColour } from "../core/theme.ts";
@@ -108,8 +109,8 @@ function headline({ ends, each }: Ends): string {
 }
 
 export function Gallery({ session, close }: DialogProps) {
-  const { state, cloud, method } = useMemo(() => session.frame.peek()!, []);
-  const home = useMemo(() => homeOf(cloud!, { ...state, centroids: null }), []);
+  const { state, cloud, method } = useMemo(() => clustered(session.frame.peek())!, []);
+  const home = useMemo(() => homeOf(cloud, { ...state, centroids: null }), []);
   const task = useMemo(() => new Task(), []);
   const [each, setEach] = useState(state.rows > MANY_ROWS ? "5" : "20");
   const [shown, setShown] = useState(PAGE);
@@ -156,7 +157,7 @@ export function Gallery({ session, close }: DialogProps) {
                   onClick={() => replay(end)}
                 >
                   <span class="end-picture">
-                    <Thumbnail cloud={cloud!} home={home} rows={found.rows} end={end} />
+                    <Thumbnail cloud={cloud} home={home} rows={found.rows} end={end} />
                   </span>
                   <span class="end-value">
                     <b>J = {number(end.J, 5)}</b>

@@ -3,15 +3,16 @@
 import { scaleLinear } from "d3-scale";
 import { useEffect, useMemo, useRef, useState } from "preact/hooks";
 import { type Cloud, homeOf } from "../clustering/cloud.ts";
+import { clustered } from "../clustering/frame.ts";
 import { dotStyle, drawCentroid } from "../clustering/layers.ts";
 import { api } from "../core/api.ts";
 import { count, number } from "../core/format.ts";
-import { randomSeed } from "../core/session.ts";
 import { useShortcuts } from "../core/shortcuts.ts";
 import { reducedMotion, type Theme, theme } from "../core/theme.ts";
 import type { State } from "../core/types.ts";
 import { packRgb, type Painter } from "../plot/painter.ts";
 import type { View } from "../plot/view.ts";
+import { randomSeed } from "../run/session.ts";
 import { Button, Dialog, useLoaded } from "../ui/index.ts";
 import type { DialogProps } from "./actions.tsx";
 import { Sketch } from "./sketch.tsx";
@@ -92,8 +93,8 @@ function Legend({ highest }: Moment) {
 }
 
 export function Seeding({ session, close }: DialogProps) {
-  const { state, cloud } = useMemo(() => session.frame.peek()!, []);
-  const home = useMemo(() => homeOf(cloud!, { ...state, centroids: null }), []);
+  const { state, cloud } = useMemo(() => clustered(session.frame.peek())!, []);
+  const home = useMemo(() => homeOf(cloud, { ...state, centroids: null }), []);
   const { k } = state.settings;
   const body = useRef<HTMLDivElement>(null);
   const [seed, setSeed] = useState(state.settings.seed);
@@ -164,7 +165,7 @@ export function Seeding({ session, close }: DialogProps) {
           role="img"
           aria-label="The points, shaded by their chance of being drawn"
         >
-          {moment && <Sketch home={home} keys={[moment]} draw={(...on) => draw(...on, cloud!, moment)} />}
+          {moment && <Sketch home={home} keys={[moment]} draw={(...on) => draw(...on, cloud, moment)} />}
           {moment && moment.made > 0 && <Legend {...moment} />}
         </div>
       </div>

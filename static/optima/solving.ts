@@ -1,6 +1,6 @@
 import { sleep } from "../core/api.ts";
 import { distinguish, number } from "../core/format.ts";
-import { perSession, type Session } from "../core/session.ts";
+import { perSession, type Session } from "../run/session.ts";
 import { toast } from "../ui/index.ts";
 import { Task } from "./task.tsx";
 

@@ -1,16 +1,15 @@
 import { plural } from "../core/format.ts";
-import { type Frame, methods } from "../core/registry.ts";
-import type { Session } from "../core/session.ts";
 import { theme } from "../core/theme.ts";
 import type { State } from "../core/types.ts";
 import { CanvasPainter } from "../plot/canvas.ts";
-import { drawStill } from "../plot/scene.ts";
+import { methodEntry } from "../run/feature.tsx";
+import type { Frame } from "../run/method.ts";
+import { drawStill } from "../run/scene.ts";
+import type { Session } from "../run/session.ts";
 import type { Entry } from "./kept.ts";
 
 const THUMBNAIL = { width: 420, ratio: 0.36 };
 const MOST_COLUMNS_NAMED = 3;
-
-const methodTitle = (state: State) => methods().find(({ name }) => name === state.method)!.title;
 
 function title({ columns, rows, settings }: State, example?: string): string {
   if (typeof settings.function === "string") return settings.function;
@@ -23,7 +22,7 @@ function detail(state: State): string {
   const { k, rule } = state.settings;
   const method = typeof rule === "string" ? `rule: ${rule}` : `k = ${k}`;
   const progress = state.status === "running" ? `iteration ${state.iteration}` : state.status;
-  return [methodTitle(state), method, progress.replace("-", " ")].join(" · ");
+  return [methodEntry(state.method).title, method, progress.replace("-", " ")].join(" · ");
 }
 
 /** A run as it is listed. */

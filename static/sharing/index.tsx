@@ -1,8 +1,13 @@
 import { useEffect } from "preact/hooks";
-import type { Feature } from "../core/registry.ts";
 import { embedded } from "../core/router.ts";
-import type { Session } from "../core/session.ts";
+import { overlays } from "../instrument/index.ts";
+import type { Feature } from "../run/feature.tsx";
+import type { OverlayPart, Part } from "../run/method.ts";
+import type { Session } from "../run/session.ts";
+import { exportItems, headerItems, queryReaders } from "../shell/slots.ts";
+import { fileOpeners } from "../tables/slots.ts";
 import { Button, Icon, MenuHeading, MenuItem, openDialog, report } from "../ui/index.ts";
+import { EXTENSION, openSaved, saveRun } from "./files.ts";
 import { readLook } from "./look.ts";
 import { rememberRuns } from "./remember.ts";
 
@@ -20,42 +25,41 @@ function openShare(session: Session): void {
   );
 }
 
-const save = (session: Session) =>
-  import("./files.ts").then(({ saveRun }) => saveRun(session.head.value!), report);
-
-export const feature: Feature = {
-  prepare: readLook,
-
-  Background({ session }) {
-    useEffect(() => session ? rememberRuns(session) : undefined, [session]);
-    return null;
-  },
-
-  HeaderActions: ({ session }) => (
+function HeaderItems({ session }: { session: Session | null }) {
+  useEffect(() => session ? rememberRuns(session) : undefined, [session]);
+  return (
     <>
       <Button kind="quiet" icon="clock" onClick={openRecent}>Recent</Button>
       {session && <Button kind="quiet" icon="link" onClick={() => openShare(session)}>Share</Button>}
     </>
-  ),
+  );
+}
 
-  ExportItems: ({ session }) => (
-    <>
-      <MenuHeading>The whole run</MenuHeading>
-      <MenuItem icon="file" hint="all columns and steps" onClick={() => save(session)}>
-        Save to a file
-      </MenuItem>
-    </>
-  ),
+const ExportItems: Part = ({ session }) => (
+  <>
+    <MenuHeading>The whole run</MenuHeading>
+    <MenuItem icon="file" hint="all columns and steps" onClick={() => saveRun(session.head.value!)}>
+      Save to a file
+    </MenuItem>
+  </>
+);
 
-  Overlay: ({ session, quiet }) =>
-    session.head.value?.frozen && !embedded && !quiet
-      ? (
-        <p class="snapshot">
-          <Icon name="link" />
-          <span>
-            <b>Shared snapshot.</b> Change it and you get your own copy.
-          </span>
-        </p>
-      )
-      : null,
+const SnapshotBanner: OverlayPart = ({ session, quiet }) =>
+  session.head.value?.frozen && !embedded && !quiet && (
+    <p class="snapshot">
+      <Icon name="link" />
+      <span>
+        <b>Shared snapshot.</b> Change it and you get your own copy.
+      </span>
+    </p>
+  );
+
+export const feature: Feature = {
+  fills: [
+    queryReaders.with(readLook),
+    headerItems.with(HeaderItems),
+    exportItems.with(ExportItems),
+    overlays.with(SnapshotBanner),
+    fileOpeners.with({ extension: EXTENSION, open: openSaved }),
+  ],
 };

@@ -2,7 +2,7 @@
 
 import { signal } from "@preact/signals";
 import { root } from "../core/api.ts";
-import { storage } from "../core/theme.ts";
+import { storage } from "../core/storage.ts";
 
 export interface Entry {
   id: string;

@@ -1,8 +1,8 @@
 /** How a run is plotted is the page's business, not the run's, so a link carries it in its query. */
 
 import { effect } from "@preact/signals";
-import type { Session } from "../core/session.ts";
 import type { Range } from "../plot/view.ts";
+import type { Session } from "../run/session.ts";
 import { colourBy } from "../tables/colour-by.ts";
 
 /** `colour` is the column that the points are coloured by, if the link holds one. */

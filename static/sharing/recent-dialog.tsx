@@ -1,7 +1,8 @@
 import { useRef, useState } from "preact/hooks";
 import { api } from "../core/api.ts";
-import { navigate, pageSession } from "../core/router.ts";
+import { navigate } from "../core/router.ts";
 import type { State } from "../core/types.ts";
+import { pageSession } from "../run/page-session.ts";
 import { Button, Dialog, report, Tabs, toast } from "../ui/index.ts";
 import { EXTENSION, openSaved } from "./files.ts";
 import { type Entry, links, MOST_UNNAMED, recentRuns } from "./kept.ts";

@@ -2,8 +2,8 @@
 
 import { effect, untracked } from "@preact/signals";
 import { visit } from "../core/router.ts";
-import type { Session } from "../core/session.ts";
 import type { State } from "../core/types.ts";
+import type { Session } from "../run/session.ts";
 import { toast } from "../ui/index.ts";
 import { describe, thumbnail } from "./describe.ts";
 import { recentRuns } from "./kept.ts";

@@ -1,8 +1,8 @@
 import { useId, useLayoutEffect, useRef, useState } from "preact/hooks";
 import { api, health, root } from "../core/api.ts";
 import { plural } from "../core/format.ts";
-import type { Session } from "../core/session.ts";
 import type { State } from "../core/types.ts";
+import type { Session } from "../run/session.ts";
 import { colourBy } from "../tables/colour-by.ts";
 import { useDataset } from "../tables/dataset.ts";
 import { Button, copy, Dialog, Icon, report, toast } from "../ui/index.ts";

@@ -1,20 +1,21 @@
 import { useMemo } from "preact/hooks";
 import { health, PATIENCE_MS, reachable, warmingUp } from "../core/api.ts";
-import { features } from "../core/registry.ts";
-import { embedded, pageSession, visit } from "../core/router.ts";
+import { embedded, visit } from "../core/router.ts";
+import { pages } from "../run/feature.tsx";
+import { pageSession } from "../run/page-session.ts";
 import { Dialogs, Toasts, useLoaded } from "../ui/index.ts";
 import { Header } from "./header.tsx";
 import { Missing, RunPage } from "./run-page.tsx";
 
-const RUN_ROUTE = { pattern: /^\/(?:runs|embed)\/([^/]+)$/, Page: RunPage };
+const RUN_PAGES = ["/runs/*", "/embed/*"].map((path) => ({ path, Page: RunPage }));
 
 let visits = 0;
 
 function CurrentPage() {
   const { path } = visit.value;
   const key = useMemo(() => visits++, [visit.value]);
-  for (const { pattern, Page } of [RUN_ROUTE, ...features.flatMap((feature) => feature.routes ?? [])]) {
-    const match = pattern.exec(path);
+  for (const { path: pattern, Page } of [...RUN_PAGES, ...pages()]) {
+    const match = new RegExp(`^${pattern.replaceAll("*", "([^/]+)")}$`).exec(path);
     if (match) return <Page key={key} params={match.slice(1)} />;
   }
   return <Missing reason="This address is not a page of Descent Lab." />;

@@ -1,12 +1,13 @@
 import { useEffect } from "preact/hooks";
 import { root } from "../core/api.ts";
-import { link, pageSession, visit } from "../core/router.ts";
+import { link, visit } from "../core/router.ts";
 import { useShortcuts } from "../core/shortcuts.ts";
 import { theme, toggleTheme } from "../core/theme.ts";
-import { Button, Menu, Slots } from "../ui/index.ts";
+import { methodEntry, pages, Slots } from "../run/feature.tsx";
+import { pageSession } from "../run/page-session.ts";
+import { Button, Menu } from "../ui/index.ts";
 import { openHelp } from "./help.tsx";
-
-const PAGES = { "/": "Clustering", "/functions": "Functions", "/lessons": "Lessons" };
+import { exportItems, headerItems } from "./slots.ts";
 
 /** The run that each page last showed, for its link to come back to. */
 const lastRuns = new Map<string, string>();
@@ -15,7 +16,7 @@ function currentPage(): string {
   const section = `/${visit.value.path.split("/")[1]}`;
   const frame = pageSession.value?.frame.value;
   if (section === "/lessons" || !frame) return section;
-  return frame.cloud ? "/" : "/functions";
+  return methodEntry(frame.state.method).page;
 }
 
 export function Header() {
@@ -23,7 +24,8 @@ export function Header() {
   const { dark } = theme.value;
   const current = currentPage();
   if (session && current !== "/lessons") lastRuns.set(current, `/runs/${session.id.value}`);
-  const title = session?.state.value?.name ?? PAGES[current as keyof typeof PAGES];
+  const listed = pages().filter((page) => page.title);
+  const title = session?.state.value?.name ?? listed.find(({ path }) => path === current)?.title;
   useEffect(() => void (document.title = title ? `${title} · Descent Lab` : "Descent Lab"), [title]);
   useShortcuts([{ key: "?", label: "Help", run: openHelp }]);
   return (
@@ -33,7 +35,7 @@ export function Header() {
         <span>Descent Lab</span>
       </a>
       <nav aria-label="Pages">
-        {Object.entries(PAGES).map(([path, title]) => (
+        {listed.map(({ path, title }) => (
           <a
             key={path}
             {...link(lastRuns.get(path) ?? path)}
@@ -44,10 +46,10 @@ export function Header() {
         ))}
       </nav>
       <div class="header-actions">
-        <Slots name="HeaderActions" session={session} />
+        <Slots of={headerItems} session={session} />
         {session && (
           <Menu icon="download" text="Export">
-            <Slots name="ExportItems" session={session} />
+            <Slots of={exportItems} session={session} />
           </Menu>
         )}
         <Button
@@ -57,7 +59,6 @@ export function Header() {
         />
         <Button icon="help" label="Help and shortcuts (?)" onClick={openHelp} />
       </div>
-      <Slots name="Background" session={session} />
     </header>
   );
 }

@@ -1,11 +1,11 @@
 import { api, reachable, root } from "../core/api.ts";
 import { number } from "../core/format.ts";
-import { features } from "../core/registry.ts";
 import { embedded, link } from "../core/router.ts";
-import { type Session, useSession } from "../core/session.ts";
 import type { State } from "../core/types.ts";
 import { Plot, Sentence, Transport } from "../instrument/index.ts";
+import { type Session, useSession } from "../run/session.ts";
 import { Icon, useLoaded } from "../ui/index.ts";
+import { queryReaders } from "./slots.ts";
 
 export function Missing({ reason }: { reason: string }) {
   return (
@@ -19,7 +19,7 @@ export function Missing({ reason }: { reason: string }) {
 
 /** Only the plot and the transport bar, for slides and course pages. */
 function Embed({ session }: { session: Session }) {
-  const { state, cloud } = session.frame.value!;
+  const { state, method } = session.frame.value!;
   return (
     <main class="stage embed">
       <h1 class="visually-hidden">{state.name ?? "Descent Lab"}</h1>
@@ -29,7 +29,7 @@ function Embed({ session }: { session: Session }) {
       </div>
       <Transport player={session.player}>
         <p class="embed-objective">
-          <i>{cloud ? "J" : "f"}</i> = <b>{state.J === null ? "?" : number(state.J)}</b>
+          <i>{method.symbol}</i> = <b>{state.J === null ? "?" : number(state.J)}</b>
         </p>
         <a
           class="button quiet icon-only"
@@ -52,7 +52,7 @@ export function RunPage({ params: [id] }: { params: string[] }) {
     if (session.id.value) return;
     const query = new URLSearchParams(location.search);
     const step = parseInt(query.get("step") ?? "");
-    for (const feature of features) feature.prepare?.(session, query);
+    for (const read of queryReaders.items) read(session, query);
     await session.open(await api.get<State>(`/runs/${id}`), { step: step >= 0 ? step : undefined });
   }, []);
   const frame = session.frame.value;

@@ -1,6 +1,13 @@
-import type { Feature } from "../core/registry.ts";
+import { inspectorTabs } from "../clustering/slots.ts";
+import type { Feature } from "../run/feature.tsx";
 import { lazy } from "../ui/index.ts";
 
 export const feature: Feature = {
-  tabs: [{ title: "Slice", Panel: lazy(async () => (await import("./panel.tsx")).SlicePanel) }],
+  fills: [
+    inspectorTabs.with({
+      id: "slice",
+      title: "Slice",
+      Panel: lazy(async () => (await import("./panel.tsx")).SlicePanel),
+    }),
+  ],
 };

@@ -1,6 +1,6 @@
 import { api } from "../core/api.ts";
-import type { Session } from "../core/session.ts";
 import type { State } from "../core/types.ts";
+import type { Session } from "../run/session.ts";
 import { useLoaded } from "../ui/index.ts";
 import { type Slice, SliceChart } from "./chart.tsx";
 

@@ -2,7 +2,7 @@
 
 import { useState } from "preact/hooks";
 import { plural } from "../core/format.ts";
-import type { Session } from "../core/session.ts";
+import type { Session } from "../run/session.ts";
 import { Button, Dialog, openDialog, Switch } from "../ui/index.ts";
 import { type Dataset, useDataset } from "./dataset.ts";
 import { Notes } from "./notes.tsx";

@@ -1,5 +1,5 @@
 import { api, apiUrl } from "../core/api.ts";
-import type { Session } from "../core/session.ts";
+import type { Session } from "../run/session.ts";
 import { Button, copy, Dialog, download, MenuHeading, MenuItem, openDialog, report } from "../ui/index.ts";
 
 export function ExportItems({ session }: { session: Session }) {

@@ -1,6 +1,17 @@
-import type { Feature } from "../core/registry.ts";
+import {
+  advancedRows,
+  dataSources,
+  inspectorTabs,
+  legends,
+  pointColours,
+  pointDetails,
+  settingRows,
+} from "../clustering/slots.ts";
+import { cures, overlays, viewOptions } from "../instrument/index.ts";
+import type { Feature } from "../run/feature.tsx";
+import { exportItems, headerItems } from "../shell/slots.ts";
 import { lazy } from "../ui/index.ts";
-import { colouringOf, legend } from "./colour-by.ts";
+import { colouringOf, drawLegend } from "./colour-by.ts";
 import { AdvancedSettings, ColumnSettings } from "./columns.tsx";
 import { DOMINANT } from "./dataset.ts";
 import { ExportItems } from "./exports.tsx";
@@ -9,19 +20,24 @@ import { Intake, OwnTable } from "./intake.tsx";
 import { RowDetails } from "./row.tsx";
 
 export const feature: Feature = {
-  Background: Intake,
-  DataSources: OwnTable,
-  Settings: ColumnSettings,
-  Advanced: AdvancedSettings,
-  ExportItems,
-  ViewOptions: ColourChoice,
-  Overlay: ColourLoader,
-  Details: RowDetails,
-  tabs: [{ title: "Profiles", Panel: lazy(async () => (await import("./profiles.tsx")).ProfilesPanel) }],
-  layers: [legend],
-  pointColours: (scene) => colouringOf(scene)?.packed ?? null,
-  cure: (note, session) =>
-    note.code === DOMINANT
-      ? { label: "Standardise", run: () => session.configure({ standardize: true }) }
-      : null,
+  fills: [
+    headerItems.with(Intake),
+    dataSources.with(OwnTable),
+    settingRows.with(ColumnSettings),
+    advancedRows.with(AdvancedSettings),
+    exportItems.with(ExportItems),
+    viewOptions.with(ColourChoice),
+    overlays.with(ColourLoader),
+    pointDetails.with(RowDetails),
+    inspectorTabs.with({
+      id: "profiles",
+      title: "Profiles",
+      Panel: lazy(async () => (await import("./profiles.tsx")).ProfilesPanel),
+    }),
+    legends.with(drawLegend),
+    pointColours.with((scene) => colouringOf(scene)?.packed ?? null),
+    cures.with(({ code }, session) =>
+      code === DOMINANT ? { label: "Standardise", run: () => session.configure({ standardize: true }) } : null
+    ),
+  ],
 };

@@ -1,16 +1,17 @@
 /** The three ways in: drop, pick and paste. */
 
 import { useEffect, useRef, useState } from "preact/hooks";
-import type { Session } from "../core/session.ts";
-import { EXTENSION, openSaved } from "../sharing/files.ts";
+import type { Session } from "../run/session.ts";
 import { Button, Dialog, Icon, lazy, openDialog } from "../ui/index.ts";
+import { fileOpeners } from "./slots.ts";
 
 const ImportDialog = lazy(async () => (await import("./import.tsx")).ImportDialog);
 const EXAMPLE = "height,weight\n172,68\n158,54";
 const FORMATS = "CSV, TSV, text, xlsx, parquet or npy";
 
 function openImport(file: File, session: Session | null): void {
-  if (file.name.endsWith(EXTENSION)) openSaved(file);
+  const opener = fileOpeners.items.find(({ extension }) => file.name.endsWith(extension));
+  if (opener) opener.open(file);
   else openDialog((close) => <ImportDialog file={file} session={session} onClose={close} />);
 }
 

@@ -2,7 +2,7 @@
 
 import { useRef } from "preact/hooks";
 import { count, number, percent } from "../core/format.ts";
-import type { Session } from "../core/session.ts";
+import type { Session } from "../run/session.ts";
 import { ClusterBadge, useSize } from "../ui/index.ts";
 import { CrossTable } from "./groups.tsx";
 import { ClusterHeads } from "./heads.tsx";

@@ -1,6 +1,6 @@
 import { api } from "../core/api.ts";
 import { count } from "../core/format.ts";
-import type { Session } from "../core/session.ts";
+import type { Session } from "../run/session.ts";
 import { useLoaded } from "../ui/index.ts";
 import { useDataset } from "./dataset.ts";
 

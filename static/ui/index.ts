@@ -4,7 +4,6 @@ export * from "./hooks.ts";
 export * from "./icon.tsx";
 export * from "./lazy.tsx";
 export * from "./menu.tsx";
-export * from "./slots.tsx";
 export * from "./tabs.tsx";
 export * from "./tex.tsx";
 export * from "./toasts.tsx";

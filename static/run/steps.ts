@@ -1,0 +1,33 @@
+import { api } from "../core/api.ts";
+import type { State } from "../core/types.ts";
+
+const PAGE = 500;
+
+/** The States of one run that have been seen, so that looking back seldom needs the server. */
+export class Steps {
+  #states = new Map<number, State>();
+
+  constructor(readonly id: string) {}
+
+  /** Records the run's newest step, which followed on from step `from`. */
+  advance(from: number, state: State): void {
+    for (const step of this.#states.keys()) if (step > from) this.#states.delete(step);
+    this.#states.set(state.step, state);
+  }
+
+  /** Steps `first` to `last`, inclusive. */
+  async range(first: number, last: number): Promise<State[]> {
+    const wanted = Array.from({ length: last - first + 1 }, (_, offset) => first + offset);
+    const missing = wanted.filter((step) => !this.#states.has(step));
+    for (let from = missing[0]; from <= missing.at(-1)!; from += PAGE) {
+      const query = { first: from, last: Math.min(from + PAGE - 1, missing.at(-1)!) };
+      const { states } = await api.get<{ states: State[] }>(`/runs/${this.id}/states`, query);
+      for (const state of states) this.#states.set(state.step, state);
+    }
+    return wanted.flatMap((step) => this.#states.get(step) ?? []);
+  }
+
+  async at(step: number): Promise<State> {
+    return (await this.range(step, step))[0];
+  }
+}
