@@ -11,6 +11,8 @@ from descent_lab.limits import MAX_CELLS, MAX_COLUMNS, MAX_ROWS
 MAX_NAME = 1_000
 
 Kind = Literal["number", "text", "date", "id"]
+# An `id` is any identifier or code. A `label` is a known grouping, such as Class or an earlier clustering.
+Role = Literal["measurement", "id", "label", "category", "text", "date", "year", "sparse", "hidden"]
 
 
 @dataclass(frozen=True, slots=True)
@@ -21,6 +23,19 @@ class Column:
     numeric: bool
     default: bool
     kind: Kind
+    role: Role = "measurement"
+    # Why it is not a measurement, as a phrase such as "zero-padded codes".
+    reason: str = ""
+
+    def __post_init__(self) -> None:
+        # Datasets of format 1 were stored without roles.
+        if self.role == "measurement" and not self.default:
+            object.__setattr__(self, "role", "year" if self.kind == "number" else self.kind)
+
+    @classmethod
+    def of(cls, name: str, numeric: bool, role: Role = "measurement", reason: str = "") -> "Column":
+        kind: Kind = role if role == "id" or role == "date" else "number" if numeric else "text"
+        return cls(name, numeric, role == "measurement", kind, role, reason)
 
 
 @dataclass(frozen=True, slots=True)

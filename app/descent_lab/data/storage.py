@@ -108,14 +108,17 @@ class InFolder(Values):
         with self._open(NUMBERS) as file:
             for column, slot in zip(found, slots, strict=True):
                 file.seek(8 * (slot * self.rows + first))
-                file.readinto(column.data)  # type: ignore[attr-defined]
+                if file.readinto(column.data) != column.nbytes:  # type: ignore[attr-defined]
+                    raise _cut_short(NUMBERS)
         return found
 
     def block(self, index: int) -> Block:
         rows, size = self.manifest.blocks[index]
         with self._open(CELLS) as file:
             file.seek(self.offsets[index])
-            return Block(rows, file.read(size))
+            if len(csv := file.read(size)) != size:
+                raise _cut_short(CELLS)
+        return Block(rows, csv)
 
     @contextmanager
     def _open(self, name: str) -> Iterator[BinaryIO]:
@@ -124,6 +127,10 @@ class InFolder(Values):
                 yield file
         except FileNotFoundError:
             raise NotFound("This dataset has been deleted; upload it again.") from None
+
+
+def _cut_short(name: str) -> BadInput:
+    return BadInput(f"The stored table is damaged ({name} is cut short); upload it again.")
 
 
 def write(

@@ -233,4 +233,4 @@ class Table:
 
 
 def _number_field(name: str, slot: int | None) -> Field:
-    return Field(Column(name, numeric=True, default=True, kind="number"), name, numbers=slot, cells=None)
+    return Field(Column.of(name, numeric=True), name, numbers=slot, cells=None)

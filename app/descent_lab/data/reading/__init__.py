@@ -8,10 +8,11 @@ from descent_lab.data.reading.arrays import read_npy, read_parquet
 from descent_lab.data.reading.assemble import Reading
 from descent_lab.data.reading.sheet import read_xlsx
 from descent_lab.data.reading.text import read_text
+from descent_lab.data.reading.typed import table_of
 from descent_lab.data.reading.wording import check_size
 from descent_lab.errors import BadInput
 
-__all__ = ["Reading", "read_table"]
+__all__ = ["Reading", "read_table", "table_of"]
 
 _READERS = {
     ".xlsx": (b"PK\x03\x04", read_xlsx),

@@ -1,14 +1,18 @@
-"""Naming the columns, telling their kinds apart, and saying what the user should know."""
+"""From scanned columns to a table: their names and roles, the rows that are not data, and the notes."""
 
-import re
-from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field, replace
+from functools import cache, partial
 
 import numpy as np
+import polars as pl
 
 from descent_lab.data.columns import MAX_NAME, Column, Field, default_names
 from descent_lab.data.options import ReadAs
+from descent_lab.data.reading.numbers import is_missing, is_number
+from descent_lab.data.reading.roles import MEASUREMENT, Verdict, role_of_numbers, role_of_text, sparsest
 from descent_lab.data.reading.scan import Scan, Scanned
+from descent_lab.data.reading.totals import summary_rows
 from descent_lab.data.reading.wording import SHOWN, counted, listed, quoted
 from descent_lab.data.storage import Block, InMemory
 from descent_lab.data.table import Table
@@ -17,12 +21,20 @@ from descent_lab.errors import BadInput
 from descent_lab.model import Floats
 from descent_lab.notes import Note
 
-_DATE = re.compile(
-    r"(\d{4}[-/.]\d\d?([-/.]\d\d?)?|\d\d?[-/.]\d\d?[-/.]\d{2,4}|\d\d?[ -]\w{3,9}\.?[ -]\d{2,4}"
-    r"|\w{3,9}\.? \d\d?,? \d{4}|\d{4}年\d\d?月\d\d?日)([T ,]+\d\d?:\d\d.*)?|\d\d?:\d\d(:\d\d.*)?"
-)
-_TOTAL = re.compile(r"(?i)(grand )?totals?:?|sum(me)?:?|gesamt:?|合计|总计|合計")
-_WORD = re.compile(r"[A-Z]+(?![a-z])|[A-Z]?[a-z]+|[^\W_]+")
+_LONGEST_FOOTER = 20
+
+
+@dataclass(frozen=True)
+class Known:
+    """What a file's format says about its table, besides the cells."""
+
+    # By the column's place.
+    roles: Mapping[int, Verdict] = field(default_factory=dict)
+    hidden_rows: Sequence[int] = ()
+    # A bare array, all of whose columns are measurements.
+    plain: bool = False
+    # People laid it out, so it may have totals and a footer.
+    report: bool = True
 
 
 @dataclass(frozen=True)
@@ -39,7 +51,9 @@ class Reading:
             )
 
 
-def assemble_scan(scan: Scan, headings: Sequence[str] | None, notes: list[Note], read_as: ReadAs) -> Reading:
+def assemble_scan(
+    scan: Scan, headings: Sequence[str] | None, notes: list[Note], read_as: ReadAs, known: Known | None = None
+) -> Reading:
     if any(doubts := [column.ambiguous and column.numeric for column in scan.columns]):
         slot = doubts.index(True)
         where = (
@@ -53,7 +67,7 @@ def assemble_scan(scan: Scan, headings: Sequence[str] | None, notes: list[Note],
                 f"1{other}250 is over a thousand; set decimal to '{other}' if it is the other way round.",
             )
         )
-    return Reading(assemble(scan.rows, scan.columns, scan.blocks, headings, notes), read_as)
+    return Reading(assemble(scan.rows, scan.columns, scan.blocks, headings, notes, known or Known()), read_as)
 
 
 def assemble(
@@ -62,6 +76,7 @@ def assemble(
     blocks: Sequence[Block],
     headings: Sequence[str] | None,
     notes: list[Note],
+    known: Known,
 ) -> Table:
     if not rows or not columns:
         raise BadInput("The file has no rows of data; check that it is the right one, or set header_row.")
@@ -72,14 +87,27 @@ def assemble(
     given = [headings[at] for at in kept] if headings else default_names(len(kept))
     names, scanned = _unique_names(given, notes), [columns[at] for at in kept]
     fields = [
-        Field(_column(name, found), heading, at if found.numeric else None, found.slot)
+        Field(
+            Column.of(name, found.numeric, "measurement" if found.numeric else "text"),
+            heading,
+            at if found.numeric else None,
+            found.slot,
+        )
         for name, heading, found, at in zip(names, given, scanned, kept, strict=True)
     ]
     draft = Table(values, fields)
-    notes += _leave_out_total(draft, scanned)
-    fields = [replace(field, column=_set_aside(draft, field)) for field in fields]
-    notes += _stray_notes(names, scanned) + _kind_notes([field.column for field in fields], scanned)
-    if len(clustered := [field.column.name for field in fields if field.column.default]) > 1:
+    if known.plain:
+        verdicts = [MEASUREMENT if found.numeric else ("text", "text") for found in scanned]
+    else:
+        _blank_rows(scanned, known.hidden_rows)
+        notes += _leave_out_summaries(draft, scanned) if known.report else []
+        verdicts = _roles(draft, bool(headings), [known.roles.get(at) for at in kept])
+    fields = [
+        replace(given, column=Column.of(given.column.name, given.column.numeric, *verdict))
+        for given, verdict in zip(fields, verdicts, strict=True)
+    ]
+    notes += _stray_notes(names, scanned) + _role_notes([given.column for given in fields], scanned)
+    if len(clustered := [given.column.name for given in fields if given.column.default]) > 1:
         variances = [_variance(draft.numbers(name)) for name in clustered]
         notes += filter(None, [dominant_column(clustered, variances)])
     return Table(values, fields, notes)
@@ -105,54 +133,79 @@ def _unique_names(headings: Sequence[str], notes: list[Note]) -> list[str]:
     return names
 
 
-def _column(name: str, found: Scanned) -> Column:
-    if found.numeric:
-        return Column(name, numeric=True, default=True, kind="number")
-    dates = sum(bool(_DATE.fullmatch(text.strip()[:80])) for _, text in found.examples)
-    return Column(
-        name, numeric=False, default=False, kind="date" if 2 * dates > len(found.examples) else "text"
+def _roles(table: Table, has_header: bool, known: Sequence[Verdict | None]) -> list[Verdict]:
+    first_cells = cache(lambda: next(table.batches()))
+
+    def cells(at: int) -> pl.Series:
+        return first_cells().to_series(at)
+
+    verdicts: list[Verdict] = []
+    gaps, any_number = [], np.zeros(table.rows, bool)
+    for at, (column, heading) in enumerate(zip(table.columns, table.headings, strict=True)):
+        if column.numeric:
+            numbers = table.numbers(column.name)
+            judged = role_of_numbers(heading if has_header else None, at == 0, numbers, partial(cells, at))
+            any_number |= (present := ~np.isnan(numbers))
+            gaps.append(table.rows - int(np.count_nonzero(present)))
+        else:
+            judged = role_of_text(heading, cells(at))
+            gaps.append(0)
+        verdicts.append(known[at] or judged)
+    if MEASUREMENT not in verdicts:
+        # The only numbers of a table are what its owner wants clustered, unless they are named as ids.
+        verdicts = [
+            MEASUREMENT if column.numeric and not (has_header and verdict[0] == "id") else verdict
+            for column, verdict in zip(table.columns, verdicts, strict=True)
+        ]
+    places, rows = (
+        [at for at, verdict in enumerate(verdicts) if verdict == MEASUREMENT],
+        int(any_number.sum()),
     )
+    missing, names = [gaps[at] - (table.rows - rows) for at in places], table.names
+    for at in sparsest(missing, rows, lambda at: table.numbers(names[places[at]])):
+        verdicts[places[at]] = "sparse", f"missing in {missing[at]:,} of {rows:,} rows"
+    return verdicts
 
 
-def _set_aside(table: Table, field: Field) -> Column:
-    """Ids, and dates written as numbers, are not measurements."""
-    column, words = field.column, [word.lower() for word in _WORD.findall(field.heading)]
-    says_id = not field.heading.strip() or words in (["index"], ["unnamed", "0"]) or "id" in words
-    if not (says_id or "index" in words or words[-1:] == ["date"]):
-        return column
-    numbers = table.numbers(column.name) if column.numeric else np.empty(0)
-    numbers = numbers[~np.isnan(numbers)]
-    whole = bool((numbers == np.round(numbers)).all())
-    if not says_id and "index" not in words:
-        return replace(column, default=False, kind="date") if column.numeric and whole else column
-    # A "refractive index" is a measurement; a "row index" is not.
-    if not (says_id or whole):
-        return column
-    if not (column.numeric and len(np.unique(numbers)) == len(numbers)):
-        # Long ids may differ only beyond a float's precision.
-        cells = table.text(column.name).drop_nulls()
-        if not 0 < cells.n_unique() == len(cells):
-            return column
-    return replace(column, default=False, kind="id")
+def _leave_out_summaries(table: Table, columns: Sequence[Scanned]) -> list[Note]:
+    """Totals, averages and a footer stay in the table, with their numbers missing."""
+    has_text = not all(column.numeric for column in columns)
+    worded = {row for column in columns if column.numeric for row, _ in column.examples}
+    totals, notes = summary_rows(table, next(table.batches()) if has_text else None, worded), []
+    if totals:
+        rows = [
+            f"{row + 1:,}" + "".join(f" ({quoted(c)})" for c in _label(table.row(row)))
+            for row in totals[:SHOWN]
+        ]
+        what = (
+            "Row {} sums or averages others, so it is"
+            if len(totals) == 1
+            else "Rows {} sum or average others, so they are"
+        )
+        notes.append(Note("total-row", f"{what.format(listed(rows, len(totals)))} not clustered."))
+    footer: list[int] = []
+    if len(columns) > 1 and (has_text or worded):
+        tail = table.cells(max(table.rows - _LONGEST_FOOTER, 1), table.rows)
+        while tail and sum(map(bool, tail[-1])) == 1 and _label(tail[-1]):
+            footer.append(table.rows - 1 - len(footer))
+            first = _label(tail.pop())[0]
+        if footer:
+            lines = counted(len(footer), "line")
+            notes.append(
+                Note("footer-rows", f"Not clustered: {lines} below the table, from {quoted(first)}.")
+            )
+    _blank_rows(columns, totals + footer)
+    return notes
 
 
-def _leave_out_total(table: Table, columns: Sequence[Scanned]) -> list[Note]:
-    """A last row that sums the others stays in the table, with its numbers missing."""
-    if table.rows < 3 or not any(column.strays for column in columns):
-        return []
-    last = table.row(table.rows - 1)
-    label = next((cell.strip() for cell in last if cell and cell.strip()), "")
-    if not _TOTAL.fullmatch(label):
-        return []
-    numeric = [column.name for column in table.columns if column.numeric]
-    with np.errstate(all="ignore"):
-        if not any(np.isclose(np.nansum(n[:-1]), n[-1], rtol=0.01) for n in map(table.numbers, numeric)):
-            return []
-    for column in columns:
-        column.pieces[-1] = np.append(column.pieces[-1][:-1], np.nan)
-    return [
-        Note("total-row", f"Row {table.rows:,}, {quoted(label)}, sums the others, so it is not clustered.")
-    ]
+def _label(row: Sequence[str | None]) -> list[str]:
+    """The first cell of a row that holds a word, if any does."""
+    return [cell.strip() for cell in row if cell and not is_number(cell) and not is_missing(cell)][:1]
+
+
+def _blank_rows(columns: Sequence[Scanned], rows: Sequence[int]) -> None:
+    for column in columns if len(rows) else ():
+        column.blank(np.array(rows))
 
 
 def _stray_notes(names: Sequence[str], columns: Sequence[Scanned]) -> list[Note]:
@@ -171,21 +224,19 @@ def _stray_notes(names: Sequence[str], columns: Sequence[Scanned]) -> list[Note]
     return notes
 
 
-def _kind_notes(columns: Sequence[Column], scanned: Sequence[Scanned]) -> list[Note]:
-    def described(column: Column, found: Scanned) -> str:
+def _role_notes(columns: Sequence[Column], scanned: Sequence[Scanned]) -> list[Note]:
+    described: dict[str, list[str]] = {}
+    for column, found in zip(columns, scanned, strict=True):
+        reason = column.reason
         if column.kind == "text" and found.numbers and found.examples:
-            row, text = found.examples[0]
-            return f"{quoted(column.name)} (row {row + 1} holds {quoted(text)})"
-        return quoted(column.name) + ("" if found.numbers or found.strays else " (empty)")
-
-    notes = []
-    for kind in "id", "date", "text":
-        if names := [described(*pair) for pair in zip(columns, scanned, strict=True) if pair[0].kind == kind]:
-            what = (
-                f"{kind} column {names[0]} is" if len(names) == 1 else f"{kind} columns {listed(names)} are"
-            )
-            notes.append(Note(f"{kind}-column", f"The {what} kept for the export, but not clustered."))
-    return notes
+            reason = f"row {found.examples[0][0] + 1} holds {quoted(found.examples[0][1])}"
+        if not column.default:
+            code = "text" if column.kind == "text" and column.role != "hidden" else column.role
+            described.setdefault(code, []).append(f"{quoted(column.name)} ({reason})")
+    return [
+        Note(f"{code}-column", f"Kept for the export, but not clustered: {listed(names)}.")
+        for code, names in described.items()
+    ]
 
 
 def _variance(numbers: Floats) -> float:

@@ -43,6 +43,18 @@ class Scanned:
     def numeric(self) -> bool:
         return self.numbers > self.strays and self.strays <= max(1, self.numbers // 4)
 
+    def blank(self, rows: Ints) -> None:
+        """Make these rows' numbers missing. A word in one of them is no longer a stray."""
+        first = 0
+        for at, piece in enumerate(self.pieces):
+            if len(here := rows[(first <= rows) & (rows < first + len(piece))]):
+                self.pieces[at] = piece.astype(np.float64)
+                self.pieces[at][here - first] = np.nan
+            first += len(piece)
+        if self.numeric:
+            kept = [example for example in self.examples if example[0] not in rows]
+            self.strays, self.examples = self.strays - len(self.examples) + len(kept), kept
+
 
 class Scan:
     """The decimal marks are chosen on the first rows, and chosen again on all rows if any doubt is left."""
