@@ -1,7 +1,7 @@
 import numpy as np
 import pytest
 
-from descent_lab.data.writing import csv_header
+from descent_lab.data.writing import Sheet, write
 from descent_lab.exports import csv_files
 from tests.support import Run, accepted, refused
 from tests.tables.files import PENGUINS, npy, parsed, send
@@ -110,14 +110,14 @@ def test_rows_follow_a_runs_edits(client):
 
 @pytest.mark.parametrize("cell", ["=1+1", "+A1", "-2+3", "@SUM(A1)", "\t=1", " =1", "-1+cmd|' /C calc'!A0"])
 def test_formulas_get_a_leading_apostrophe(cell):
-    assert parsed(csv_header([cell])) == [[f"'{cell}"]]
+    assert parsed(b"".join(write(Sheet([cell], [])))) == [[f"'{cell}"]]
 
 
 @pytest.mark.parametrize(
     "cell", ["-1", "-1.5e-3", "+2", "-1.234,5", "-5%", "-$3", "-", "a=b", "007", 'a,"b"\n']
 )
 def test_everything_else_is_written_as_given(cell):
-    assert parsed(csv_header([cell])) == [[cell]]
+    assert parsed(b"".join(write(Sheet([cell], [])))) == [[cell]]
 
 
 def test_the_export_guards_headers_and_keeps_the_users_own_cluster_column(client):

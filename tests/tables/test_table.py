@@ -42,7 +42,7 @@ def test_an_empty_table_gains_columns_with_its_first_points(tmp_path):
 
 def test_tables_of_numbers_and_examples_do_not_load_polars(tmp_path):
     script = (
-        "import sys, pathlib; from app.data.published import *; folder = pathlib.Path(sys.argv[1]);"
+        "import sys, pathlib; from descent_lab.data.published import *; folder = pathlib.Path(sys.argv[1]);"
         "example_table('iris').save(folder); Table.open(folder).numbers('sepal_width');"
         "print('polars' in sys.modules)"
     )

@@ -182,7 +182,7 @@ def test_the_decimal_mark_is_checked_on_the_whole_file(first):
         ("seen", "2024-01-31 2024-02-01 2024-02-02", "date"),
         ("seen", "31.01.2024 01.02.2024 02.02.2024", "date"),
         ("start_date", "20240131 20240201 20240201", "date"),
-        ("code", "1 a b", "text"),
+        ("grade", "1 a b", "text"),
     ],
 )
 def test_kinds_of_column(heading, values, kind):

@@ -9,6 +9,7 @@ Mark = Literal[".", ","]
 
 NO_HEADER = -1
 WHITESPACE = " "
+XLSX = "application/vnd.openxmlformats-officedocument.spreadsheetml.sheet"
 
 
 class ReadOptions(BaseModel):
@@ -40,6 +41,23 @@ class ReadOptions(BaseModel):
     ] = None
 
 
+@dataclass(frozen=True, slots=True)
+class Dialect:
+    """How a table is written back to its owner."""
+
+    delimiter: Annotated[str, Field(pattern=r"^[\t!#-/:-@\[-`{-~]$")] = ","
+    decimal: Mark = "."
+    workbook: bool = False
+
+    @property
+    def suffix(self) -> str:
+        return "xlsx" if self.workbook else "tsv" if self.delimiter == "\t" else "csv"
+
+    @property
+    def media_type(self) -> str:
+        return XLSX if self.workbook else "text/csv"
+
+
 @dataclass
 class ReadAs:
     """How a file was read. A choice that its format does not have is null."""
@@ -51,3 +69,10 @@ class ReadAs:
     header_row: int | None = None
     sheet: str | None = None
     sheets: tuple[str, ...] = ()
+
+    @property
+    def dialect(self) -> Dialect:
+        if self.delimiter is None:
+            return Dialect(workbook=self.sheet is not None)
+        # Blanks cannot show an empty cell, so they come back as tabs.
+        return Dialect(self.delimiter if self.delimiter > " " else "\t", self.decimal or ".")

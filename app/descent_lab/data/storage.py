@@ -17,6 +17,7 @@ import numpy as np
 from pydantic import BaseModel, NonNegativeInt, PositiveInt, ValidationError
 
 from descent_lab.data.columns import Field, check_names, check_shape
+from descent_lab.data.options import Dialect
 from descent_lab.errors import BadInput, NotFound
 from descent_lab.model import Floats
 from descent_lab.notes import Note
@@ -32,6 +33,9 @@ class Manifest(BaseModel):
     notes: tuple[Note, ...]
     # The rows and the bytes of each block of cells.
     blocks: tuple[tuple[PositiveInt, PositiveInt], ...]
+    dialect: Dialect = Dialect()
+    # The height and the width, if the rows are a picture's pixels.
+    picture: tuple[PositiveInt, PositiveInt] | None = None
 
 
 @dataclass(frozen=True, slots=True)
@@ -134,12 +138,7 @@ def _cut_short(name: str) -> BadInput:
 
 
 def write(
-    folder: Path,
-    rows: int,
-    fields: Sequence[Field],
-    notes: Sequence[Note],
-    numbers: Iterable[Floats],
-    blocks: Iterable[Block] | None,
+    folder: Path, manifest: Manifest, numbers: Iterable[Floats], blocks: Iterable[Block] | None
 ) -> None:
     with (folder / NUMBERS).open("wb") as file:
         for column in numbers:
@@ -148,7 +147,7 @@ def write(
     if blocks is not None:
         with (folder / CELLS).open("wb") as file:
             sizes = [(block.rows, file.write(block.csv)) for block in blocks]
-    manifest = Manifest(rows=rows, fields=tuple(fields), notes=tuple(notes), blocks=tuple(sizes))
+    manifest = manifest.model_copy(update={"blocks": tuple(sizes)})
     (folder / MANIFEST).write_bytes(manifest.model_dump_json().encode())
 
 
@@ -177,6 +176,8 @@ def checked(folder: Path) -> InFolder:
     expected = {NUMBERS: 8 * rows * len(numbers)} | ({CELLS: values.offsets[-1]} if cells else {})
     if sizes != expected or values.edges[-1] != (rows if cells else 0):
         raise damaged("its files do not match its shape")
+    if (picture := values.manifest.picture) and picture[0] * picture[1] != rows:
+        raise damaged("its picture does not match its rows")
     if any(np.isinf(values.numbers([slot], 0, rows)).any() for slot in numbers):
         raise damaged("it holds an infinite number")
     return values

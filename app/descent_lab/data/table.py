@@ -12,6 +12,7 @@ import numpy as np
 from descent_lab.data import storage
 from descent_lab.data.columns import Column, Field, check_names, check_shape, default_names
 from descent_lab.data.edits import Edit, Overlay
+from descent_lab.data.options import Dialect
 from descent_lab.data.storage import Block, InFolder, InMemory, Values
 from descent_lab.errors import BadInput
 from descent_lab.model import Floats
@@ -34,13 +35,18 @@ class Table:
         fields: Sequence[Field],
         notes: Sequence[Note] = (),
         overlay: Overlay | None = None,
+        dialect: Dialect | None = None,
+        picture: tuple[int, int] | None = None,
     ) -> None:
+        """`picture` is the height and the width, if the stored rows are a picture's pixels."""
         self._values = values
         self._fields = {field.column.name: field for field in fields}
         self._overlay = overlay or Overlay(values.rows)
         self.rows = self._overlay.rows
         self.columns = tuple(field.column for field in fields)
         self.notes = tuple(notes)
+        self.dialect = dialect or Dialect()
+        self.picture = picture if self._overlay.kept == values.rows == self.rows else None
 
     @classmethod
     def of_numbers(cls, rows: Floats, names: Sequence[str] | None = None) -> "Table":
@@ -63,7 +69,8 @@ class Table:
     @classmethod
     def open(cls, folder: Path) -> "Table":
         values = InFolder(folder)
-        return cls(values, values.manifest.fields, values.manifest.notes)
+        manifest = values.manifest
+        return cls(values, manifest.fields, manifest.notes, None, manifest.dialect, manifest.picture)
 
     @classmethod
     def check(cls, folder: Path) -> None:
@@ -137,7 +144,7 @@ class Table:
     def select(self, names: Sequence[str]) -> "Table":
         """Only these columns. The notes go too, since they may quote the others."""
         fields = [self._field(name) for name in dict.fromkeys(names)]
-        return Table(self._values, fields, (), self._overlay)
+        return Table(self._values, fields, (), self._overlay, self.dialect, self.picture)
 
     def edited(self, edits: Sequence[Edit]) -> "Table":
         fields, overlay = dict(self._fields), self._overlay
@@ -150,7 +157,7 @@ class Table:
                     if name in self._fields:
                         self._numeric(name)
             check_shape(overlay.rows, len(fields))
-        return Table(self._values, list(fields.values()), self.notes, overlay)
+        return Table(self._values, list(fields.values()), self.notes, overlay, self.dialect, self.picture)
 
     def save(self, folder: Path) -> None:
         """Write flat files into an existing, empty folder."""
@@ -165,7 +172,15 @@ class Table:
         ]
         numbers = (self.numbers(column.name) for column in self.columns if column.numeric)
         blocks = self._blocks() if self._has_cells else None
-        storage.write(folder, self.rows, fields, self.notes, numbers, blocks)
+        manifest = storage.Manifest(
+            rows=self.rows,
+            fields=tuple(fields),
+            notes=self.notes,
+            blocks=(),
+            dialect=self.dialect,
+            picture=self.picture,
+        )
+        storage.write(folder, manifest, numbers, blocks)
 
     @property
     def _has_cells(self) -> bool:
@@ -229,7 +244,9 @@ class Table:
         from descent_lab.data import cells
 
         numbers = np.array([self._overlay.added_numbers(name)[first:stop] for name in self._fields])
-        return cells.frame_of(cells.spell(numbers))
+        return cells.frame_of(
+            [text.str.replace(".", self.dialect.decimal, literal=True) for text in cells.spell(numbers)]
+        )
 
 
 def _number_field(name: str, slot: int | None) -> Field:

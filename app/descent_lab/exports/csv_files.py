@@ -1,55 +1,64 @@
-"""A run's results as CSV. Importing this loads polars."""
+"""A run's results as tables to download. Importing this loads polars."""
 
 from collections.abc import Iterator, Sequence
-from itertools import count
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
 import polars as pl
 
-from descent_lab.data import cells
-from descent_lab.data.table import BATCH_CELLS, Table
-from descent_lab.data.writing import csv_header, csv_rows
+from descent_lab.data.cells import frame_of
+from descent_lab.data.options import Dialect
+from descent_lab.data.table import BATCH_CELLS
+from descent_lab.data.writing import CSV, Columns, Sheet, unused_names, write
 from descent_lab.model import Floats, Labels
 from descent_lab.runs.snapshot import RunSnapshot
 
 
-def labelled_csv(snapshot: RunSnapshot, count_from: int = 0) -> Iterator[bytes]:
-    """The user's own table plus `cluster`, and each component's probability if the method has them."""
+def labelled_rows(
+    snapshot: RunSnapshot, count_from: int = 0, dialect: Dialect = CSV, added: Columns | None = None
+) -> Iterator[bytes]:
+    """The user's own table plus `cluster`, `added`, and each component's probability if there is one."""
     # Whatever can be refused is refused here, before the answer has begun.
     table, labels = snapshot.table, snapshot.labels()
+    columns = {"cluster": pl.Series(labels).replace(-1, None) + count_from, **(added or {})}
+    sheet = Sheet.of_table(table, columns, dialect)
 
     def chunks() -> Iterator[bytes]:
         if (labels >= 0).any():
             # The solver stays on loan for as long as it is making probabilities.
             with snapshot.cluster_solver() as solver:
                 if batches := solver.probabilities(snapshot.step.state):
-                    yield from _chunks(table, labels, count_from, _Queue(batches, solver.settings.k))
+                    k = solver.settings.k
+                    ours = [*columns, *(f"probability_{cluster + count_from}" for cluster in range(k))]
+                    names = [*table.headings, *unused_names(ours, table.headings)]
+                    frames = _with_probabilities(sheet, labels, _Queue(batches, k))
+                    yield from write(replace(sheet, names=names, frames=frames), dialect)
                     return
-        yield from _chunks(table, labels, count_from, None)
+        yield from write(sheet, dialect)
 
     return chunks()
 
 
-def centroids_csv(snapshot: RunSnapshot, count_from: int) -> bytes:
+def centroids(snapshot: RunSnapshot, count_from: int) -> Sheet:
     with snapshot.cluster_solver():
         state = snapshot.report()
-    centroids = np.asarray(state["centroids"])
-    clusters = np.arange(len(centroids)) + count_from
+    means, names = np.asarray(state["centroids"], np.float64), list(state["columns"])
+    clusters = np.arange(len(means)) + count_from
     own = {"cluster": clusters, "size": state.get("sizes"), "weight": state.get("weights")}
-    own = {name: values for name, values in own.items() if values is not None}
-    names = list(state["columns"])
-    columns = [*(pl.Series(np.asarray(values)) for values in own.values()), *cells.spell(centroids.T)]
-    return csv_header([*unused_names(list(own), names), *names]) + csv_rows([], columns)
+    own = {name: np.asarray(values) for name, values in own.items() if values is not None}
+    header = [*unused_names(list(own), names), *names]
+    return Sheet(header, [frame_of([pl.Series(values) for values in (*own.values(), *means.T)])])
 
 
-def history_csv(history: Sequence[dict[str, Any]]) -> bytes:
+def history(steps: Sequence[dict[str, Any]]) -> Sheet:
     """Methods add fields of their own, and a run may change its method."""
-    names = list(
-        dict.fromkeys(["step", "iteration", "phase", "J", *(name for step in history for name in step)])
-    )
-    texts = [[None if step.get(name) is None else str(step[name]) for step in history] for name in names]
-    return csv_header(names) + csv_rows([pl.Series(column, dtype=pl.String) for column in texts])
+    names = dict.fromkeys(["step", "iteration", "phase", "J", *(name for step in steps for name in step)])
+    return Sheet.of({name: [_cell(step.get(name)) for step in steps] for name in names})
+
+
+def _cell(value: object) -> object:
+    return str(value) if isinstance(value, list | dict | bool) else value
 
 
 class _Queue:
@@ -70,26 +79,11 @@ class _Queue:
         return joined[:rows]
 
 
-def _chunks(table: Table, labels: Labels, count_from: int, probabilities: _Queue | None) -> Iterator[bytes]:
-    k = probabilities.width if probabilities else 0
-    added = ["cluster", *(f"probability_{cluster + count_from}" for cluster in range(k))]
-    yield csv_header([*table.headings, *unused_names(added, table.headings)])
-    first = 0
-    for batch in table.batches():
+def _with_probabilities(sheet: Sheet, labels: Labels, probabilities: _Queue) -> Iterator[pl.DataFrame]:
+    first, k = 0, probabilities.width
+    for batch in sheet.frames:
         for frame in batch.iter_slices(BATCH_CELLS // (k + 1)):
-            here = labels[first : first + frame.height]
-            first += frame.height
-            numbers = [pl.Series(here).replace(-1, None) + count_from]
-            if probabilities:
-                spread = np.full((k, len(here)), np.nan)
-                spread[:, here >= 0] = probabilities.take(int((here >= 0).sum())).T
-                numbers += [pl.Series(column, nan_to_null=True) for column in spread]
-            yield csv_rows(frame.get_columns(), numbers)
-
-
-def unused_names(names: Sequence[str], users: Sequence[str]) -> list[str]:
-    """Our column names give way to the user's, all with the same ending."""
-    taken = {name.lower() for name in users}
-    endings = (f"_{copy}" if copy > 1 else "" for copy in count(1))
-    ending = next(end for end in endings if taken.isdisjoint(name + end for name in names))
-    return [name + ending for name in names]
+            clustered = labels[first : (first := first + frame.height)] >= 0
+            spread = np.full((k, frame.height), np.nan)
+            spread[:, clustered] = probabilities.take(int(clustered.sum())).T
+            yield frame_of([*frame, *(pl.Series(column, nan_to_null=True) for column in spread)])

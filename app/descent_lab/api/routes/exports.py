@@ -10,13 +10,14 @@ from fastapi.responses import PlainTextResponse, StreamingResponse
 
 from descent_lab.api.routing import AtStep, RunId, Service, api_router, attachment, extra_media_types
 from descent_lab.api.scheduler import TheScheduler
+from descent_lab.data.options import XLSX, Dialect
 from descent_lab.exports import scripts
 from descent_lab.runs.snapshot import RunSnapshot
 
 router = api_router("/runs/{id}", "Exports")
 
 
-@router.get("/export", response_class=StreamingResponse, responses=extra_media_types("text/csv"))
+@router.get("/export", response_class=StreamingResponse, responses=extra_media_types("text/csv", XLSX))
 async def export(
     run: RunId,
     service: Service,
@@ -28,6 +29,10 @@ async def export(
     count_from: Annotated[
         int, Query(ge=0, le=1, description="The first cluster's number; the page's is 1.")
     ] = 0,
+    dialect: Annotated[
+        Literal["standard", "source"],
+        Query(description="`source` is the uploaded file's separator and decimal mark, or a workbook."),
+    ] = "standard",
     step: AtStep = None,
 ) -> Response:
     """A CSV file. Text that a spreadsheet would run as a formula gets a leading `'`.
@@ -38,18 +43,21 @@ async def export(
 
     def read(snapshot: RunSnapshot) -> Response:
         # Not at the top, since a start should not wait for polars.
+        from descent_lab.data.writing import write
         from descent_lab.exports import csv_files
 
+        form = snapshot.table.dialect if dialect == "source" and snapshot.run.dataset else Dialect()
         if what == "clusters":
-            chunks = csv_files.labelled_csv(snapshot, count_from)
+            chunks = csv_files.labelled_rows(snapshot, count_from, form)
         elif what == "centroids":
-            chunks = iter([csv_files.centroids_csv(snapshot, count_from)])
+            chunks = write(csv_files.centroids(snapshot, count_from), form)
         else:
-            chunks = iter(
-                [csv_files.history_csv(list(map(orjson.loads, service.history(run, snapshot.step.number))))]
-            )
-        body = scheduler.chunks(chain([codecs.BOM_UTF8] if bom else [], chunks))
-        return StreamingResponse(body, headers=attachment(f"{what}.csv"), media_type="text/csv")
+            steps = list(map(orjson.loads, service.history(run, snapshot.step.number)))
+            chunks = write(csv_files.history(steps), form)
+        body = scheduler.chunks(chain([codecs.BOM_UTF8] if bom and not form.workbook else [], chunks))
+        return StreamingResponse(
+            body, headers=attachment(f"{what}.{form.suffix}"), media_type=form.media_type
+        )
 
     return await scheduler.read(run, step, read)
 

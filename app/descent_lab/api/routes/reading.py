@@ -147,9 +147,9 @@ async def labels(
     def read(snapshot: RunSnapshot) -> Response:
         if form == "csv":
             # Not at the top, since a start should not wait for polars.
-            from descent_lab.exports.csv_files import labelled_csv
+            from descent_lab.exports.csv_files import labelled_rows
 
-            chunks = scheduler.chunks(labelled_csv(snapshot))
+            chunks = scheduler.chunks(labelled_rows(snapshot))
             return StreamingResponse(chunks, headers=attachment("clusters.csv"), media_type="text/csv")
         found = snapshot.labels()
         if form == "binary":

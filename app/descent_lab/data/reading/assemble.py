@@ -8,7 +8,7 @@ import numpy as np
 import polars as pl
 
 from descent_lab.data.columns import MAX_NAME, Column, Field, default_names
-from descent_lab.data.options import ReadAs
+from descent_lab.data.options import Dialect, ReadAs
 from descent_lab.data.reading.numbers import is_missing, is_number
 from descent_lab.data.reading.roles import MEASUREMENT, Verdict, role_of_numbers, role_of_text, sparsest
 from descent_lab.data.reading.scan import Scan, Scanned
@@ -35,6 +35,7 @@ class Known:
     plain: bool = False
     # People laid it out, so it may have totals and a footer.
     report: bool = True
+    dialect: Dialect | None = None
 
 
 @dataclass(frozen=True)
@@ -67,7 +68,8 @@ def assemble_scan(
                 f"1{other}250 is over a thousand; set decimal to '{other}' if it is the other way round.",
             )
         )
-    return Reading(assemble(scan.rows, scan.columns, scan.blocks, headings, notes, known or Known()), read_as)
+    known = replace(known or Known(), dialect=read_as.dialect)
+    return Reading(assemble(scan.rows, scan.columns, scan.blocks, headings, notes, known), read_as)
 
 
 def assemble(
@@ -110,7 +112,7 @@ def assemble(
     if len(clustered := [given.column.name for given in fields if given.column.default]) > 1:
         variances = [_variance(draft.numbers(name)) for name in clustered]
         notes += filter(None, [dominant_column(clustered, variances)])
-    return Table(values, fields, notes)
+    return Table(values, fields, notes, dialect=known.dialect)
 
 
 def _unique_names(headings: Sequence[str], notes: list[Note]) -> list[str]:

@@ -26,7 +26,7 @@ _SAMPLE_LINES, _SAMPLE_CELLS = 30, 40
 
 
 @dataclass(frozen=True)
-class Dialect:
+class Splitter:
     delimiter: str
     # A space follows each delimiter, and is no part of the cell.
     padded: bool = False
@@ -40,7 +40,7 @@ class Dialect:
         return csv.reader(lines, delimiter=self.delimiter, skipinitialspace=skip, strict=strict)
 
 
-def find_dialect(lines: Sequence[str], options: ReadOptions) -> Dialect:
+def find_splitter(lines: Sequence[str], options: ReadOptions) -> Splitter:
     """`lines` are the first of the file."""
     lines = [line for line in lines if line.strip(" \t\r\n,;")]
     doubtful = False
@@ -50,7 +50,7 @@ def find_dialect(lines: Sequence[str], options: ReadOptions) -> Dialect:
         delimiter = _checked(lines[0][4])
     else:
         delimiter, doubtful = _guess(lines, options)
-    return Dialect(delimiter, _pads(lines[-_SAMPLE_LINES:], delimiter), doubtful)
+    return Splitter(delimiter, _pads(lines[-_SAMPLE_LINES:], delimiter), doubtful)
 
 
 def _pads(sample: Sequence[str], delimiter: str) -> bool:
@@ -66,7 +66,7 @@ def _checked(delimiter: str) -> str:
 
 def _split(lines: Sequence[str], delimiter: str) -> list[list[str]]:
     try:
-        return list(Dialect(delimiter).reader(lines))
+        return list(Splitter(delimiter).reader(lines))
     except csv.Error:
         return []
 

@@ -99,7 +99,7 @@ def sparsest(gaps: Sequence[int], rows: int, numbers: Callable[[int], Floats]) -
     for kept, column in enumerate(order):
         if gaps[column]:
             complete = complete & ~np.isnan(numbers(column))
-            if kept and 2 * np.count_nonzero(complete) < rows and gaps[column] > _FEW_GAPS * rows:
+            if kept and 2 * np.count_nonzero(complete) < rows and gaps[column] > max(1, _FEW_GAPS * rows):
                 return [int(at) for at in order[kept:]]
     return []
 

@@ -14,7 +14,7 @@ import polars as pl
 from descent_lab.data.columns import check_shape
 from descent_lab.data.options import WHITESPACE, ReadAs, ReadOptions
 from descent_lab.data.reading.assemble import Reading, assemble_scan
-from descent_lab.data.reading.delimiter import Dialect, find_dialect
+from descent_lab.data.reading.delimiter import Splitter, find_splitter
 from descent_lab.data.reading.layout import HEAD_RECORDS, Record, filled, find_layout, is_remark
 from descent_lab.data.reading.records import BATCH_CHARACTERS, Rows
 from descent_lab.data.reading.scan import Batch, Scan
@@ -87,21 +87,21 @@ def _find_encoding(data: bytes) -> str:
 
 def _read(stream: TextIO, options: ReadOptions, encoding: str, line_ends: int) -> Reading:
     lines = _head_lines(stream, max(options.header_row or 0, 0))
-    dialect = find_dialect(lines, options)
-    head = list(_records(lines, dialect, 0))
+    splitter = find_splitter(lines, options)
+    head = list(_records(lines, splitter, 0))
     layout = find_layout([record for _, record in head], options.header_row)
     skipped = head[layout.first - 1][0] if layout.first else 0
     rows = Rows(layout.width)
     if line_ends > min(MAX_ROWS, MAX_CELLS // layout.width):
         _check_length(stream, layout.width, line_ends)
-    batches = _batches(_chunks("".join(lines[skipped:]), stream), skipped, dialect, rows)
-    scan = Scan(batches, layout.width, options.decimal, dialect.delimiter)
+    batches = _batches(_chunks("".join(lines[skipped:]), stream), skipped, splitter, rows)
+    scan = Scan(batches, layout.width, options.decimal, splitter.delimiter)
     notes = [*layout.notes, *rows.notes()]
     if not encoding.startswith("utf"):
         name = "Windows-1252" if encoding == "cp1252" else encoding
         doubt = "" if options.encoding else f" If its text looks wrong, {_SET_ENCODING}."
         notes.insert(0, Note("encoding", f"The file is not Unicode, and was read as {name}.{doubt}"))
-    if dialect.doubtful:
+    if splitter.doubtful:
         notes.append(
             Note(
                 "ambiguous-delimiter",
@@ -109,7 +109,7 @@ def _read(stream: TextIO, options: ReadOptions, encoding: str, line_ends: int) -
                 "number, set delimiter to tab.",
             )
         )
-    read_as = ReadAs("text", encoding, dialect.delimiter, options.decimal or scan.decimal, layout.header_row)
+    read_as = ReadAs("text", encoding, splitter.delimiter, options.decimal or scan.decimal, layout.header_row)
     return assemble_scan(scan, layout.headings, notes, read_as)
 
 
@@ -165,14 +165,14 @@ def _check_length(stream: TextIO, width: int, line_ends: int) -> None:
     stream.seek(start)
 
 
-def _records(lines: Sequence[str], dialect: Dialect, above: int) -> Iterator[tuple[int, Record]]:
+def _records(lines: Sequence[str], splitter: Splitter, above: int) -> Iterator[tuple[int, Record]]:
     """Each record, with the number of the line on which it ends."""
-    reader, first = dialect.reader(lines), 0
+    reader, first = splitter.reader(lines), 0
     try:
         for record in reader:
             # Quotes may be loose within a line, but a loose one must not swallow the rows below it.
             if reader.line_num > first + 1:
-                list(dialect.reader(lines[first : reader.line_num], strict=True))
+                list(splitter.reader(lines[first : reader.line_num], strict=True))
             first = reader.line_num
             yield above + first, record
     except csv.Error:
@@ -182,23 +182,23 @@ def _records(lines: Sequence[str], dialect: Dialect, above: int) -> Iterator[tup
         ) from None
 
 
-def _batches(chunks: Iterator[str], above: int, dialect: Dialect, rows: Rows) -> Iterator[Batch]:
+def _batches(chunks: Iterator[str], above: int, splitter: Splitter, rows: Rows) -> Iterator[Batch]:
     for chunk in filter(None, chunks):
-        if regular := _parse_regular(chunk, dialect, rows):
+        if regular := _parse_regular(chunk, splitter, rows):
             frame, stored = regular
             yield from rows.of_frame(frame, stored)
             above += chunk.count("\n") if stored is None else frame.height
         else:
             lines = io.StringIO(chunk, newline="").readlines()
-            yield from rows.of_records(_fitting(_records(lines, dialect, above), rows))
+            yield from rows.of_records(_fitting(_records(lines, splitter, above), rows))
             above += len(lines)
 
 
-def _parse_regular(chunk: str, dialect: Dialect, rows: Rows) -> tuple[pl.DataFrame, bytes | None] | None:
+def _parse_regular(chunk: str, splitter: Splitter, rows: Rows) -> tuple[pl.DataFrame, bytes | None] | None:
     """The bulk parse, with the bytes if they can be stored as they are. None for rows that need more care."""
-    data, delimiter = chunk.encode(), dialect.delimiter.encode()
+    data, delimiter = chunk.encode(), splitter.delimiter.encode()
     has_quotes = b'"' in data
-    if has_quotes and (dialect.padded or dialect.delimiter == WHITESPACE or re.search(b"\r(?!\n)", data)):
+    if has_quotes and (splitter.padded or splitter.delimiter == WHITESPACE or re.search(b"\r(?!\n)", data)):
         return None
     if any(
         mark in data and re.search(b"(?m)^" + start, data)
@@ -207,19 +207,19 @@ def _parse_regular(chunk: str, dialect: Dialect, rows: Rows) -> tuple[pl.DataFra
         return None
     if not has_quotes and b"\r" in data:
         data = data.replace(b"\r\n", b"\n").replace(b"\r", b"\n")
-    if dialect.delimiter == WHITESPACE:
+    if splitter.delimiter == WHITESPACE:
         data = data.replace(b"\t", b" ")
         while b"  " in data:
             data = data.replace(b"  ", b" ")
         data = data.replace(b"\n ", b"\n").replace(b" \n", b"\n").removeprefix(b" ")
-    elif dialect.padded:
+    elif splitter.padded:
         data = data.replace(delimiter + b" ", delimiter)
     # Short rows are filled out, so many of them would take far more memory than their bytes.
     if _line_ends(data) * rows.width > 2 * len(data):
         return None
     try:
-        header = dialect.delimiter.join(rows.schema).encode()
-        frame = pl.read_csv(b"\n".join([header, data]), separator=dialect.delimiter, schema=rows.schema)
+        header = splitter.delimiter.join(rows.schema).encode()
+        frame = pl.read_csv(b"\n".join([header, data]), separator=splitter.delimiter, schema=rows.schema)
     except pl.exceptions.PolarsError:
         return None
     return frame, data if delimiter == b"," and not has_quotes else None

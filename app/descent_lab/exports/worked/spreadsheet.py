@@ -4,8 +4,8 @@ import math
 
 import polars as pl
 
-from descent_lab.data.writing import csv_header, csv_rows
-from descent_lab.exports.csv_files import unused_names
+from descent_lab.data.cells import frame_of
+from descent_lab.data.writing import Sheet, unused_names, write
 from descent_lab.exports.worked.table import CLUSTER, ROW, Cell, Column, Line, Worked, columns_of
 
 _STEP, _ITERATION, _PHASE = (Column(name, name) for name in ("step", "iteration", "phase"))
@@ -30,7 +30,7 @@ def as_csv(worked: Worked) -> bytes:
     found = columns_of(lines)
     columns = [each for each in leading if each in found] + [each for each in found if each not in leading]
     cells = [pl.Series([_text(line.get(column)) for line in lines], dtype=pl.String) for column in columns]
-    return csv_header(_headings(columns)) + csv_rows(cells)
+    return b"".join(write(Sheet(_headings(columns), [frame_of(cells)])))
 
 
 def _headings(columns: list[Column]) -> list[str]:
