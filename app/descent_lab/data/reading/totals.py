@@ -82,7 +82,8 @@ def _search(rows: Ints, values: Floats, between: Floats, labelled: set[int], has
 def _rounding(values: Floats) -> Floats:
     """Half a unit in the last decimal place of each value."""
     exact = [np.round(values, places) == values for places in range(7)]
-    return np.select(exact, [0.5 * 10.0**-places for places in range(7)], 1e-7) + 1e-9 * np.abs(values)
+    halves: Floats = np.select(exact, [0.5 * 10.0**-places for places in range(7)], 1e-7)
+    return halves + 1e-9 * np.abs(values)
 
 
 def _summarises(
@@ -104,4 +105,4 @@ def _summarises(
     sure_mean = is_mean & last[:, None] & ((50 * rounding < spread) | (values == mean))
     sure = ((sure_sum | sure_mean) & (count >= _LEAST_ROWS)).sum(axis=1)
     only_column = has_text & (values.shape[1] == 1) & last & sure_sum.all(axis=1) & (sure == 1)
-    return np.where(named, agrees, (sure >= 2) & (2 * sure > values.shape[1]) | only_column)
+    return np.asarray(np.where(named, agrees, (sure >= 2) & (2 * sure > values.shape[1]) | only_column))
