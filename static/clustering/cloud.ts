@@ -104,7 +104,7 @@ export function homeOf(cloud: Cloud, state: State): Home {
   // Named columns may have any units; spreads of one size are the sign that they share one.
   const aspect = (x[1] - x[0]) / (y[1] - y[0]);
   const unnamed = cloud.projection.axes.every(({ label, explained }) =>
-    explained !== null || /^[xy]\d*$/.test(label)
+    explained != null || /^[xy]\d*$/.test(label)
   );
   const limit = unnamed ? 12 : 3;
   return { x, y, equal: aspect < limit && aspect > 1 / limit };
@@ -112,7 +112,7 @@ export function homeOf(cloud: Cloud, state: State): Home {
 
 export function axisTitles({ projection }: Cloud) {
   const [x, y = null] = projection.axes.map(({ label, explained }) =>
-    explained === null
+    explained == null
       ? label
       : `${label} · ${percent(explained, explained > 0.995 || explained < 0.005 ? 2 : 0)} of the variance`
   );

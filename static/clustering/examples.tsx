@@ -4,7 +4,7 @@ import { scaleLinear } from "d3-scale";
 import { api } from "../core/api.ts";
 import { count } from "../core/format.ts";
 import { storage } from "../core/storage.ts";
-import type { Example } from "../core/types.ts";
+import type { Schema } from "../core/types.ts";
 import { Slots } from "../run/feature.tsx";
 import type { Session } from "../run/session.ts";
 import { Button, openDialog, Section, Slider, useLoaded } from "../ui/index.ts";
@@ -31,7 +31,7 @@ async function show(session: Session, settings: { example: string; k: number; n?
   if (state) {
     chosen.value = {
       name: settings.example,
-      dataset: state.dataset,
+      dataset: state.dataset!,
       n: settings.n ?? chosen.value?.n ?? OPENING.n,
     };
   }
@@ -48,7 +48,7 @@ export async function clear(session: Session): Promise<void> {
   editor.clearing = false;
 }
 
-function Thumbnail({ points }: { points: [number, number][] }) {
+function Thumbnail({ points }: { points: number[][] }) {
   const [x, y] = [[5, 43], [35, 5]].map((range, axis) =>
     scaleLinear(extent(points, (point) => point[axis]) as [number, number], range)
   );
@@ -61,7 +61,7 @@ function Thumbnail({ points }: { points: [number, number][] }) {
 
 export function DataSection({ session }: { session: Session }) {
   const state = session.state.value;
-  const examples = useLoaded(() => api.get<{ datasets: Example[] }>("/examples"), []).value?.datasets ?? [];
+  const examples = useLoaded(() => api.get<Schema["Examples"]>("/examples"), []).value?.datasets ?? [];
   const n = chosen.value?.n ?? OPENING.n;
   const current = examples.find(({ name }) =>
     name === chosen.value?.name && state?.dataset === chosen.value.dataset

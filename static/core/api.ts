@@ -1,13 +1,13 @@
 /** The REST client. Paths are relative to /api, as in `api.get("/runs/abc")`. */
 
 import { signal } from "@preact/signals";
-import type { Health, Progress } from "./types.ts";
+import type { Progress, Schema } from "./types.ts";
 
 /** The path prefix that the app is served under, with no trailing slash. */
 export const root = document.documentElement.dataset.root ?? "";
 
 export const reachable = signal(true);
-export const health = signal<Health | null>(null);
+export const health = signal<Schema["Health"] | null>(null);
 
 const RETRY_MS = 600;
 
@@ -125,7 +125,7 @@ export async function checkHealth(): Promise<void> {
   if (checking) return;
   checking = true;
   while (true) {
-    const answer: Health | null = await fetch(apiUrl("/health"))
+    const answer: Schema["Health"] | null = await fetch(apiUrl("/health"))
       .then((response) => response.ok ? response.json() : null)
       .catch(() => null);
     reachable.value = answer !== null;

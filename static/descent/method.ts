@@ -1,5 +1,5 @@
 import { api } from "../core/api.ts";
-import type { HistoryEntry, State } from "../core/types.ts";
+import type { Schema, State } from "../core/types.ts";
 import { axes, grid } from "../instrument/index.ts";
 import type { Interaction, Pointer } from "../plot/gestures.ts";
 import { type Home, padded } from "../plot/view.ts";
@@ -36,7 +36,7 @@ const REACH = { mouse: 16, touch: 28 };
 async function startOf(shown: State): Promise<number[] | undefined> {
   const state = started(shown);
   if (!state || state.phase === "init") return state?.position;
-  const { history } = await api.get<{ history: HistoryEntry[] }>(`/runs/${state.id}/history`);
+  const { history } = await api.get<Schema["History"]>(`/runs/${state.id}/history`);
   const start = history.findLast(({ step, phase }) =>
     step <= state.step && ["init", "settings"].includes(phase)
   )!;
@@ -60,7 +60,8 @@ async function load(
 }
 
 function home(frame: Frame): Home {
-  const { window, grid, path } = overviewOf(frame);
+  const { grid, path } = overviewOf(frame);
+  const window = overviewOf(frame).window as Pick<Home, "x" | "y">;
   if (window.y) return { x: window.x, y: window.y, equal: true };
   const [low, high] = valueRange(grid);
   const start = path.J[0] ?? low;

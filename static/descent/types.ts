@@ -1,7 +1,6 @@
 /** The shapes that descent runs and previews have in the REST API. */
 
-import type { Note, State } from "../core/types.ts";
-import type { Range } from "../plot/view.ts";
+import type { Schema, State } from "../core/types.ts";
 import type { Frame } from "../run/method.ts";
 
 export const RULES = {
@@ -16,12 +15,7 @@ export type Rule = keyof typeof RULES;
 
 export const isNewton = (rule: Rule) => rule === "newton" || rule === "damped-newton";
 
-export interface RuleSettings {
-  rule: Rule;
-  step_size: number | null;
-  line_search: boolean;
-  momentum: number;
-}
+export type RuleSettings = Required<Schema["RuleSettings"]>;
 
 /** Adam's step size is a length, so none carries over to or from it. */
 export const switchTo = (rule: Rule, from: RuleSettings) => ({
@@ -38,83 +32,25 @@ type Vector = (number | null)[];
 
 export const finite = (vector: Vector): vector is number[] => !vector.includes(null);
 
-export interface Surrogate {
-  center: number[];
-  value: number;
-  slope: Vector;
-  curvature: Vector[];
-  vertex: Vector;
-  shape: "bowl" | "cap" | "saddle" | "flat";
-  step_size: number | null;
-  halvings: number;
-}
+export type Surrogate = Schema["Surrogate"];
 
-export interface Report {
-  latex: string;
-  position: number[];
-  gradient: Vector;
-  hessian: Vector[];
-  surrogate: Surrogate | null;
-  stability_limit: number | null;
-}
+export type Report = Schema["DescentReport"];
 
 export type DescentState = State & Report & { settings: DescentSettings; J: number };
 
-export interface Window {
-  x: Range;
-  y?: Range | null;
-}
+export type Path = Schema["DescentPath"];
 
-export interface Path {
-  positions: number[][];
-  J: Vector;
-  iterations: number;
-  status: string;
-  notes: Note[];
-  target: number[] | null;
-}
+export type Axes = Pick<Grid, "x" | "y">;
 
-export interface Axes {
-  x: number[];
-  y: number[] | null;
-}
+export type Grid = Schema["Grid"];
 
-export interface Grid extends Axes {
-  values: Vector[];
-}
+export type Preview = Schema["DescentPreview"];
 
-export interface Preview {
-  latex: string;
-  window: Window;
-  start: Report | null;
-  path: Path;
-  rivals: Path[];
-  grid: Grid | null;
-}
+export type End = Schema["BasinEnd"];
 
-export interface End {
-  status: string;
-  position: number[] | null;
-  J: number | null;
-  starts: number;
-}
+export type Basins = Schema["Basins"];
 
-export interface Basins extends Axes {
-  ends: End[];
-  cells: number[][];
-  iterations: number[][];
-}
-
-export interface Preset {
-  name: string;
-  title: string;
-  description: string;
-  function: string;
-  position: number[];
-  window: Window;
-  rule: Rule;
-  step_size: number | null;
-}
+export type Preset = Schema["Preset"];
 
 /** A first look at the function around the start, which says where home is. */
 export type Overview = Preview & { grid: Grid; key: string };

@@ -3,7 +3,6 @@ import type { ClusterLayer, ClusterScene } from "../clustering/frame.ts";
 import { centroidsNow, dotStyle, rowPixel, toPixel } from "../clustering/layers.ts";
 import { clusterColour } from "../core/theme.ts";
 import { line, type Point, polygon } from "../plot/painter.ts";
-import type { KMeansState } from "./rules.tsx";
 
 const MOST_SPOKES = 600;
 
@@ -64,7 +63,7 @@ export const batch: ClusterLayer = {
   sheet: "points",
   draw(painter, scene) {
     const { cloud, state } = scene.frame;
-    const chosen = new Set((state as KMeansState).batch);
+    const chosen = new Set(state.batch);
     if (!chosen.size || state.phase !== "update") return;
     const ring = { stroke: scene.theme.accent, width: 1.5 };
     const radius = dotStyle(cloud, scene.view).radius + 2.5;

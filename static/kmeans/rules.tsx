@@ -1,5 +1,5 @@
 import { count, number } from "../core/format.ts";
-import type { Note, State } from "../core/types.ts";
+import type { Note, Schema, State } from "../core/types.ts";
 import type { Cure } from "../run/method.ts";
 import type { Session } from "../run/session.ts";
 import { Button, Select, Slider } from "../ui/index.ts";
@@ -8,13 +8,6 @@ const RULES = { mean: "Mean (Newton)", gradient: "Gradient step", stochastic: "S
 
 /** A step of this size never carries a centroid past its mean. */
 const SAFE_STEP = 0.5;
-
-export interface KMeansState extends State {
-  step_size: number | null;
-  batch_size: number | null;
-  /** The stochastic rule's mini-batch, counted among the rows that are clustered. */
-  batch: number[] | null;
-}
 
 export const ruleOf = (state: State) => state.settings.update_rule as keyof typeof RULES;
 
@@ -30,9 +23,9 @@ export function cure({ code }: Note, session: Session): Cure | null {
 }
 
 export function RuleSettings({ session }: { session: Session }) {
-  const state = session.state.value as KMeansState;
+  const state = session.state.value!;
   const rule = ruleOf(state);
-  const given = state.settings as { step_size?: number | null; batch_size?: number | null };
+  const given = state.settings as Schema["KmeansRun"];
   const { sizes, clustered_rows: rows } = state;
   return (
     <>

@@ -1,7 +1,7 @@
 import { api } from "../core/api.ts";
 import { count, number, percent, tuple } from "../core/format.ts";
 import { clusterColour } from "../core/theme.ts";
-import type { Objective, State } from "../core/types.ts";
+import type { Schema, State } from "../core/types.ts";
 import type { Session } from "../run/session.ts";
 import { ClusterBadge, useLoaded } from "../ui/index.ts";
 
@@ -14,7 +14,7 @@ const reconcile = (J: number, within: number) =>
     ? `J = within + ${number(J - within, 3)}, as centroids are off their means.`
     : "J = within, as each centroid is at its mean.";
 
-function Shares({ objective, state }: { objective: Objective; state: State }) {
+function Shares({ objective, state }: { objective: Schema["ObjectiveWithHistory"]; state: State }) {
   const placed = state.columns.length <= 2;
   const shares = (objective.per_cluster ?? []).map((share) => share ?? 0);
   const largest = Math.max(...shares.map(Math.abs));
@@ -50,7 +50,9 @@ export function VariancePanel({ session }: { session: Session }) {
   const { value, loading } = useLoaded(
     async (signal) => {
       if (state.J === null) return null;
-      const objective = await api.get<Objective>(`/runs/${state.id}/objective`, { step: state.step }, signal);
+      const objective = await api.get<Schema["ObjectiveWithHistory"]>(`/runs/${state.id}/objective`, {
+        step: state.step,
+      }, signal);
       return { objective, state };
     },
     [state],

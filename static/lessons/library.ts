@@ -3,37 +3,18 @@
 import { signal } from "@preact/signals";
 import { api, reachable } from "../core/api.ts";
 import { storage } from "../core/storage.ts";
-import type { Range } from "../plot/view.ts";
+import type { Schema } from "../core/types.ts";
 import { useLoaded } from "../ui/index.ts";
 
-export interface Outline {
-  slug: string;
-  title: string;
-  summary: string;
-  formula: string;
-  scenes: string[];
-  cover: { scene: number; run: number; step: number | null };
-}
+export type Outline = Schema["Outline"];
 
-export interface LessonScene {
-  title: string;
-  panel: "variance" | "slice" | "dial" | "tangent" | null;
-  speed: number;
-  window: { x?: Range; y?: Range };
-  runs: string[];
-  names: string[];
-  introduction: string;
-  question: string;
-  choices: string[];
-  answer: number;
-  explanation: string;
-}
+export type LessonScene = Schema["Scene"];
 
 /** Layers that would give the answer away. */
 export const SPOILERS = ["Path ahead"];
 
 export const useOutlines = () =>
-  useLoaded(async () => (await api.get<{ lessons: Outline[] }>("/lessons")).lessons, [reachable.value]);
+  useLoaded(async () => (await api.get<Schema["Lessons"]>("/lessons")).lessons, [reachable.value]);
 
 export const fetchScene = (slug: string, scene: number, signal?: AbortSignal) =>
   api.get<LessonScene>(`/lessons/${slug}`, { scene }, signal);

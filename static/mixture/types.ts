@@ -1,4 +1,4 @@
-import type { State } from "../core/types.ts";
+import type { Schema, State } from "../core/types.ts";
 
 export const FORMS = {
   full: "Full",
@@ -11,27 +11,12 @@ export const FORMS = {
 
 export type FittedForm = keyof typeof FORMS;
 
-export interface MixtureSettings {
-  covariance: FittedForm | "fixed";
-  equal_weights: boolean;
-  hard: boolean;
-}
+export type MixtureSettings = Pick<Schema["MixtureRun"], "covariance" | "equal_weights" | "hard">;
 
 /** A matrix, its diagonal, or one variance for all columns. */
 export type Covariance = number[][] | number[] | number;
 
-/** The fields of its own are missing or null until the run has a start. */
-export interface MixtureState extends State {
-  settings: State["settings"] & MixtureSettings;
-  weights?: number[] | null;
-  covariances?: Covariance[] | null;
-  variance?: number | null;
-  log_likelihood?: number | null;
-  gap?: number | null;
-  bic?: number | null;
-  parameters?: number | null;
-  collapsed?: number[] | null;
-}
+export type MixtureState = State & { settings: MixtureSettings };
 
 export const asMixture = (state: State) => state as MixtureState;
 

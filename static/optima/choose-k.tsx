@@ -2,19 +2,14 @@ import { signal } from "@preact/signals";
 import { useEffect } from "preact/hooks";
 import { api, wasAborted } from "../core/api.ts";
 import { number } from "../core/format.ts";
-import { MAX_K, type Note, type State } from "../core/types.ts";
+import { MAX_K, type Schema, type State } from "../core/types.ts";
 import { perSession, type Session } from "../run/session.ts";
 import { Button, Stepper } from "../ui/index.ts";
 import { solve } from "./solving.ts";
 import { type Measure, MEASURES, type Result, SweepChart } from "./sweep-chart.tsx";
 import { Task, TaskProgress } from "./task.tsx";
 
-interface Sweep {
-  results: Result[];
-  suggested_k: number | null;
-  reason: string;
-  notes: Note[];
-}
+type Sweep = Schema["Surveyed"];
 
 /** Up to this many numbers in the data, a sweep starts unasked. */
 const QUICK_CELLS = 20_000;

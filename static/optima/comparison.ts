@@ -1,7 +1,7 @@
 /** Two runs that play in step. Both are forks that last only as long as the comparison. */
 
 import { api, ApiError, apiUrl, type StreamOptions } from "../core/api.ts";
-import type { HistoryEntry, State } from "../core/types.ts";
+import type { Schema, State } from "../core/types.ts";
 import { Viewport } from "../plot/view.ts";
 import { Player } from "../run/player.ts";
 import { Session } from "../run/session.ts";
@@ -28,7 +28,7 @@ const BREAKS = ["init", "points", "settings"];
 
 /** The unbroken descent that a step belongs to. */
 async function stretchOf(run: string, step?: number): Promise<[number, number]> {
-  const { history } = await api.get<{ history: HistoryEntry[] }>(`/runs/${run}/history`);
+  const { history } = await api.get<Schema["History"]>(`/runs/${run}/history`);
   const breaks = history.filter(({ phase }) => BREAKS.includes(phase)).map((entry) => entry.step);
   const at = step ?? (await api.get<State>(`/runs/${run}`)).step;
   return [

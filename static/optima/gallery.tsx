@@ -6,6 +6,7 @@ import { clustered } from "../clustering/frame.ts";
 import { api } from "../core/api.ts";
 import { count, number, percent, plural } from "../core/format.ts";
 import { clusterColour } from "../core/theme.ts";
+import type { Finite, Schema } from "../core/types.ts";
 import { pack } from "../plot/painter.ts";
 import type { Home } from "../plot/view.ts";
 import { Button, Dialog, Segmented, useLoaded } from "../ui/index.ts";
@@ -13,25 +14,9 @@ import type { DialogProps } from "./actions.tsx";
 import { Sketch } from "./sketch.tsx";
 import { Task, TaskProgress } from "./task.tsx";
 
-interface End {
-  J: number | null;
-  within: number | null;
-  between: number | null;
-  status: string;
-  collapsed: boolean;
-  reached: Record<string, number>;
-  start: string;
-  seed: number;
-  iterations: number;
-  centroids: number[][];
-  labels: number[];
-}
+type End = Ends["ends"][number];
 
-interface Ends {
-  each: number;
-  rows: number[];
-  ends: End[];
-}
+type Ends = Finite<Schema["Gallery"]>;
 
 const EACH = { "5": "5", "20": "20", "100": "100" };
 const MANY_ROWS = 50_000;

@@ -9,7 +9,7 @@ import { api } from "../core/api.ts";
 import { count, number } from "../core/format.ts";
 import { useShortcuts } from "../core/shortcuts.ts";
 import { reducedMotion, type Theme, theme } from "../core/theme.ts";
-import type { State } from "../core/types.ts";
+import type { Schema, State } from "../core/types.ts";
 import { packRgb, type Painter } from "../plot/painter.ts";
 import type { View } from "../plot/view.ts";
 import { randomSeed } from "../run/session.ts";
@@ -17,10 +17,7 @@ import { Button, Dialog, useLoaded } from "../ui/index.ts";
 import type { DialogProps } from "./actions.tsx";
 import { Sketch } from "./sketch.tsx";
 
-interface Picks {
-  seed: number;
-  rows: number[];
-}
+type Picks = Schema["Seeding"];
 
 /** The picture after `made` picks. */
 interface Moment {

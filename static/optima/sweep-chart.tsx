@@ -4,18 +4,11 @@ import { extent } from "d3-array";
 import { scaleLinear } from "d3-scale";
 import { useRef } from "preact/hooks";
 import { number } from "../core/format.ts";
+import type { Schema } from "../core/types.ts";
 import { line } from "../plot/painter.ts";
 import { useSize } from "../ui/index.ts";
 
-export interface Result {
-  k: number;
-  J: number | null;
-  silhouette: number | null;
-  bic: number | null;
-  sound: boolean;
-  /** What `solve` needs to reach this very fit. */
-  start: object;
-}
+export type Result = Schema["Surveyed"]["results"][number];
 
 export const MEASURES = { J: "J", silhouette: "Silhouette", bic: "BIC" };
 

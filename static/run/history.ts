@@ -1,5 +1,5 @@
 import { api } from "../core/api.ts";
-import type { HistoryEntry, State } from "../core/types.ts";
+import type { HistoryEntry, Schema, State } from "../core/types.ts";
 import { loadMethod } from "./feature.tsx";
 
 /** After a new start or new settings J may be in other units, so the run is charted in stretches. */
@@ -14,7 +14,7 @@ export function stretchOf(history: HistoryEntry[], step: number): HistoryEntry[]
 
 /** The run's history up to this step. */
 export async function historyOf(head: State): Promise<HistoryEntry[]> {
-  const { history } = await api.get<{ history: HistoryEntry[] }>(`/runs/${head.id}/history`);
+  const { history } = await api.get<Schema["History"]>(`/runs/${head.id}/history`);
   return history.filter((entry) => entry.step <= head.step);
 }
 

@@ -1,5 +1,5 @@
 import { api } from "../core/api.ts";
-import type { State } from "../core/types.ts";
+import type { Schema, State } from "../core/types.ts";
 
 const PAGE = 500;
 
@@ -21,8 +21,8 @@ export class Steps {
     const missing = wanted.filter((step) => !this.#states.has(step));
     for (let from = missing[0]; from <= missing.at(-1)!; from += PAGE) {
       const query = { first: from, last: Math.min(from + PAGE - 1, missing.at(-1)!) };
-      const { states } = await api.get<{ states: State[] }>(`/runs/${this.id}/states`, query);
-      for (const state of states) this.#states.set(state.step, state);
+      const { states } = await api.get<Schema["States"]>(`/runs/${this.id}/states`, query);
+      for (const state of states as State[]) this.#states.set(state.step, state);
     }
     return wanted.flatMap((step) => this.#states.get(step) ?? []);
   }

@@ -1,7 +1,7 @@
 import { useId, useLayoutEffect, useRef, useState } from "preact/hooks";
 import { api, health, root } from "../core/api.ts";
 import { plural } from "../core/format.ts";
-import type { State } from "../core/types.ts";
+import type { Schema, State } from "../core/types.ts";
 import type { Session } from "../run/session.ts";
 import { colourBy } from "../tables/colour-by.ts";
 import { useDataset } from "../tables/dataset.ts";
@@ -18,7 +18,7 @@ async function makeLink(session: Session, colour: string | null): Promise<Link> 
   const { state } = frame;
   const query = `${writeLook(session, colour)}`;
   const body = { step: state.step, columns: colour === null ? [] : [colour] };
-  const shared = await api.post<Pick<Link, "id" | "key" | "columns">>(`/runs/${state.id}/share`, body);
+  const shared = await api.post<Schema["Shared"]>(`/runs/${state.id}/share`, body);
   const url = `${location.origin}${root}/runs/${shared.id}${query && `?${query}`}`;
   const link = {
     ...describe(state, recentRuns.find(state.id)?.example),

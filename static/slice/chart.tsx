@@ -3,17 +3,11 @@ import { scaleLinear } from "d3-scale";
 import { curveMonotoneX, line as curve } from "d3-shape";
 import { useId, useRef } from "preact/hooks";
 import { distinguish } from "../core/format.ts";
+import type { Schema } from "../core/types.ts";
 import type { Point } from "../plot/painter.ts";
 import { useSize } from "../ui/index.ts";
 
-/** t = 0 is where the parameters are, and t = 1 is where the update puts them. */
-export interface Slice {
-  t: number[];
-  objective: (number | null)[];
-  surrogate: (number | null)[];
-  /** The t at which the surrogate is lowest. */
-  minimum: number;
-}
+export type Slice = Schema["Slice"];
 
 interface Props {
   slice: Slice;

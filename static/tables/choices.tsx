@@ -40,7 +40,7 @@ export function Choices({ draft }: { draft: Draft }) {
     />
   );
   // Keys that are whole numbers would be listed before "None".
-  const header = chosen.header_row === undefined ? "" : `row ${chosen.header_row + 1}`;
+  const header = chosen.header_row == null ? "" : `row ${chosen.header_row + 1}`;
   const rows = Array.from({ length: HEADER_ROWS }, (_, row) => [`row ${row + 1}`, `Row ${row + 1}`]);
   return (
     <div class="import-choices">

@@ -1,22 +1,12 @@
 /** Tables as the API describes them. */
 
 import { api } from "../core/api.ts";
-import type { Note, State } from "../core/types.ts";
+import type { Note, Schema, State } from "../core/types.ts";
 import { useLoaded } from "../ui/index.ts";
 
-export interface Column {
-  name: string;
-  numeric: boolean;
-  default: boolean;
-  kind: "number" | "text" | "date" | "id";
-}
+export type Column = Schema["Column"];
 
-export interface Dataset {
-  id: string;
-  rows: number;
-  columns: Column[];
-  notes: Note[];
-}
+export type Dataset = Schema["Dataset"];
 
 /** The choices in reading a file. */
 export interface ReadOptions {
@@ -28,11 +18,7 @@ export interface ReadOptions {
 }
 
 /** A file as it was read. It has an `id` only if it was stored too. */
-export interface Preview extends Omit<Dataset, "id"> {
-  id?: string;
-  read_as: ReadOptions & { format: string; sheets: string[] };
-  head: (string | null)[][];
-}
+export type Preview = Omit<Schema["Uploaded"], "id"> & { id?: string };
 
 export const DOMINANT = "dominant-column";
 

@@ -5,6 +5,7 @@ import { useEffect } from "preact/hooks";
 import { api } from "../core/api.ts";
 import { count, plural } from "../core/format.ts";
 import { DARK } from "../core/theme.ts";
+import type { Schema } from "../core/types.ts";
 import { pack } from "../plot/painter.ts";
 import type { Session } from "../run/session.ts";
 import { Select, Switch, toast, useLoaded } from "../ui/index.ts";
@@ -13,13 +14,7 @@ import { useDataset } from "./dataset.ts";
 import { ClusterHeads } from "./heads.tsx";
 import { useAtStep } from "./step.ts";
 
-interface Groups {
-  column: string;
-  values: (string | null)[];
-  others: number;
-  totals: number[];
-  counts: number[][];
-}
+type Groups = Schema["Groups"];
 
 const MOST_CLUSTERS = 40;
 

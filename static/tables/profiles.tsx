@@ -2,21 +2,14 @@
 
 import { useRef } from "preact/hooks";
 import { count, number, percent } from "../core/format.ts";
+import type { Schema } from "../core/types.ts";
 import type { Session } from "../run/session.ts";
 import { ClusterBadge, useSize } from "../ui/index.ts";
 import { CrossTable } from "./groups.tsx";
 import { ClusterHeads } from "./heads.tsx";
 import { useAtStep } from "./step.ts";
 
-interface Profiles {
-  columns: string[];
-  sizes: number[] | null;
-  centroids: (number | null)[][];
-  mean: number[];
-  deviation: number[];
-  scores: (number | null)[][];
-  explained: number[] | null;
-}
+type Profiles = Schema["Profiles"];
 
 interface Shown {
   profiles: Profiles;

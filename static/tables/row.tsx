@@ -1,14 +1,11 @@
 import { api } from "../core/api.ts";
 import { count } from "../core/format.ts";
+import type { Schema } from "../core/types.ts";
 import type { Session } from "../run/session.ts";
 import { useLoaded } from "../ui/index.ts";
 import { useDataset } from "./dataset.ts";
 
-interface Row {
-  row: number;
-  columns: string[];
-  cells: (string | null)[];
-}
+type Row = Schema["Row"];
 
 const MOST_CELLS = 10;
 const HOVER_MS = 30;
