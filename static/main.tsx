@@ -12,9 +12,11 @@ import { feature as sharing } from "./sharing/index.tsx";
 import { App } from "./shell/app.tsx";
 import { feature as slice } from "./slice/index.tsx";
 import { feature as tables } from "./tables/index.tsx";
+import { guardDoubleClicks } from "./ui/index.ts";
 
 // Tabs, buttons and menu items appear in this order.
 features.push(clustering, kmeans, mixture, slice, descent, figures, tables, optima, lessons, sharing);
 
 checkHealth();
+guardDoubleClicks();
 render(<App />, document.getElementById("app")!);

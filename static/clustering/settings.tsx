@@ -42,6 +42,7 @@ export function MethodSection({ session }: { session: Session }) {
           }}
         />
         <Button
+          repeats
           icon="dice"
           label="Start again from other centroids (N)"
           disabled={!!session.obstacle.value}

@@ -1,8 +1,8 @@
 /** The rule, its step size and the start. A slider previews while it moves, and stores when it is let go. */
 
-import { number, plain } from "../core/format.ts";
+import { number } from "../core/format.ts";
 import type { Session } from "../run/session.ts";
-import { Select, Slider, Switch } from "../ui/index.ts";
+import { NumberInput, Select, Slider, Switch } from "../ui/index.ts";
 import { live } from "./live.ts";
 import { reportOnShow } from "./paths.ts";
 import { isNewton, overviewOf, RULES, type RuleSettings, settingsOf, switchTo } from "./types.ts";
@@ -61,22 +61,16 @@ function StepSize({ session }: { session: Session }) {
 function Start({ session }: { session: Session }) {
   const model = live(session);
   const position = model.plan.value?.position ?? [];
-  function enter(input: HTMLInputElement, axis: number) {
-    if (Number.isFinite(input.valueAsNumber)) model.commit({}, position.with(axis, input.valueAsNumber));
-    else input.value = plain(position[axis], 12);
-  }
   return (
     <div class="field descent-start">
       <span>Start</span>
       <div>
         {position.map((value, axis) => (
-          <input
+          <NumberInput
             key={axis}
-            type="number"
-            step="any"
             aria-label={`Start ${"xy"[axis]}`}
-            value={plain(value, 12)}
-            onChange={(event) => enter(event.currentTarget, axis)}
+            value={value}
+            onChange={(typed) => model.commit({}, position.with(axis, typed))}
           />
         ))}
       </div>

@@ -32,7 +32,9 @@ export function Plot({ session, interaction, quiet, children }: Props) {
 
   useLayoutEffect(() => stage(surface.current!, session, size), [session]);
   useLayoutEffect(() => {
-    const current = () => given.current ?? session.frame.peek()?.method.interaction?.(session) ?? {};
+    const current = () =>
+      given.current ?? session.interaction.peek() ?? session.frame.peek()?.method.interaction?.(session) ??
+        {};
     return listen(surface.current!, session.viewport, current);
   }, [session]);
 

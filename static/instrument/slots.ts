@@ -4,6 +4,9 @@ import type { Method, OverlayPart, Part } from "../run/method.ts";
 /** HTML over every plot. */
 export const overlays = new Slot<OverlayPart>();
 
+/** Panels at the top of the read-out column. */
+export const readoutPanels = new Slot<Part>();
+
 /** Rows in the plot's View menu. */
 export const viewOptions = new Slot<Part>();
 

@@ -48,7 +48,7 @@ export function Transport({ player, children }: { player: Player; children?: Com
           disabled={atStart}
           onClick={() => player.reset()}
         />
-        <Button icon="back" label="Back (←)" disabled={atStart} onClick={() => player.back()} />
+        <Button repeats icon="back" label="Back (←)" disabled={atStart} onClick={() => player.back()} />
         <Button
           kind="primary"
           class="play"
@@ -59,6 +59,7 @@ export function Transport({ player, children }: { player: Player; children?: Com
         />
         <Button
           class={`step ${stuck ? "spent" : ""}`}
+          repeats
           icon="step"
           label="Take the next half-step (→)"
           data-testid="step"

@@ -29,8 +29,14 @@ export function ViewControls({ session, children }: { session: Session; children
 
   return (
     <div class="view-controls">
-      <Button class="zoom" icon="minus" label="Zoom out (−)" onClick={() => viewport.zoom(1 / ZOOM)} />
-      <Button class="zoom" icon="plus" label="Zoom in (+)" onClick={() => viewport.zoom(ZOOM)} />
+      <Button
+        class="zoom"
+        repeats
+        icon="minus"
+        label="Zoom out (−)"
+        onClick={() => viewport.zoom(1 / ZOOM)}
+      />
+      <Button class="zoom" repeats icon="plus" label="Zoom in (+)" onClick={() => viewport.zoom(ZOOM)} />
       <Button icon="fit" label="Show everything (0)" onClick={() => session.fit()} />
       <Menu icon="layers" text="View">
         <div class="stack">

@@ -1,6 +1,8 @@
 import type { ComponentChildren } from "preact";
 import { useEffect, useRef } from "preact/hooks";
 import type { Session } from "../run/session.ts";
+import { Slots } from "../run/feature.tsx";
+import { readoutPanels } from "./slots.ts";
 
 interface Props {
   session: Session;
@@ -23,7 +25,10 @@ export function Workbench({ session, title, setup, children, readout }: Props) {
     <main class="workbench">
       <h1 class="visually-hidden">{title}</h1>
       <div ref={stage} class="panel stage">{children}</div>
-      <div class="readout">{readout}</div>
+      <div class="readout">
+        {session.frame.value && <Slots of={readoutPanels} session={session} />}
+        {readout}
+      </div>
       <div class="setup">{setup}</div>
     </main>
   );

@@ -211,7 +211,7 @@ export function Compare({ session, close }: DialogProps) {
                 value={choice.start}
                 onChange={(start) => change({ start })}
               />
-              <Button icon="dice" onClick={() => change({ seed: randomSeed() })}>New seed</Button>
+              <Button repeats icon="dice" onClick={() => change({ seed: randomSeed() })}>New seed</Button>
             </>
           )}
           {(kind === "method" || kind === "rule") && <p class="muted">Both begin at the same centroids.</p>}

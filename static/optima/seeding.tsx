@@ -136,7 +136,7 @@ export function Seeding({ session, close }: DialogProps) {
   const footer = (
     <>
       <div class="seeding-controls">
-        <Button icon="back" label="Back (←)" disabled={!made} onClick={() => go(made - 1)} />
+        <Button repeats icon="back" label="Back (←)" disabled={!made} onClick={() => go(made - 1)} />
         <Button
           kind="primary"
           class="round"
@@ -144,12 +144,18 @@ export function Seeding({ session, close }: DialogProps) {
           label={playing ? "Pause" : "Play"}
           onClick={toggle}
         />
-        <Button icon="step" label="Next pick (→)" disabled={made === k} onClick={() => go(made + 1)} />
+        <Button
+          repeats
+          icon="step"
+          label="Next pick (→)"
+          disabled={made === k}
+          onClick={() => go(made + 1)}
+        />
         <p data-testid="picks">
           <b>{moment?.made ?? 0}</b> of {k} picked
         </p>
       </div>
-      <Button icon="dice" onClick={drawAgain}>Draw again</Button>
+      <Button repeats icon="dice" onClick={drawAgain}>Draw again</Button>
       <Button kind="primary" onClick={start}>Start from these</Button>
     </>
   );

@@ -2,6 +2,7 @@ import { batch, computed, effect, signal } from "@preact/signals";
 import { useEffect, useMemo } from "preact/hooks";
 import { api, PATIENCE_MS, refused, sleep, type StreamOptions, warmingUp } from "../core/api.ts";
 import type { HistoryEntry, State } from "../core/types.ts";
+import type { Interaction } from "../plot/gestures.ts";
 import { Viewport } from "../plot/view.ts";
 import { report, toast } from "../ui/toasts.tsx";
 import { loadMethod } from "./feature.tsx";
@@ -49,6 +50,8 @@ export class Session {
   readonly axes = signal<Axes>("pca");
   /** The titles of the layers that are switched off. */
   readonly hidden = signal<string[]>([]);
+  /** Takes the place of the method's own clicks and drags on the plot. */
+  readonly interaction = signal<Interaction | null>(null);
   /** The runs that it has created, with what from, or has written to. */
   readonly own = new Map<string, object>();
   readonly player: Player = new Player([this]);

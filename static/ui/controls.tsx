@@ -1,6 +1,6 @@
-import type { ButtonHTMLAttributes, ComponentChildren } from "preact";
+import type { ButtonHTMLAttributes, ComponentChildren, InputHTMLAttributes } from "preact";
 import { useEffect, useId, useState } from "preact/hooks";
-import { number } from "../core/format.ts";
+import { number, plain } from "../core/format.ts";
 import { clusterColour } from "../core/theme.ts";
 import { Icon, type IconName } from "./icon.tsx";
 
@@ -10,15 +10,18 @@ export type ButtonProps = Omit<ButtonHTMLAttributes<HTMLButtonElement>, "icon" |
   label?: string;
   kind?: "plain" | "primary" | "quiet" | "danger";
   class?: string;
+  /** Whether quick clicks each count, as on a step or a zoom. */
+  repeats?: boolean;
 };
 
-export function Button({ icon, label, kind, children, class: extra = "", ...rest }: ButtonProps) {
+export function Button({ icon, label, kind, repeats, children, class: extra = "", ...rest }: ButtonProps) {
   return (
     <button
       type="button"
       class={`button ${kind ?? (children ? "plain" : "quiet")} ${children ? "" : "icon-only"} ${extra}`}
       title={label}
       aria-label={children ? undefined : label}
+      data-repeats={repeats}
       {...rest}
     >
       {icon && <Icon name={icon} />}
@@ -116,35 +119,60 @@ interface Limits {
   max: number;
 }
 
+type NumberInputProps =
+  & Pick<Control<number>, "value" | "onChange">
+  & Omit<InputHTMLAttributes<HTMLInputElement>, "value" | "onChange" | "type" | "role">;
+
+/** What is being typed stays, whatever `value` does meanwhile, until Enter or leaving the field hands it over. */
+export function NumberInput({ value, onChange, ...rest }: NumberInputProps) {
+  const [chosen, choose] = useChoice({ value, onChange });
+  const [typed, setTyped] = useState<string | null>(null);
+  return (
+    <input
+      type="number"
+      step="any"
+      {...rest}
+      value={typed ?? plain(chosen, 12)}
+      onInput={(event) => setTyped(event.currentTarget.value)}
+      onChange={({ currentTarget: { valueAsNumber } }) => {
+        if (Number.isFinite(valueAsNumber)) choose(valueAsNumber);
+        setTyped(null);
+      }}
+      onBlur={() => setTyped(null)}
+    />
+  );
+}
+
 /** A whole number, typed or stepped. */
 export function Stepper({ label, min, max, disabled, ...control }: Control<number> & Limits) {
   const [value, choose] = useChoice(control);
   const id = useId();
-  function enter(input: HTMLInputElement) {
-    const typed = Math.max(min, Math.min(max, Math.round(input.valueAsNumber)));
-    input.valueAsNumber = Number.isNaN(typed) ? value : typed;
-    if (input.valueAsNumber !== value) choose(typed);
+  function enter(typed: number) {
+    const allowed = Math.max(min, Math.min(max, Math.round(typed)));
+    if (allowed !== value) choose(allowed);
   }
   return (
     <div class="field">
       <label for={id}>{label}</label>
       <div class="stepper">
         <Button
+          repeats
           icon="minus"
           label={`Decrease ${label}`}
           disabled={disabled || value <= min}
           onClick={() => choose(value - 1)}
         />
-        <input
+        <NumberInput
           id={id}
-          type="number"
+          step={1}
           min={min}
           max={max}
           value={value}
           disabled={disabled}
-          onChange={(event) => enter(event.currentTarget)}
+          onChange={enter}
         />
         <Button
+          repeats
           icon="plus"
           label={`Increase ${label}`}
           disabled={disabled || value >= max}

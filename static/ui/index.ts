@@ -1,5 +1,6 @@
 export * from "./controls.tsx";
 export * from "./dialog.tsx";
+export * from "./double-click.ts";
 export * from "./hooks.ts";
 export * from "./icon.tsx";
 export * from "./lazy.tsx";
