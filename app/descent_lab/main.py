@@ -32,9 +32,9 @@ from descent_lab.api.routes import (
     worked,
 )
 from descent_lab.api.scheduler import Scheduler
+from descent_lab.api.warming import WarmUp
 from descent_lab.config import Config
 from descent_lab.runs.service import RunService
-from descent_lab.runs.warming import WarmUp
 
 _ROUTERS = (
     about,

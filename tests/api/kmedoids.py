@@ -3,9 +3,10 @@
 from dataclasses import dataclass
 
 import numpy as np
-from pydantic import BaseModel
+from typing_extensions import TypedDict
 
 from descent_lab.errors import BadInput
+from descent_lab.model import Matrix
 from descent_lab.solvers.clustering import ClusterSettings, ClusterSolver, Explanation, Objective
 from descent_lab.solvers.kernels.distances import assigned_distances, nearest, squared_distances
 from descent_lab.solvers.kmeans.starts import KMeansStart, given_centroids, seeded_centroids
@@ -23,18 +24,19 @@ class Medoids:
     assigned: np.ndarray | None = None
 
 
-class MedoidReport(BaseModel):
-    centroids: list[list[float]] | None
+class MedoidReport(TypedDict):
+    centroids: Matrix
 
 
 class KMedoids(ClusterSolver):
     name = "kmedoids"
     settings_type = MedoidSettings
     start_type = KMeansStart
+    start_names = ("kmeans++", "random")
     params_type = Medoids
     report_type = MedoidReport
 
-    def init(self, start):
+    def init(self, start, progress):
         points, k = self.points, self.settings.k
         if start.centroids is not None:
             return Move(Medoids(given_centroids(points, k, start.centroids)))

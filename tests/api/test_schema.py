@@ -3,7 +3,6 @@
 import os
 from random import Random
 
-import httpx
 import pytest
 import schemathesis
 from hypothesis import HealthCheck, settings
@@ -63,6 +62,12 @@ def test_each_call_has_a_description_and_an_example_that_works(client, method, p
     assert answer.is_success, answer.text
 
 
+def test_each_shape_has_a_title_of_its_own():
+    """A generated client drops the answers whose shapes share one."""
+    shapes = SCHEMA["components"]["schemas"]
+    assert [name for name, shape in shapes.items() if shape.get("title", name) != name] == []
+
+
 schema = schemathesis.openapi.from_dict(SCHEMA).exclude(path=FOLLOW)
 schema.config.phases.coverage.enabled = False
 CHECKS = [not_a_server_error, status_code_conformance, content_type_conformance, response_schema_conformance]
@@ -76,24 +81,18 @@ RUNS = [
 ]
 
 
-@pytest.fixture(scope="module")
-def remote(server):
-    with httpx.Client(base_url=server, timeout=300, trust_env=False) as client:
-        yield client
-
-
 @schema.parametrize()
 @settings(max_examples=EXAMPLES, deadline=None, derandomize=True, suppress_health_check=list(HealthCheck))
-def test_generated_requests_get_no_500_and_no_answer_outside_the_schema(case, remote, server):
+def test_generated_requests_get_no_500_and_no_answer_outside_the_schema(case, rest, server):
     """Generated ids and data would nearly all be refused at once, so real ones stand in for them."""
     random = Random(repr((case.path_parameters, case.query, case.body)))
     if case.path.startswith("/api/runs/{id}"):
-        run = Run.create(remote, **random.choice(RUNS))
+        run = Run.create(rest, **random.choice(RUNS))
         for _ in range(random.randrange(5)):
             run.step()
         case.path_parameters["id"] = run.id
     elif "{id}" in case.path:
-        case.path_parameters["id"] = subject(remote, case.path)[0]
+        case.path_parameters["id"] = subject(rest, case.path)[0]
     if isinstance(body := case.body, dict):
         if isinstance(body.get("n"), int):
             body["n"] %= 500

@@ -9,6 +9,7 @@ from sklearn.cluster import KMeans as Peer
 from sklearn.datasets import load_iris
 
 from descent_lab.errors import BadInput
+from descent_lab.model import no_progress
 from descent_lab.solvers.driver import begin, iterate
 from descent_lab.solvers.kmeans.starts import KMeansStart
 from descent_lab.solvers.protocol import Status
@@ -164,7 +165,7 @@ def test_predict_takes_rows_that_could_not_be_clustered():
 def test_the_slice_shows_a_surrogate_that_touches_from_above(settings):
     rows = blobs(300, 2, 3)
     solver, (assigned, updated) = run(rows, rows[:3], 1, **settings)
-    view, labels = solver.slice(assigned), solver.labels(assigned)
+    view, labels = solver.slice(assigned, no_progress), solver.labels(assigned)
     line = [rows[:3] + t * (updated.params.centroids - rows[:3]) for t in view.t]
     assert view.surrogate == approx([reference.objective(rows, labels, at) for at in line])
     assert view.objective == approx([reference.distances(rows, at).min(axis=1).mean() for at in line])

@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 
 from descent_lab.errors import Cancelled, StorageFull
-from descent_lab.runs import solving, sweep
+from descent_lab.runs import solving
 from descent_lab.solvers import silhouette
 from descent_lab.store.inventory import items
 from tests.optima.support import PAIRS, grid_of_blobs
@@ -96,13 +96,13 @@ def test_refusals_store_nothing(client, body, named):
 
 @pytest.mark.parametrize("fault", [Cancelled(), StorageFull("The disk is full.")])
 def test_a_sweep_that_stops_while_storing_leaves_nothing(client, monkeypatch, fault):
-    def settle(lab, draft, *rest):
+    def store_fit(service, draft, *rest):
         if draft.step.setup.settings.k == 3:
             raise fault
-        return real(lab, draft, *rest)
+        return real(service, draft, *rest)
 
-    real, before = solving.settle, stored(client)
-    monkeypatch.setattr(sweep.solving, "settle", settle)
+    real, before = solving.store_fit, stored(client)
+    monkeypatch.setattr(solving, "store_fit", store_fit)
     assert client.post("/api/sweep", json={"points": PAIRS, "k_max": 4}).is_error
     assert stored(client) == before
 

@@ -8,6 +8,7 @@ import httpx
 import pytest
 
 from benchmarks.classroom import teach
+from descent_lab.data.examples import example
 from scripts.live_server import serve
 from tests.support import Run, accepted
 
@@ -110,7 +111,8 @@ def test_a_full_heavy_queue_answers_429_while_light_requests_go_on(client, monke
             refusals.release()
         return answer
 
-    monkeypatch.setattr("descent_lab.api.schemas.requests.example", lambda *arguments: None)
+    small = example("blobs", 30, 0)
+    monkeypatch.setattr("descent_lab.api.schemas.requests.example", lambda *arguments: small)
     with ThreadPoolExecutor(14) as pool:
         answers = pool.map(fit, range(14))
         try:

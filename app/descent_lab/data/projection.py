@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from descent_lab.errors import BadInput
-from descent_lab.model import Floats
+from descent_lab.model import Floats, Matrix, Vector
 
 
 @dataclass(frozen=True, slots=True)
@@ -21,8 +21,8 @@ class Projection:
     """plot = basis · (point − origin), in the data's own units."""
 
     axes: tuple[Axis, ...]
-    origin: Floats
-    basis: Floats
+    origin: Vector
+    basis: Matrix
 
 
 def onto_columns(columns: Sequence[str], x: str | None, y: str | None) -> Projection:

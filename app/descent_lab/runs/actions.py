@@ -11,36 +11,46 @@ from descent_lab.data.columns import default_names
 from descent_lab.data.edits import Edit
 from descent_lab.errors import BadInput, OutOfTurn
 from descent_lab.limits import MAX_ITERATIONS
-from descent_lab.model import Floats, Input, Progress
+from descent_lab.model import Floats, Input, Progress, no_progress
 from descent_lab.runs.codec import digest_of, encode_edit
 from descent_lab.runs.snapshot import RunSnapshot
-from descent_lab.runs.steps import Setup, Step, unstarted
+from descent_lab.runs.steps import Step, unstarted
 from descent_lab.solvers import driver
 from descent_lab.solvers.clustering import ClusterSettings, ClusterSolver
-from descent_lab.solvers.protocol import AnySolver, Phase, Status
+from descent_lab.solvers.protocol import AnySolver, Phase, State, Status
 from descent_lab.solvers.registry import METHODS
 
 
-def init(snapshot: RunSnapshot, start: Input | None = None) -> list[Step]:
+def restarted(snapshot: RunSnapshot, settings: Input | None = None) -> RunSnapshot:
+    """The run's data as a new start sees it, perhaps with other settings. Nothing is stored."""
     setup = snapshot.step.setup
-    if isinstance(settings := setup.settings, ClusterSettings):
-        if settings.standardize and setup.edits:
-            setup = snapshot.cache.set_up(snapshot.source, setup.method, settings, setup.edits, keep=None)
-        need_enough_points(setup)
-    with snapshot.cache.solver(snapshot.source, setup) as solver:
-        state = driver.begin(solver, start)
-    return [snapshot.step.then(state, setup=setup, request=start and start.model_dump(exclude_unset=True))]
-
-
-def need_enough_points(setup: Setup) -> None:
-    if isinstance(settings := setup.settings, ClusterSettings) and setup.distinct < settings.k:
+    if settings is not None or (setup.standardized and setup.edits):
+        setup = snapshot.cache.set_up(
+            snapshot.source, setup.method, settings or setup.settings, setup.edits, keep=None
+        )
+    if (lacking := setup.fewest_points - setup.distinct) > 0:
         found = f"{setup.distinct} distinct point{'' if setup.distinct == 1 else 's'}"
-        cure = f"add {settings.k - setup.distinct} more" + (", or lower k" if setup.distinct else "")
+        cure = f"add {lacking} more" + (", or lower k" if setup.distinct else "")
         if left_out := setup.rows - setup.clustered_rows:
             cure = f"missing values leave out {left_out:,} of its rows, so choose other columns, or {cure}"
         raise BadInput(
-            f"The data has {found}, too few for k = {settings.k}; {cure}.", distinct=setup.distinct
+            f"The data has {found}, too few for k = {setup.fewest_points}; {cure}.", distinct=setup.distinct
         )
+    return snapshot.at(Step(snapshot.step.number, setup, unstarted(Phase.NEW)))
+
+
+def init(snapshot: RunSnapshot, start: Input | None = None, progress: Progress = no_progress) -> list[Step]:
+    fresh = restarted(snapshot)
+    with fresh.solver() as solver:
+        return recorded(fresh.step, start, [driver.begin(solver, start, progress)])
+
+
+def recorded(step: Step, start: Input | None, path: list[State[Any]]) -> list[Step]:
+    """The steps after this one, for the states that a start led to."""
+    steps = [step.then(path[0], request=start and start.model_dump(exclude_unset=True))]
+    for state in path[1:]:
+        steps.append(steps[-1].then(state))
+    return steps
 
 
 def half_step(snapshot: RunSnapshot, phase: Phase | None = None) -> list[Step]:
@@ -70,7 +80,7 @@ def descend(snapshot: RunSnapshot, iterations: int, seconds: float) -> list[Step
 def escape(snapshot: RunSnapshot, progress: Progress) -> list[Step]:
     """The jump and the steps in which the run settles, or nothing if J would not fall."""
     state = snapshot.step.state
-    snapshot.need_rows()
+    snapshot.need_clusters()
     if state.status is not Status.CONVERGED:
         raise OutOfTurn("Only a converged k-means run can escape; call converge first.")
     with snapshot.cluster_solver() as solver:
@@ -135,18 +145,11 @@ def _carry_on(
     if state.params is None:
         setup = snapshot.cache.set_up(snapshot.source, method, settings, edits, keep=None)
         return snapshot.step.then(unstarted(phase), setup=setup)
-    with snapshot.solver() as earlier:
-        pass
+    earlier = snapshot.cache.new_solver(snapshot.source, before)
     setup = snapshot.cache.set_up(snapshot.source, method, settings, edits, keep=before)
     move = None
-    if _same_shape(before, setup):
+    if before.columns == setup.columns and before.fewest_points == setup.fewest_points == setup.distinct:
         with snapshot.cache.solver(snapshot.source, setup) as solver:
             move = solver.resume(earlier, state)
     after = unstarted(phase) if move is None else driver.placed(move, phase, state.iteration)
     return snapshot.step.then(after, setup=setup)
-
-
-def _same_shape(before: Setup, after: Setup) -> bool:
-    if isinstance(before.settings, ClusterSettings) and isinstance(after.settings, ClusterSettings):
-        return before.columns == after.columns and before.settings.k == after.settings.k == after.distinct
-    return True

@@ -9,7 +9,6 @@ from descent_lab.runs.codec import Fetch, decode_edit, digest_of, encode_edit
 from descent_lab.runs.snapshot import RunSnapshot
 from descent_lab.runs.solver_cache import SolverCache, Source
 from descent_lab.runs.steps import Setup, Step
-from descent_lab.solvers.clustering import ClusterSettings
 from descent_lab.solvers.protocol import Phase
 from descent_lab.store.runs import Run
 
@@ -78,7 +77,7 @@ def _check_state(snapshot: RunSnapshot) -> None:
     if state.params is None:
         _require(state.phase in (Phase.NEW, Phase.POINTS, Phase.SETTINGS))
         return
-    _require(not isinstance(setup.settings, ClusterSettings) or setup.distinct == setup.settings.k)
+    _require(setup.distinct == setup.fewest_points)
     with snapshot.solver() as solver:
         solver.check(state)
     snapshot.report()

@@ -3,23 +3,59 @@
 from collections.abc import Iterator, Sequence
 from contextlib import AbstractContextManager, contextmanager
 from dataclasses import dataclass, replace
-from typing import Any
+from typing import Annotated, Any
 
 import numpy as np
 from numpy.typing import NDArray
+from pydantic import Field
+from typing_extensions import TypedDict
 
+from descent_lab.data import plotting
+from descent_lab.data.projection import Projection, onto_columns
+from descent_lab.data.selection import Selection
 from descent_lab.data.table import Table
 from descent_lab.errors import BadInput, OutOfTurn, TooLarge
 from descent_lab.limits import MAX_ANSWER_NUMBERS
-from descent_lab.model import Floats, Labels
+from descent_lab.model import Floats, Labels, Progress, Vector, no_progress
 from descent_lab.notes import Note
 from descent_lab.runs.codec import digest_of
-from descent_lab.runs.selection import Selection
 from descent_lab.runs.solver_cache import SolverCache, Source
 from descent_lab.runs.steps import Step
 from descent_lab.solvers.clustering import AnyClusterSolver, ClusterSolver, Objective, Slice
-from descent_lab.solvers.protocol import AnySolver, Phase
+from descent_lab.solvers.protocol import AnySolver, Phase, Status
+from descent_lab.solvers.rows import RowSolver
+from descent_lab.solvers.silhouette import Silhouette, silhouette
 from descent_lab.store.runs import Run
+
+_UNASSIGNED = "The points have no clusters at this step; call assign first."
+
+
+class RunFields(TypedDict):
+    """What the State of every method has."""
+
+    id: str
+    name: str | None
+    method: str
+    dataset: str | None
+    settings: dict[str, Any]
+    rows: int
+    clustered_rows: Annotated[
+        int, Field(description="The rows that have a number in every clustered column.")
+    ]
+    distinct: Annotated[int, Field(description="Different points, counted no further than k.")]
+    columns: Sequence[str]
+    scale: Annotated[Vector | None, Field(description="What standardising divides each column by.")]
+    data_version: Annotated[str, Field(description="Changes when the points do.")]
+    frozen: Annotated[bool, Field(description="A shared snapshot: fork it to change it.")]
+    revision: Annotated[int, Field(description="Only ever rises.")]
+    step: Annotated[int, Field(description="Recorded actions; 0 when new.")]
+    last_step: Annotated[int, Field(description="Above `step` after a rewind, until the run next moves.")]
+    iteration: Annotated[int, Field(description="Updates since init.")]
+    phase: Annotated[Phase, Field(description="The last action.")]
+    next: Annotated[Phase | None, Field(description="Null once the run has stopped.")]
+    status: Status
+    J: float | None
+    notes: Sequence[Note]
 
 
 @dataclass(frozen=True)
@@ -28,6 +64,15 @@ class RunSnapshot:
     step: Step
     source: Source
     cache: SolverCache
+
+    @property
+    def has_rows(self) -> bool:
+        return issubclass(self.step.setup.method, RowSolver)
+
+    @property
+    def k(self) -> int:
+        self.need_clusters()
+        return self.step.setup.fewest_points
 
     @property
     def clusters(self) -> bool:
@@ -52,7 +97,7 @@ class RunSnapshot:
 
     @contextmanager
     def cluster_solver(self, started: bool = True) -> Iterator[AnyClusterSolver]:
-        self.need_rows()
+        self.need_clusters()
         if started and self.step.state.params is None:
             raise OutOfTurn("The run has no centroids at this step; call init first.")
         with self.solver() as solver:
@@ -62,33 +107,45 @@ class RunSnapshot:
     def report(self, *more_notes: Note) -> dict[str, Any]:
         """The State of the REST API."""
         run, step, setup, state = self.run, self.step, self.step.setup, self.step.state
-        own: dict[str, Any] = dict.fromkeys(setup.method.report_type.model_fields)
-        if state.params is not None:
-            own |= setup.method.report(setup.settings, state, setup.scaling)
-        return {
-            "id": run.id,
-            "name": run.name,
-            "method": setup.method.name,
-            "dataset": run.dataset,
-            "settings": setup.settings.model_dump(),
-            "rows": setup.rows,
-            "clustered_rows": setup.clustered_rows,
-            "distinct": setup.distinct,
-            "columns": setup.columns,
-            "scale": setup.scaling.scale if getattr(setup.settings, "standardize", False) else None,
-            "data_version": digest_of(repr((run.dataset, setup.edits, setup.columns)).encode())[:16],
-            "frozen": run.frozen,
-            "revision": run.revision,
-            "step": step.number,
-            "last_step": run.last,
-            "iteration": state.iteration,
-            "phase": state.phase,
-            "next": step.next,
-            "status": state.status,
-            "J": state.J,
-            **own,
-            "notes": (*more_notes, *state.notes, *setup.notes),
-        }
+        shared = RunFields(
+            id=run.id,
+            name=run.name,
+            method=setup.method.name,
+            dataset=run.dataset,
+            settings=setup.settings.model_dump(),
+            rows=setup.rows,
+            clustered_rows=setup.clustered_rows,
+            distinct=setup.distinct,
+            columns=setup.columns,
+            scale=setup.scaling.scale if setup.standardized else None,
+            data_version=digest_of(repr((run.dataset, setup.edits, setup.columns)).encode())[:16],
+            frozen=run.frozen,
+            revision=run.revision,
+            step=step.number,
+            last_step=run.last,
+            iteration=state.iteration,
+            phase=state.phase,
+            next=step.next,
+            status=state.status,
+            J=state.J,
+            notes=(*more_notes, *state.notes, *setup.notes),
+        )
+        if state.params is None:
+            return {**shared, **dict.fromkeys(setup.method.report_type.__annotations__)}
+        return {**shared, **setup.method.report(setup.settings, state, setup.scaling)}
+
+    def plane(self, x: str | None, y: str | None, pca: bool) -> Projection:
+        self.need_rows()
+        if pca and self.step.setup.clustered_rows:
+            return plotting.principal_plane(self.selection.points)
+        return onto_columns(self.step.setup.columns, x, y)
+
+    def coordinates(self, x: str | None, y: str | None, pca: bool) -> list[Floats]:
+        """For each axis of the plane, one number for each row of the table; NaN where a row is left out."""
+        if pca and self.step.setup.clustered_rows:
+            chosen = self.selection
+            return [chosen.per_row(axis, np.nan) for axis in plotting.principal_coordinates(chosen.points)]
+        return list(self.columns([axis.label for axis in self.plane(x, y, False).axes]))
 
     def columns(self, names: Sequence[str] | None = None) -> Iterator[Floats]:
         """Clustered columns in the data's own units; NaN in the rows that are left out."""
@@ -99,7 +156,7 @@ class RunSnapshot:
 
     def labels(self) -> Labels:
         """One for each row of the table; -1 where a row is left out or not yet assigned."""
-        self.need_rows()
+        self.need_clusters()
         if self.step.state.params is not None:
             with self.cluster_solver() as solver:
                 if (labels := solver.labels(self.step.state)) is not None:
@@ -110,7 +167,7 @@ class RunSnapshot:
         with self.cluster_solver() as solver:
             colours = solver.blend(self.step.state, np.resize(palette, (solver.settings.k, 3)))
             if colours is None:
-                raise OutOfTurn("The points have no clusters at this step; call assign first.")
+                raise OutOfTurn(_UNASSIGNED)
             return self.selection.per_row(colours, 0)
 
     def objective(self) -> Objective:
@@ -137,12 +194,27 @@ class RunSnapshot:
                 raise TooLarge(f"That would be too many probabilities; send at most {most:,} points at once.")
             return solver.predict(self.step.state, solver.points.scaling.to_clustered(rows, "points"))
 
-    def slice(self) -> Slice:
+    def slice(self, progress: Progress = no_progress) -> Slice:
         with self.cluster_solver() as solver:
             if self.step.state.phase is not Phase.ASSIGN:
                 raise OutOfTurn("A slice shows the surrogate that an assign builds; ask at an assign step.")
-            return solver.slice(self.step.state)
+            return solver.slice(self.step.state, progress)
+
+    def silhouette(self, progress: Progress) -> Silhouette:
+        with self.cluster_solver() as solver:
+            if (labels := solver.labels(self.step.state)) is None:
+                raise OutOfTurn(_UNASSIGNED)
+            return silhouette(solver.points, labels, self.k, solver.settings.seed, progress)
 
     def need_rows(self) -> None:
+        if not self.has_rows:
+            raise OutOfTurn(
+                f"A {self.step.setup.method.name} run has no points; this call is for clustering."
+            )
+
+    def need_clusters(self) -> None:
+        self.need_rows()
         if not self.clusters:
-            raise OutOfTurn("This run descends a function and has no points; this call is for clustering.")
+            raise OutOfTurn(
+                f"A {self.step.setup.method.name} run has no clusters; this call is for clustering."
+            )

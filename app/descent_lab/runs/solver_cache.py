@@ -5,16 +5,16 @@ from contextlib import contextmanager
 from dataclasses import dataclass
 from weakref import WeakValueDictionary
 
+from descent_lab.data import selection
 from descent_lab.data.edits import Edit
+from descent_lab.data.selection import Selection
 from descent_lab.data.table import Table
 from descent_lab.model import Input
-from descent_lab.runs import selection
 from descent_lab.runs.cache import Cache
 from descent_lab.runs.codec import Fetch, decode_edit
-from descent_lab.runs.selection import Selection
 from descent_lab.runs.steps import Setup
-from descent_lab.solvers.clustering import ClusterSettings, ClusterSolver
 from descent_lab.solvers.protocol import AnySolver
+from descent_lab.solvers.rows import RowSettings, RowSolver
 from descent_lab.solvers.scaling import Scaling
 
 _TABLE_BYTES = 64 * 2**20
@@ -65,17 +65,17 @@ class SolverCache:
     ) -> Setup:
         """Work out a setup. `keep` lends its standardisation, if that still applies."""
         setup = Setup(method, settings)
-        if isinstance(settings, ClusterSettings):
+        if isinstance(settings, RowSettings):
             table = self.table(source, edits)
             columns = selection.choose_columns(table, settings.columns)
-            if not settings.standardize:
+            if not settings.standardizes:
                 scaling = Scaling.identity(len(columns))
-            elif keep and keep.columns == columns and getattr(keep.settings, "standardize", False):
+            elif keep and keep.columns == columns and keep.standardized:
                 scaling = keep.scaling
             else:
                 scaling = selection.standardizing(table, columns)
             chosen = self.selection(source, Setup(method, settings, edits, columns, scaling))
-            counts = table.rows, chosen.points.count, chosen.points.distinct(settings.k)
+            counts = table.rows, chosen.points.count, chosen.points.distinct(settings.fewest_points)
             notes = chosen.notes(columns, settings.units_matter)
             setup = Setup(method, settings, edits, columns, scaling, *counts, notes)
         # A solver refuses settings that cannot work, and keeps the points in memory for the first step.
@@ -85,20 +85,22 @@ class SolverCache:
     @contextmanager
     def solver(self, source: Source, setup: Setup) -> Iterator[AnySolver]:
         """Lend the run's solver, with its warm caches, to this thread; or a new one if it is out."""
-        method = setup.method
-        chosen = self.selection(source, setup) if issubclass(method, ClusterSolver) else None
+        chosen = self.selection(source, setup) if issubclass(setup.method, RowSolver) else None
         solver, its_selection = self._solvers.take(source.run) or (None, None)
         if solver is None or its_selection is not chosen or solver.settings != setup.settings:
             del solver, its_selection
-            if chosen and issubclass(method, ClusterSolver):
-                solver = method(setup.settings, chosen.points)
-            else:
-                solver = method(setup.settings)
+            solver = self.new_solver(source, setup)
         try:
             yield solver
         finally:
             size = solver.cached_bytes + (chosen.points.nbytes if chosen else 0)
             self._solvers.put(source.run, (solver, chosen), size)
+
+    def new_solver(self, source: Source, setup: Setup) -> AnySolver:
+        """One that the caller owns."""
+        if issubclass(setup.method, RowSolver):
+            return setup.method(setup.settings, self.selection(source, setup).points)
+        return setup.method(setup.settings)
 
     def forget(self, run: str) -> None:
         self._solvers.take(run)

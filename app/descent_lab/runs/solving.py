@@ -1,16 +1,22 @@
-"""Long work on a run: converging, escaping, and fitting in one call."""
+"""Long work on a run: converging, and recording fits and sweeps."""
 
+from dataclasses import replace
 from functools import partial
+from typing import Any
 
 from descent_lab.data.table import Table
+from descent_lab.errors import BadInput
 from descent_lab.limits import MAX_ITERATIONS
-from descent_lab.model import Input, Progress
+from descent_lab.model import Progress, part_of
 from descent_lab.notes import Note
 from descent_lab.runs import actions
-from descent_lab.runs.optima import searched_start
 from descent_lab.runs.service import RunService
 from descent_lab.runs.snapshot import RunSnapshot
-from descent_lab.solvers.protocol import AnySolver, Phase
+from descent_lab.runs.steps import Step
+from descent_lab.solvers.fit import Effort, Fit, best_fit
+from descent_lab.solvers.protocol import Phase
+from descent_lab.solvers.sweep import Sweep, sweep
+from descent_lab.store.database import new_id
 
 # Steps are stored in batches of about this long, so that followers see them and a cancel keeps them.
 _BATCH_SECONDS = 0.2
@@ -31,13 +37,26 @@ def converge(
         progress(None, f"Iteration {snapshot.step.state.iteration:,}")
 
 
-def settle(
-    service: RunService, draft: RunSnapshot, start: Input | None, inline: Table | None, progress: Progress
+def solve(
+    snapshot: RunSnapshot, k: int | None, effort: Effort, start: dict[str, Any], progress: Progress
+) -> list[Step]:
+    """A change of k if one is due, and a new start: the body `start`, or if that is empty the best found."""
+    steps = [] if k in (None, snapshot.k) else actions.change_settings(snapshot, {"k": k})
+    fresh = actions.restarted(snapshot.at(steps[0]) if steps else snapshot)
+    if start:
+        return steps + actions.init(fresh, fresh.step.setup.method.start_type.model_validate(start), progress)
+    with fresh.cluster_solver(started=False) as solver:
+        found = best_fit(solver, effort, progress)
+    return steps + actions.recorded(fresh.step, found.start, found.path)
+
+
+def store_fit(
+    service: RunService, draft: RunSnapshot, found: Fit, inline: Table | None, progress: Progress
 ) -> RunSnapshot:
-    """Store a drafted run, descended from a start until it stops. If that fails, nothing stays."""
-    steps = [draft.step, *actions.init(draft, start)]
-    steps += actions.descend(draft.at(steps[-1]), MAX_ITERATIONS, _BATCH_SECONDS)
-    snapshot = service.store(draft.run, steps, inline)
+    """Store a drafted run with all the steps of a fit. If that fails, nothing stays."""
+    snapshot = service.store(
+        draft.run, [draft.step, *actions.recorded(draft.step, found.start, found.path)], inline
+    )
     left = MAX_ITERATIONS - snapshot.step.state.iteration
     try:
         return converge(service, snapshot.run.id, left, progress) if snapshot.step.next else snapshot
@@ -47,20 +66,60 @@ def settle(
 
 
 def fit(
-    service: RunService,
-    method: type[AnySolver],
-    settings: Input,
-    data: str | Table | None,
-    name: str | None,
-    effort: str,
-    progress: Progress,
+    service: RunService, draft: RunSnapshot, inline: Table | None, effort: Effort, progress: Progress
 ) -> RunSnapshot:
-    draft = service.draft(method, settings, data, name)
     try:
-        actions.need_enough_points(draft.step.setup)
-        progress(None, "Starting")
-        start = searched_start(draft, effort, progress)
-        return settle(service, draft, start, data if isinstance(data, Table) else None, progress)
+        with actions.restarted(draft).cluster_solver(started=False) as solver:
+            found = best_fit(solver, effort, progress)
+        return store_fit(service, draft, found, inline, progress)
     except BaseException:
         service.cache.forget(draft.run.id)
         raise
+
+
+def survey(snapshot: RunSnapshot, ks: range, effort: Effort, progress: Progress) -> Sweep:
+    """A sweep over a run's data, which stores nothing."""
+    snapshot.need_clusters()
+    try:
+        fresh = actions.restarted(snapshot, snapshot.step.setup.settings.model_copy(update={"k": ks[-1]}))
+    except BadInput as refusal:
+        if not (distinct := refusal.fields.get("distinct")):
+            raise
+        raise BadInput(
+            f"The data has {distinct} distinct point{'' if distinct == 1 else 's'}, too few for "
+            f"k_max = {ks[-1]}; lower k_max to {distinct}.",
+            distinct=distinct,
+        ) from None
+    with fresh.cluster_solver(started=False) as solver:
+        found = sweep(solver, ks, effort, progress)
+    return replace(found, notes=fresh.step.setup.notes + found.notes)
+
+
+def store_sweep(
+    service: RunService,
+    draft: RunSnapshot,
+    inline: Table | None,
+    ks: range,
+    effort: Effort,
+    progress: Progress,
+) -> tuple[Sweep, list[str]]:
+    """Store a run for each k, all on one dataset. Nothing is stored until all the fits are known."""
+    stored: list[str] = []
+    try:
+        found = survey(draft, ks, effort, progress)
+        saving = part_of(progress, 1, 1, "Storing the runs")
+        for each in found.candidates:
+            saving(None, "")
+            run = replace(draft.run, id=new_id())
+            one = actions.restarted(
+                replace(draft, run=run, source=replace(draft.source, run=run.id)), each.settings
+            )
+            stored.append(store_fit(service, one, each.fit, None if stored else inline, saving).run.id)
+            service.cache.forget(run.id)
+        return found, stored
+    except BaseException:
+        for run_id in stored:
+            service.delete(run_id)
+        raise
+    finally:
+        service.cache.forget(draft.run.id)

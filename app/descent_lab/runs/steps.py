@@ -1,16 +1,14 @@
 """What a timeline is made of."""
 
-from dataclasses import dataclass, field, fields, replace
+from dataclasses import dataclass, field, replace
 from typing import Any
-
-import numpy as np
 
 from descent_lab.data.edits import Edit
 from descent_lab.model import Input
 from descent_lab.notes import Note
-from descent_lab.solvers.clustering import ClusterSettings
 from descent_lab.solvers.driver import next_phase
 from descent_lab.solvers.protocol import AnySolver, Phase, State, Status
+from descent_lab.solvers.rows import RowSettings
 from descent_lab.solvers.scaling import Scaling
 
 
@@ -26,16 +24,22 @@ class Setup:
     scaling: Scaling = field(default_factory=lambda: Scaling.identity(0))
     rows: int = 0
     clustered_rows: int = 0
-    # Counted no further than k.
+    # Counted no further than `fewest_points`.
     distinct: int = 0
     notes: tuple[Note, ...] = ()
 
     @property
+    def standardized(self) -> bool:
+        return isinstance(self.settings, RowSettings) and self.settings.standardizes
+
+    @property
+    def fewest_points(self) -> int:
+        return self.settings.fewest_points if isinstance(self.settings, RowSettings) else 0
+
+    @property
     def work(self) -> float:
         """Rough multiply-adds of one step."""
-        if not isinstance(self.settings, ClusterSettings):
-            return 0
-        return float(self.rows) * len(self.columns) * (self.settings.k + 8)
+        return self.method.work(self.settings, self.rows, len(self.columns))
 
 
 @dataclass(frozen=True, eq=False)
@@ -54,9 +58,7 @@ class Step:
 
     @property
     def numbers(self) -> int:
-        """Roughly how many numbers its State holds."""
-        params = self.state.params
-        return 1 + sum(np.size(getattr(params, each.name)) for each in (fields(params) if params else ()))
+        return self.state.numbers
 
     def then(self, state: State[Any], **changes: Any) -> "Step":
         return replace(Step(self.number + 1, self.setup, state), **changes)

@@ -2,35 +2,39 @@
 
 from abc import abstractmethod
 from collections.abc import Iterator
-from typing import Annotated, Any, TypeVar
+from typing import Annotated, Any, ClassVar, Self, TypeVar
 
 import numpy as np
 from numpy.typing import NDArray
 from pydantic import BaseModel, Field
 
 from descent_lab.errors import OutOfTurn
-from descent_lab.limits import MAX_COLUMNS, MAX_K
-from descent_lab.model import Floats, Input, Labels, Progress, Seed
-from descent_lab.solvers.points import Points
-from descent_lab.solvers.protocol import AnySolver, Move, ParamsT, Phase, Solver, StartT, State
+from descent_lab.limits import MAX_K
+from descent_lab.model import Floats, Labels, Progress, Seed, no_progress
+from descent_lab.solvers.kernels.distances import nearest
+from descent_lab.solvers.protocol import AnySolver, Move, ParamsT, Phase, StartT, State
+from descent_lab.solvers.rows import RowSettings, RowSolver
 
 # The codes of the notes that mark a fit whose objective is no measure of its worth.
 DEGENERATE = frozenset({"collapsed", "flat-slice"})
 
 
-class ClusterSettings(Input):
+class ClusterSettings(RowSettings):
     k: Annotated[int, Field(ge=1, le=MAX_K, description="The number of clusters.")] = 3
     seed: Seed = 0
-    columns: Annotated[
-        Annotated[list[str], Field(min_length=1, max_length=MAX_COLUMNS)] | None,
-        Field(description="The columns to cluster; by default those that the dataset marks."),
-    ] = None
     standardize: Annotated[bool, Field(description="Give each column mean 0 and variance 1.")] = False
 
     @property
+    def standardizes(self) -> bool:
+        return self.standardize
+
+    @property
     def units_matter(self) -> bool:
-        """Whether rescaling one column can change the clusters."""
         return not self.standardize
+
+    @property
+    def fewest_points(self) -> int:
+        return self.k
 
 
 class Objective(BaseModel):
@@ -68,14 +72,16 @@ class Slice(BaseModel):
 ClusterSettingsT = TypeVar("ClusterSettingsT", bound=ClusterSettings)
 
 
-class ClusterSolver(Solver[ClusterSettingsT, StartT, ParamsT]):
+class ClusterSolver(RowSolver[ClusterSettingsT, StartT, ParamsT]):
     """A method over rows. Its `start_type` has `start`, `seed` and `centroids`."""
 
     surrogate_phase = Phase.ASSIGN
+    # The values that `start` takes.
+    start_names: ClassVar[tuple[str, ...]]
 
-    def __init__(self, settings: ClusterSettingsT, points: Points) -> None:
-        super().__init__(settings)
-        self.points = points
+    @classmethod
+    def work(cls, settings: ClusterSettingsT, rows: int, dims: int) -> float:
+        return float(rows) * dims * (settings.k + 8)
 
     @abstractmethod
     def centroids(self, state: State[ParamsT]) -> Floats:
@@ -108,7 +114,7 @@ class ClusterSolver(Solver[ClusterSettingsT, StartT, ParamsT]):
         labels = self.labels(state)
         return None if labels is None else colours.astype(np.uint8)[labels]
 
-    def slice(self, state: State[ParamsT]) -> Slice:
+    def slice(self, state: State[ParamsT], progress: Progress) -> Slice:
         """For a state whose last action was an assign."""
         raise OutOfTurn(f"The method {self.name} has no slice view.")
 
@@ -120,11 +126,32 @@ class ClusterSolver(Solver[ClusterSettingsT, StartT, ParamsT]):
         """The best start found on a fixed budget of work; None for the default start."""
         return None
 
+    def bic(self, state: State[ParamsT]) -> float | None:
+        """The Bayesian information criterion, if the method has a likelihood."""
+        return None
+
+    def grown_starts(self, state: State[ParamsT]) -> Iterator[StartT]:
+        """Starts for k + 1 clusters, of which one ends no higher than this fit."""
+        centroids = self.centroids(state)
+        farthest = self.points.rows(nearest(self.points, centroids.copy())[1].argmax(axis=0, keepdims=True))
+        yield self.start_at(self.points.scaling.to_own(np.concatenate([centroids, farthest])))
+
+    def sweep_starts(
+        self, ks: range, thorough: bool, progress: Progress
+    ) -> Iterator[tuple[Self, StartT]] | None:
+        """A solver and its best start for each k in turn, if the method can beat a search for each."""
+        return None
+
+    def start_at(self, centroids: Floats) -> StartT:
+        """For centroids in the data's own units."""
+        start_type: Any = self.start_type
+        start: StartT = start_type.model_construct(centroids=centroids.tolist())
+        return start
+
     def resume(self, earlier: AnySolver, state: State[Any]) -> Move[ParamsT] | None:
         assert isinstance(earlier, ClusterSolver)
         centroids = earlier.points.scaling.to_own(earlier.centroids(state))
-        start_type: Any = self.start_type
-        return self.init(start_type.model_construct(centroids=centroids))
+        return self.init(self.start_at(centroids), no_progress)
 
 
 AnyClusterSolver = ClusterSolver[Any, Any, Any]

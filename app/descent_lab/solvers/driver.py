@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 from typing import Any
 
+from descent_lab.model import Progress, no_progress
 from descent_lab.solvers.protocol import AnySolver, Move, ParamsT, Phase, Solver, State, Status
 
 
@@ -18,8 +19,10 @@ def next_phase(method: type[AnySolver], state: State[Any]) -> Phase | None:
     return Phase.UPDATE if state.phase is method.surrogate_phase else method.surrogate_phase
 
 
-def begin(solver: Solver[Any, Any, ParamsT], start: object = None) -> State[ParamsT]:
-    return placed(solver.init(solver.start_type() if start is None else start), Phase.INIT, 0)
+def begin(
+    solver: Solver[Any, Any, ParamsT], start: object = None, progress: Progress = no_progress
+) -> State[ParamsT]:
+    return placed(solver.init(solver.start_type() if start is None else start, progress), Phase.INIT, 0)
 
 
 def half_step(solver: Solver[Any, Any, ParamsT], state: State[ParamsT]) -> State[ParamsT]:

@@ -1,13 +1,14 @@
 """What every method does: build a surrogate that touches the objective, then move to its minimum."""
 
 from abc import ABC, abstractmethod
-from dataclasses import dataclass
+from collections.abc import Mapping
+from dataclasses import dataclass, fields
 from enum import StrEnum
 from typing import Any, ClassVar, Generic, TypeVar
 
-from pydantic import BaseModel
+import numpy as np
 
-from descent_lab.model import Input
+from descent_lab.model import Input, Progress
 from descent_lab.notes import Note
 from descent_lab.solvers.scaling import Scaling
 
@@ -60,6 +61,12 @@ class State(Generic[ParamsT]):
     phase: Phase
     iteration: int
 
+    @property
+    def numbers(self) -> int:
+        """Roughly how many numbers it holds."""
+        params: Any = self.params
+        return 1 + sum(np.size(getattr(params, each.name)) for each in (fields(params) if params else ()))
+
 
 class Solver(ABC, Generic[SettingsT, StartT, ParamsT]):
     """A method with its settings.
@@ -77,15 +84,15 @@ class Solver(ABC, Generic[SettingsT, StartT, ParamsT]):
     # A frozen dataclass of float64 or int64 arrays, numbers, booleans and None. It never holds labels.
     # Its field names are part of the storage format.
     params_type: ClassVar[type]
-    # Describes what `report` returns, for the OpenAPI schema.
-    report_type: ClassVar[type[BaseModel]]
+    # The TypedDict that `report` returns. The OpenAPI schema and the page's types are made from it.
+    report_type: ClassVar[type]
 
     def __init__(self, settings: SettingsT) -> None:
         """Raises a Refusal for settings that cannot work. It is quick: caches fill on first use."""
         self.settings = settings
 
     @abstractmethod
-    def init(self, start: StartT) -> Move[ParamsT]:
+    def init(self, start: StartT, progress: Progress) -> Move[ParamsT]:
         """Set the starting parameters."""
 
     @abstractmethod
@@ -106,8 +113,13 @@ class Solver(ABC, Generic[SettingsT, StartT, ParamsT]):
 
     @classmethod
     @abstractmethod
-    def report(cls, settings: SettingsT, state: State[ParamsT], scaling: Scaling) -> dict[str, Any]:
+    def report(cls, settings: SettingsT, state: State[ParamsT], scaling: Scaling) -> Mapping[str, Any]:
         """The method's own fields of the State, in the data's units. Values may be arrays."""
+
+    @classmethod
+    def work(cls, settings: SettingsT, rows: int, dims: int) -> float:
+        """Rough multiply-adds of one step on that much data."""
+        return float(rows) * dims
 
     @classmethod
     def history_fields(cls, state: State[ParamsT]) -> dict[str, float | None]:

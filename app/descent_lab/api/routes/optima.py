@@ -1,5 +1,6 @@
 """Local optima and the choice of k: solving a run, sweeping k, many starts, and k-means++ in slow motion."""
 
+from dataclasses import replace
 from functools import partial
 from typing import Annotated
 
@@ -22,10 +23,15 @@ from descent_lab.api.schemas import optima as shapes
 from descent_lab.api.schemas import responses
 from descent_lab.api.streams import EVENT_STREAM, long_work
 from descent_lab.data.table import Table
+from descent_lab.errors import BadInput
 from descent_lab.limits import MAX_ITERATIONS, MAX_K, MAX_SEED
 from descent_lab.model import Progress
-from descent_lab.runs import optima, solving, starts, sweep
+from descent_lab.runs import actions, solving
 from descent_lab.runs.snapshot import RunSnapshot
+from descent_lab.solvers import many_starts as starts
+from descent_lab.solvers.fit import EFFORT_PASSES
+from descent_lab.solvers.kernels.distances import nearest
+from descent_lab.solvers.kmeans.seeding import plus_plus
 from descent_lab.solvers.silhouette import Silhouette
 
 router = api_router("", "Local optima")
@@ -46,7 +52,7 @@ Picked = Annotated[
 
 
 def _sweep_passes(ks: range, effort: str) -> int:
-    return len(ks) * (optima.EFFORT_PASSES[effort] + _SILHOUETTE_PASSES)
+    return len(ks) * (EFFORT_PASSES[effort] + _SILHOUETTE_PASSES)
 
 
 @router.post(
@@ -70,9 +76,8 @@ async def sweep_k(
     def job(progress: Progress) -> object:
         data = body.data()
         draft = service.draft(body.solver_type, body.settings(), data, body.name)
-        return sweep.sweep(
-            service, draft, data if isinstance(data, Table) else None, body.ks, body.effort, progress
-        )
+        inline = data if isinstance(data, Table) else None
+        return shapes.swept(*solving.store_sweep(service, draft, inline, body.ks, body.effort, progress))
 
     work = body.model_copy(update={"k": body.k_max}).work(service) * _sweep_passes(body.ks, body.effort)
     return await long_work(request, scheduler, job, work, status=201)
@@ -89,14 +94,16 @@ async def sweep_run(
     """A sweep with this run's points and settings. It stores nothing; `solve` takes up one of its k."""
 
     def job(progress: Progress) -> object:
-        return sweep.survey(service.snapshot(run, body.step), body.ks, body.effort, progress)
+        return shapes.surveyed(
+            solving.survey(service.snapshot(run, body.step), body.ks, body.effort, progress)
+        )
 
     return await long_work(
         request, scheduler, job, scheduler.work_of(run, _sweep_passes(body.ks, body.effort))
     )
 
 
-@router.post("/runs/{id}/solve", response_model=responses.State, responses=extra_media_types(EVENT_STREAM))
+@router.post("/runs/{id}/solve", response_model=responses.RunState, responses=extra_media_types(EVENT_STREAM))
 async def solve(
     run: RunId,
     request: Request,
@@ -111,16 +118,16 @@ async def solve(
 
     def job(progress: Progress) -> object:
         start = body.fields_not_in(shapes.Solving)
-        begin = partial(optima.solve, k=body.k, effort=body.effort, start=start, progress=progress)
+        begin = partial(solving.solve, k=body.k, effort=body.effort, start=start, progress=progress)
         service.extend(run, begin, body.if_revision)
         return solving.converge(service, run, MAX_ITERATIONS, progress).report()
 
     return await long_work(
-        request, scheduler, job, scheduler.work_of(run, optima.EFFORT_PASSES[body.effort]), turn=run
+        request, scheduler, job, scheduler.work_of(run, EFFORT_PASSES[body.effort]), turn=run
     )
 
 
-@router.post("/runs/{id}/starts", response_model=shapes.Gallery, responses=extra_media_types(EVENT_STREAM))
+@router.post("/runs/{id}/starts", response_model=starts.Gallery, responses=extra_media_types(EVENT_STREAM))
 async def many_starts(
     run: RunId,
     request: Request,
@@ -134,10 +141,13 @@ async def many_starts(
     """
 
     def job(progress: Progress) -> object:
-        return starts.gallery(service.snapshot(run, body.step), body.starts, body.each, progress)
+        fresh = actions.restarted(service.snapshot(run, body.step))
+        with fresh.cluster_solver(started=False) as solver:
+            gallery = starts.many_starts(solver, body.starts, body.each, progress)
+        return replace(gallery, rows=fresh.selection.rows_of(np.asarray(gallery.rows, np.int64)))
 
     return await long_work(
-        request, scheduler, job, scheduler.work_of(run, 4 * body.each * optima.EFFORT_PASSES["single"])
+        request, scheduler, job, scheduler.work_of(run, 4 * body.each * EFFORT_PASSES["single"])
     )
 
 
@@ -149,9 +159,16 @@ async def seeding(
     seed: Annotated[int | None, Query(ge=0, le=MAX_SEED, description="By default the run's.")] = None,
 ) -> Response:
     """The rows that k-means++ picks, in order: the centroids of an init with that start and seed."""
-    return await scheduler.read(
-        run, step, lambda snapshot: Json(starts.seeding(snapshot, seed)), _SEEDING_PASSES
-    )
+
+    def read(snapshot: RunSnapshot) -> Response:
+        fresh = actions.restarted(snapshot)
+        with fresh.cluster_solver(started=False) as solver:
+            points, used = solver.points, solver.settings.seed if seed is None else seed
+        picks = plus_plus(points, fresh.k, np.random.default_rng(used))
+        centroids = points.scaling.to_own(points.rows(picks))
+        return Json(shapes.Seeding(seed=used, rows=fresh.selection.rows_of(picks), centroids=centroids))
+
+    return await scheduler.read(run, step, read, _SEEDING_PASSES)
 
 
 @router.get(
@@ -169,8 +186,18 @@ async def chances(
     rows = [int(row) for row in picked.split(",") if row]
 
     def read(snapshot: RunSnapshot) -> Response:
-        found = starts.chances(snapshot, rows)
-        return Binary(found.astype(np.float32)) if form == "binary" else Json({"chances": found})
+        snapshot.need_clusters()
+        chosen = actions.restarted(
+            snapshot, snapshot.step.setup.settings.model_copy(update={"k": 1})
+        ).selection
+        indices = [chosen.point_of(row) if row < snapshot.step.setup.rows else None for row in rows]
+        if None in indices:
+            row = rows[indices.index(None)]
+            raise BadInput(f"Row {row + 1:,} is not among those clustered; `picked` counts rows from 0.")
+        points = chosen.points
+        weights = nearest(points, points.rows(np.array(indices)))[1] if rows else np.ones(points.count)
+        found = chosen.per_row(weights / (weights.sum() or 1), 0)
+        return Binary(found.astype(np.float32)) if form == "binary" else Json(shapes.Chances(chances=found))
 
     return await scheduler.read(run, step, read, 1 + len(rows) / 8)
 
@@ -182,6 +209,6 @@ async def silhouette(
     """The mean silhouette of the last assign's clusters: exact up to 20,000 rows, and then of a `sample`."""
 
     def job(progress: Progress) -> object:
-        return sweep.silhouette_of(service.snapshot(run, step), progress)
+        return service.snapshot(run, step).silhouette(progress)
 
     return await long_work(request, scheduler, job, scheduler.work_of(run, _SILHOUETTE_PASSES))

@@ -8,8 +8,8 @@ from pydantic import BaseModel, Field
 from descent_lab.api.routes.reading import Format
 from descent_lab.api.routing import AtStep, Binary, Json, RunId, api_router, extra_media_types
 from descent_lab.api.scheduler import TheScheduler
-from descent_lab.runs import profiles
 from descent_lab.runs.snapshot import RunSnapshot
+from descent_lab.segments import profiles
 
 router = api_router("/runs/{id}", "Reading")
 
@@ -26,7 +26,15 @@ class Row(BaseModel):
 @router.get("/profiles", response_model=profiles.Profiles)
 async def cluster_profiles(run: RunId, scheduler: TheScheduler, step: AtStep = None) -> Response:
     """Each cluster's size and centroid, and how far each column sets it apart from the whole."""
-    return await scheduler.read(run, step, lambda snapshot: Json(profiles.profiles(snapshot)))
+
+    def read(snapshot: RunSnapshot) -> Response:
+        state, columns = snapshot.step.state, snapshot.step.setup.columns
+        with snapshot.cluster_solver() as solver:
+            return Json(
+                profiles.profiles(solver.points, columns, solver.centroids(state), solver.labels(state))
+            )
+
+    return await scheduler.read(run, step, read)
 
 
 @router.get("/row", response_model=Row)
@@ -61,6 +69,6 @@ async def groups(
     def read(snapshot: RunSnapshot) -> Response:
         if form == "binary":
             return Binary(profiles.coded(snapshot.table, column).codes)
-        return Json(profiles.groups(snapshot, column))
+        return Json(profiles.groups(snapshot.table, column, snapshot.labels(), snapshot.k))
 
     return await scheduler.read(run, step, read, _TEXT_PASSES)

@@ -24,9 +24,9 @@ from descent_lab.api.routing import (
 from descent_lab.api.scheduler import MEDIUM, TheScheduler
 from descent_lab.api.schemas import requests, responses
 from descent_lab.api.streams import EVENT_STREAM, event_stream
+from descent_lab.data.projection import Projection
 from descent_lab.errors import TooLarge
 from descent_lab.limits import MAX_ANSWER_NUMBERS
-from descent_lab.runs import plotting
 from descent_lab.runs.service import RunService
 from descent_lab.runs.snapshot import RunSnapshot
 from descent_lab.solvers.clustering import Slice
@@ -109,7 +109,7 @@ async def points(run: RunId, scheduler: TheScheduler, step: AtStep = None, form:
     return await scheduler.read(run, step, read)
 
 
-@router.get("/projection", response_model=responses.Plane, responses=extra_media_types(Binary.media_type))
+@router.get("/projection", response_model=Projection, responses=extra_media_types(Binary.media_type))
 async def projection(
     run: RunId,
     scheduler: TheScheduler,
@@ -123,8 +123,8 @@ async def projection(
 
     def read(snapshot: RunSnapshot) -> Response:
         if form == "binary":
-            return Binary(np.array(plotting.coordinates(snapshot, x, y, pca)))
-        return Json(plotting.plane(snapshot, x, y, pca))
+            return Binary(np.array(snapshot.coordinates(x, y, pca)))
+        return Json(snapshot.plane(x, y, pca))
 
     return await scheduler.read(run, step, read)
 

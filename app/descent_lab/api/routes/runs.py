@@ -9,16 +9,17 @@ from descent_lab.api.routing import AtStep, Json, RunId, Service, api_router, ex
 from descent_lab.api.scheduler import TheScheduler
 from descent_lab.api.schemas import requests, responses
 from descent_lab.api.streams import EVENT_STREAM, long_work
+from descent_lab.data.table import Table
 from descent_lab.model import Progress
 from descent_lab.runs import actions, solving
-from descent_lab.runs.optima import EFFORT_PASSES
+from descent_lab.solvers.fit import EFFORT_PASSES
 
 router = api_router("", "Runs")
 
 _POINTS = [[2, 10], [2, 5], [8, 4], [5, 8], [7, 5], [6, 4], [1, 2], [4, 9]]
 
 
-@router.post("/runs", status_code=201, response_model=responses.State)
+@router.post("/runs", status_code=201, response_model=responses.RunState)
 async def create_run(
     body: Annotated[requests.AnyNewRun, example({"points": _POINTS, "k": 3})],
     service: Service,
@@ -35,7 +36,7 @@ async def create_run(
 @router.post(
     "/fit",
     status_code=201,
-    response_model=responses.Fitted,
+    response_model=responses.FitState,
     responses=extra_media_types(EVENT_STREAM, status=201),
 )
 async def fit(
@@ -50,8 +51,10 @@ async def fit(
     """
 
     def job(progress: Progress) -> object:
+        data = body.data()
+        draft = service.draft(body.solver_type, body.settings(), data, body.name)
         snapshot = solving.fit(
-            service, body.solver_type, body.settings(), body.data(), body.name, body.effort, progress
+            service, draft, data if isinstance(data, Table) else None, body.effort, progress
         )
         return snapshot.report() | ({} if body.points is None else {"labels": snapshot.labels()})
 
@@ -60,13 +63,13 @@ async def fit(
     )
 
 
-@router.get("/runs/{id}", response_model=responses.State)
+@router.get("/runs/{id}", response_model=responses.RunState)
 async def read_run(run: RunId, service: Service, scheduler: TheScheduler, step: AtStep = None) -> Response:
     """The State, now or at another step. Looking back changes nothing."""
     return await scheduler.run(lambda: Json(service.snapshot(run, step).report()))
 
 
-@router.patch("/runs/{id}", response_model=responses.State)
+@router.patch("/runs/{id}", response_model=responses.RunState)
 async def rename_run(
     run: RunId,
     body: Annotated[requests.Rename, example({"name": "Exercise 1"})],
@@ -90,7 +93,7 @@ async def delete_run(
     await scheduler.write(run, lambda: service.delete(run, if_revision), 0)
 
 
-@router.post("/runs/{id}/rewind", response_model=responses.State)
+@router.post("/runs/{id}/rewind", response_model=responses.RunState)
 async def rewind(
     run: RunId,
     body: Annotated[requests.Rewind, example({"step": 1})],
@@ -103,7 +106,7 @@ async def rewind(
     )
 
 
-@router.post("/runs/{id}/fork", status_code=201, response_model=responses.State)
+@router.post("/runs/{id}/fork", status_code=201, response_model=responses.RunState)
 async def fork(
     run: RunId,
     service: Service,

@@ -57,7 +57,7 @@ async def save_run(run: RunId, service: Service, scheduler: TheScheduler) -> Res
     return StreamingResponse(chunks, 200, attachment("run.descentlab"), "application/zip")
 
 
-@router.post("/runs/open", status_code=201, response_model=responses.State)
+@router.post("/runs/open", status_code=201, response_model=responses.RunState)
 async def open_run(file: UploadFile, service: Service, scheduler: TheScheduler) -> Response:
     """Open a file from `GET /api/runs/{id}/file`, of this or another installation, as a new run."""
     work = max((file.size or 0) * _WORK_PER_BYTE, MEDIUM)

@@ -18,7 +18,7 @@ from descent_lab.runs.steps import Step
 from descent_lab.solvers.protocol import Phase
 
 router = api_router("/runs/{id}", "Stepping")
-post = partial(router.post, response_model=responses.State)
+post = partial(router.post, response_model=responses.RunState)
 
 Bare = Annotated[Write, example({})]
 

@@ -43,7 +43,7 @@ class Upload(ReadOptions):
         return read_table(self.file.file, self.file.filename or "", self)
 
 
-class Preview(BaseModel):
+class TablePreview(BaseModel):
     rows: int
     columns: list[Column]
     notes: list[Note]
@@ -51,7 +51,7 @@ class Preview(BaseModel):
     head: Cells = Field(description="The first rows, as given; null for a blank cell.")
 
 
-class Uploaded(Preview, responses.Dataset):
+class Uploaded(TablePreview, responses.Dataset):
     """A dataset, and how its file was read."""
 
 
@@ -84,7 +84,7 @@ async def upload(form: Annotated[Upload, Form()], service: Service, scheduler: T
     return await scheduler.run(store, form.work)
 
 
-@router.post("/preview", response_model=Preview)
+@router.post("/preview", response_model=TablePreview)
 async def preview_upload(form: Annotated[Upload, Form()], scheduler: TheScheduler) -> Response:
     """Read a file just as `upload` does, and store nothing."""
     return await scheduler.run(lambda: Json(_preview(form.read())), form.work)

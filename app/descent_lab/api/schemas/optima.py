@@ -1,21 +1,24 @@
 """The bodies and answers of the calls in optima.py."""
 
-from typing import TYPE_CHECKING, Annotated, Any, Literal, Self
+from collections.abc import Sequence
+from typing import TYPE_CHECKING, Annotated, Any, Self
 
-from pydantic import BaseModel, Field, model_validator
+from pydantic import Field, model_validator
 from pydantic.json_schema import SkipJsonSchema
+from typing_extensions import TypedDict
 
 from descent_lab.api.schemas import requests
 from descent_lab.limits import MAX_K
-from descent_lab.model import Input
+from descent_lab.model import Input, Integers, Matrix, Vector
 from descent_lab.notes import Note
-from descent_lab.solvers.protocol import Status
+from descent_lab.solvers import fit
+from descent_lab.solvers.sweep import Candidate, Sweep
 
 _MOST_KS = 100
 _MOST_STARTS_EACH = 250
 
 K = Annotated[int, Field(ge=1, le=MAX_K)]
-Effort = Annotated[Literal["single", "default", "thorough"], Field(description="As for `fit`.")]
+Effort = Annotated[fit.Effort, Field(description="As for `fit`.")]
 
 
 class KRange(Input):
@@ -74,27 +77,35 @@ else:
     AnySweep = requests.per_method("Sweep", requests.CLUSTERING, NewSweep)
 
 
-class _Result(BaseModel):
+class _Result(TypedDict):
     k: int
     J: float | None
-    silhouette: float | None = Field(description="Null for one cluster, and for a cluster for each point.")
-    bic: float | None = Field(description="For a mixture.")
-    sound: bool = Field(description="False for a fit that has collapsed or diverged; it is never suggested.")
+    silhouette: Annotated[
+        float | None, Field(description="Null for one cluster, and for a cluster for each point.")
+    ]
+    bic: Annotated[float | None, Field(description="For a mixture.")]
+    sound: Annotated[
+        bool, Field(description="False for a fit that has collapsed or diverged; it is never suggested.")
+    ]
 
 
 class StoredResult(_Result):
-    run: str = Field(description="The id of this fit's run.")
+    run: Annotated[str, Field(description="The id of this fit's run.")]
 
 
 class UnstoredResult(_Result):
-    start: dict[str, Any] = Field(description="Send these fields to `solve`, with k and the same effort.")
+    start: Annotated[
+        dict[str, Any], Field(description="Send these fields to `solve`, with k and the same effort.")
+    ]
 
 
-class _Suggestion(BaseModel):
+class _Suggestion(TypedDict):
     suggested_k: int | None
     reason: str
-    silhouette_sample: int | None = Field(description="The rows sampled; null if silhouettes are exact.")
-    notes: list[Note]
+    silhouette_sample: Annotated[
+        int | None, Field(description="The rows sampled; null if silhouettes are exact.")
+    ]
+    notes: Sequence[Note]
 
 
 class Swept(_Suggestion):
@@ -105,32 +116,41 @@ class Surveyed(_Suggestion):
     results: list[UnstoredResult]
 
 
-class End(BaseModel):
-    J: float | None
-    within: float | None
-    between: float | None
-    status: Status
-    collapsed: bool
-    reached: dict[str, int] = Field(description="How often each kind of start ended here.")
-    start: str = Field(description="With `seed`, the body of an init that leads here.")
+def swept(sweep: Sweep, runs: list[str]) -> Swept:
+    results = [
+        StoredResult(**_result(each), run=run) for each, run in zip(sweep.candidates, runs, strict=True)
+    ]
+    return Swept(results=results, **_suggestion(sweep))
+
+
+def surveyed(sweep: Sweep) -> Surveyed:
+    def start(each: Candidate) -> dict[str, Any]:
+        return {} if each.searched or not each.fit.start else each.fit.start.model_dump(exclude_unset=True)
+
+    results = [UnstoredResult(**_result(each), start=start(each)) for each in sweep.candidates]
+    return Surveyed(results=results, **_suggestion(sweep))
+
+
+def _result(each: Candidate) -> _Result:
+    return _Result(
+        k=each.k, J=each.fit.end.J, silhouette=each.silhouette.silhouette, bic=each.bic, sound=each.sound
+    )
+
+
+def _suggestion(sweep: Sweep) -> _Suggestion:
+    return _Suggestion(
+        suggested_k=sweep.suggested_k,
+        reason=sweep.reason,
+        silhouette_sample=sweep.silhouette_sample,
+        notes=sweep.notes,
+    )
+
+
+class Seeding(TypedDict):
     seed: int
-    iterations: int
-    centroids: list[list[float | None]]
-    labels: list[int] = Field(description="For the gallery's `rows`.")
+    rows: Annotated[Integers, Field(description="The table's rows in the order in which they are picked.")]
+    centroids: Matrix
 
 
-class Gallery(BaseModel):
-    starts: list[str]
-    each: int
-    rows: list[int] = Field(description="Some hundreds of the table's rows, for thumbnails.")
-    ends: list[End] = Field(description="By J, with collapsed fits last.")
-
-
-class Seeding(BaseModel):
-    seed: int
-    rows: list[int] = Field(description="The table's rows in the order in which they are picked.")
-    centroids: list[list[float]]
-
-
-class Chances(BaseModel):
-    chances: list[float]
+class Chances(TypedDict):
+    chances: Vector

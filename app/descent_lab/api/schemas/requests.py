@@ -1,5 +1,6 @@
 """Request bodies. Those that depend on the method are put together from the registry."""
 
+import math
 from collections.abc import Iterable
 from typing import TYPE_CHECKING, Annotated, Any, Literal, Self, Union
 
@@ -14,8 +15,10 @@ from descent_lab.limits import MAX_ITERATIONS, MAX_ROWS
 from descent_lab.model import Floats, Input, Seed
 from descent_lab.runs.service import RunService
 from descent_lab.solvers.clustering import ClusterSettings, ClusterSolver
+from descent_lab.solvers.fit import Effort
 from descent_lab.solvers.protocol import AnySolver
 from descent_lab.solvers.registry import METHODS
+from descent_lab.solvers.rows import RowSettings, RowSolver
 
 _DEFAULT_METHOD = next(iter(METHODS))
 CLUSTERING = [method for method in METHODS.values() if issubclass(method, ClusterSolver)]
@@ -48,7 +51,7 @@ class NewDataset(Input):
 
     @property
     def cells(self) -> int:
-        return _cells(self.points, self.n)
+        return math.prod(_shape(self.points, self.n))
 
     def table(self) -> Table:
         if self.example:
@@ -57,8 +60,8 @@ class NewDataset(Input):
         return Table.of_numbers(self.points, self.columns)
 
 
-def _cells(points: Floats | None, example_rows: int | None) -> int:
-    return 2 * (example_rows or DEFAULT_ROWS) if points is None else points.size
+def _shape(points: Floats | None, example_rows: int | None) -> tuple[int, ...]:
+    return (example_rows or DEFAULT_ROWS, 2) if points is None else points.shape
 
 
 class NewRun(Input):
@@ -83,7 +86,7 @@ class NewRun(Input):
         return 0
 
 
-class NewClustering(NewRun, ClusterSettings):
+class NewOnRows(NewRun, RowSettings):
     dataset: Annotated[str | None, Field(description="The id of a stored dataset.")] = None
     points: BulkRows | None = None
     example: ExampleName | None = None
@@ -108,25 +111,27 @@ class NewClustering(NewRun, ClusterSettings):
         return Table.of_numbers(self.points, names)
 
     def work(self, service: RunService) -> float:
-        cells = service.datasets.size(self.dataset) / 8 if self.dataset else _cells(self.points, self.n)
-        return cells * (self.k + 8)
+        rows, dims = _shape(self.points, self.n)
+        if self.dataset:
+            table = service.table(self.dataset)
+            rows, dims = table.rows, sum(column.default for column in table.columns)
+        return self.solver_type.work(self.settings(), rows, len(self.columns) if self.columns else dims)
 
 
-class Fit(NewClustering):
+class Fit(NewOnRows, ClusterSettings):
     effort: Annotated[
-        Literal["single", "default", "thorough"],
-        Field(description="`single` descends from one start; the others search past local optima."),
+        Effort, Field(description="`single` descends from one start; the others search past local optima.")
     ] = "default"
 
 
-def per_method(title: str, methods: Iterable[type[AnySolver]], base: type[NewClustering]) -> Any:
+def per_method(title: str, methods: Iterable[type[AnySolver]], base: type[NewOnRows]) -> Any:
     """A body that is one method's settings, with `base`'s fields, chosen by its `method`."""
     members = []
     for method in methods:
         tag: Any = Literal[method.name]
         model = create_model(
             f"{method.name.title()}{title}",
-            __base__=(base if method in CLUSTERING else NewRun, method.settings_type),
+            __base__=(base if issubclass(method, RowSolver) else NewRun, method.settings_type),
             __doc__=method.settings_type.__doc__,
             method=(tag, method.name if method.name == _DEFAULT_METHOD else ...),
         )
@@ -140,13 +145,13 @@ def per_method(title: str, methods: Iterable[type[AnySolver]], base: type[NewClu
     return Annotated[Union[kinds], chooser] if len(kinds) > 1 else kinds[0]  # noqa: UP007
 
 
-def any_fields_of(models: Iterable[type[BaseModel]], nullable: bool = False) -> dict[str, Any]:
+def any_fields_of(models: Iterable[type[BaseModel]]) -> dict[str, Any]:
     """The fields of all the models, each optional, for `create_model`."""
     kinds: dict[str, list[Any]] = {}
     descriptions: dict[str, dict[str, None]] = {}
     for model in models:
         for name, field in model.model_fields.items():
-            kinds.setdefault(name, [None] if nullable else []).append(field.rebuild_annotation())
+            kinds.setdefault(name, []).append(field.rebuild_annotation())
             descriptions.setdefault(name, {})[field.description or ""] = None
     return {
         name: (
@@ -214,5 +219,5 @@ else:
     Init = create_model("Init", __base__=Write, **any_fields_of(m.start_type for m in METHODS.values()))
     ChangeSettings = create_model("ChangeSettings", __base__=Write, **_settings)
     Fork = create_model("Fork", __base__=Branch, **_settings)
-    AnyNewRun = per_method("Run", METHODS.values(), NewClustering)
+    AnyNewRun = per_method("Run", METHODS.values(), NewOnRows)
     AnyFit = per_method("Fit", CLUSTERING, Fit)

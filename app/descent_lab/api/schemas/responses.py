@@ -1,16 +1,19 @@
 """The shapes of the answers, for the OpenAPI schema."""
 
+from collections.abc import Iterable
 from dataclasses import asdict
-from typing import TYPE_CHECKING, Any, Literal
+from typing import TYPE_CHECKING, Annotated, Any, Literal, Union, get_type_hints
 
 from pydantic import BaseModel, ConfigDict, Field, create_model
+from pydantic.fields import FieldInfo
+from typing_extensions import TypeAliasType
 
-from descent_lab.api.schemas.requests import any_fields_of
-from descent_lab.data.projection import Axis
+from descent_lab.api.schemas.requests import CLUSTERING
 from descent_lab.data.table import Column, Table
 from descent_lab.notes import Note
+from descent_lab.runs.snapshot import RunFields
 from descent_lab.solvers.clustering import Explanation, Objective
-from descent_lab.solvers.protocol import Phase, Status
+from descent_lab.solvers.protocol import AnySolver, Phase
 from descent_lab.solvers.registry import METHODS
 
 
@@ -39,47 +42,46 @@ def describe(dataset: str, table: Table) -> dict[str, Any]:
     }
 
 
-class _Place(BaseModel):
-    id: str
-    name: str | None
-    method: str
-    dataset: str | None
-    settings: dict[str, Any]
-    rows: int
-    clustered_rows: int = Field(description="The rows that have a number in every clustered column.")
-    distinct: int = Field(description="Different points, counted no further than k.")
-    columns: list[str]
-    scale: list[float] | None = Field(description="What standardising divides each column by.")
-    data_version: str = Field(description="Changes when the points do.")
-    frozen: bool = Field(description="A shared snapshot: fork it to change it.")
-    revision: int = Field(description="Only ever rises.")
-    step: int = Field(description="Recorded actions; 0 when new.")
-    last_step: int = Field(description="Above `step` after a rewind, until the run next moves.")
-    iteration: int = Field(description="Updates since init.")
-    phase: Phase = Field(description="The last action.")
-    next: Phase | None = Field(description="Null once the run has stopped.")
-    status: Status
-    J: float | None
-    notes: list[Note]
-
-
-if TYPE_CHECKING:
-    State = _Place
-else:
-    State = create_model(
-        "State",
-        __base__=_Place,
-        __doc__="A run at one step. Each method adds its own fields, which are null before init.",
-        **any_fields_of((method.report_type for method in METHODS.values()), nullable=True),
+def _state_of(method: type[AnySolver], title: str, **more: Any) -> Any:
+    # An answer has every setting, although a request may leave out those with a default.
+    settings = create_model(
+        method.settings_type.__name__,
+        __base__=method.settings_type,
+        __cls_kwargs__={"json_schema_serialization_defaults_required": True},
+    )
+    shared = get_type_hints(RunFields, include_extras=True)
+    shared |= {"method": Literal[method.name], "settings": settings}
+    own = get_type_hints(method.report_type, include_extras=True)
+    return create_model(
+        f"{method.name.title()}{title}",
+        __doc__="A run at one step. The method's own fields are null before init.",
+        **shared,
+        **{name: _or_null(hint) for name, hint in own.items()},
+        **more,
     )
 
 
-class Fitted(State):
-    labels: list[int | None] | None = Field(None, description="When `points` came inline.")
+def _or_null(hint: Any) -> Any:
+    field = FieldInfo.from_annotation(hint)
+    return field.rebuild_annotation() | None, Field(description=field.description)
+
+
+def _by_method(title: str, methods: Iterable[type[AnySolver]], **more: Any) -> Any:
+    members = tuple(_state_of(method, title, **more) for method in methods)
+    return TypeAliasType(title, Annotated[Union[members], Field(discriminator="method")])  # noqa: UP007
+
+
+if TYPE_CHECKING:
+    RunState = dict[str, Any]
+    FitState = dict[str, Any]
+else:
+    RunState = _by_method("RunState", METHODS.values())
+    _labels = list[int | None], Field(default_factory=list, description="When `points` came inline.")
+    FitState = _by_method("FitState", CLUSTERING, labels=_labels)
 
 
 class States(BaseModel):
-    states: list[State]
+    states: list[RunState]
 
 
 class HistoryEntry(BaseModel):
@@ -116,14 +118,6 @@ class Prediction(BaseModel):
 class Explained(Explanation):
     row: int
     point: list[float]
-
-
-class Plane(BaseModel):
-    """plot = basis · (point − origin), in the data's own units."""
-
-    axes: list[Axis]
-    origin: list[float]
-    basis: list[list[float | None]]
 
 
 class Shared(BaseModel):

@@ -1,7 +1,6 @@
 """A whole path at once, and the landscape under it."""
 
 from dataclasses import dataclass
-from typing import Any
 
 import numpy as np
 
@@ -12,7 +11,7 @@ from descent_lab.solvers.descent.presets import preset_for
 from descent_lab.solvers.descent.rules import Walker
 from descent_lab.solvers.descent.sentences import notes_on, status_of
 from descent_lab.solvers.descent.settings import DescentStart, RuleSettings
-from descent_lab.solvers.descent.solver import Descent, start_point
+from descent_lab.solvers.descent.solver import Descent, DescentReport, start_point
 from descent_lab.solvers.descent.steps import STATIONARY, Verdict
 from descent_lab.solvers.descent.walks import values_on, walk
 from descent_lab.solvers.descent.window import Window
@@ -52,7 +51,7 @@ def trace(solver: Descent, rule: RuleSettings, position: list[float] | None, ite
     )
 
 
-def first_fit(solver: Descent, path: Path) -> dict[str, Any] | None:
+def first_fit(solver: Descent, path: Path) -> DescentReport | None:
     """What a stored run would report after its first `approximate`."""
     if not np.isfinite(path.J[0]):
         return None

@@ -3,13 +3,14 @@
 import math
 from dataclasses import dataclass
 from itertools import product
-from typing import Any, Literal
+from typing import Annotated, Any, Literal
 
 import numpy as np
-from pydantic import BaseModel, Field
+from pydantic import Field
+from typing_extensions import TypedDict
 
 from descent_lab.errors import BadInput
-from descent_lab.model import Floats
+from descent_lab.model import Floats, Progress, shown_as
 from descent_lab.solvers.descent import steps, walks
 from descent_lab.solvers.descent.formula import read_formula
 from descent_lab.solvers.descent.jets import Jet, Program, evaluate, has_slope, principal_axes
@@ -21,7 +22,8 @@ from descent_lab.solvers.driver import begin, iterate
 from descent_lab.solvers.protocol import AnySolver, Move, Phase, Solver, State
 from descent_lab.solvers.scaling import Scaling
 
-Vector = list[float | None]
+Vector = Annotated[list[float], shown_as(list[float | None])]
+Shape = Literal["bowl", "cap", "saddle", "flat"]
 
 _LIKELY_STARTS = (1.0, 2.0, 0.5, -1.0, -2.0, -0.5, 0.1, 5.0, -5.0, 20.0, -20.0, 1e3, -1e3, 1e6, 0.0)
 
@@ -34,28 +36,33 @@ class DescentParams:
     fitted_at: Floats | None = None
 
 
-class Surrogate(BaseModel):
+class Surrogate(TypedDict):
     """The parabola q(p) = value + slope·d + d·curvature·d / 2, with d = p − center."""
 
     center: list[float]
     value: float
-    slope: Vector = Field(description="The gradient, tilted by the past under momentum and Adam.")
+    slope: Annotated[Vector, Field(description="The gradient, tilted by the past under momentum and Adam.")]
     curvature: list[Vector]
     vertex: Vector
-    shape: Literal["bowl", "cap", "saddle", "flat"] = Field(description="Only a bowl's vertex is a minimum.")
-    step_size: float | None = Field(description="The h used; for Newton's rules, the share of a full step.")
-    halvings: int = Field(description="How often this step was halved to make f fall.")
+    shape: Annotated[Shape, Field(description="Only a bowl's vertex is a minimum.")]
+    step_size: Annotated[
+        float | None, Field(description="The h used; for Newton's rules, the share of a full step.")
+    ]
+    halvings: Annotated[int, Field(description="How often this step was halved to make f fall.")]
 
 
-class DescentReport(BaseModel):
-    latex: str = Field(description="The function, for typesetting.")
+class DescentReport(TypedDict):
+    latex: Annotated[str, Field(description="The function, for typesetting.")]
     position: list[float]
     gradient: Vector
     hessian: list[Vector]
-    surrogate: Surrogate | None = Field(description="Fitted by the last `approximate`; an `update` keeps it.")
-    stability_limit: float | None = Field(
-        description="The step size past which steps grow here: 2/λmax, times 1 + β under momentum."
-    )
+    surrogate: Annotated[
+        Surrogate | None, Field(description="Fitted by the last `approximate`; an `update` keeps it.")
+    ]
+    stability_limit: Annotated[
+        float | None,
+        Field(description="The step size past which steps grow here: 2/λmax, times 1 + β under momentum."),
+    ]
 
 
 class Descent(Solver[DescentSettings, DescentStart, DescentParams]):
@@ -71,7 +78,7 @@ class Descent(Solver[DescentSettings, DescentStart, DescentParams]):
         self.program = read_formula(settings.function).program()
         self.method = settings.for_kernels()
 
-    def init(self, start: DescentStart) -> Move[DescentParams]:
+    def init(self, start: DescentStart, progress: Progress) -> Move[DescentParams]:
         walker = walker_at(*start_point(self.settings.function, self.program, start.position))
         value = self._jet(walker).f
         if not math.isfinite(value):
@@ -113,7 +120,7 @@ class Descent(Solver[DescentSettings, DescentStart, DescentParams]):
     @classmethod
     def report(
         cls, settings: DescentSettings, state: State[DescentParams], scaling: Scaling
-    ) -> dict[str, Any]:
+    ) -> DescentReport:
         solver, fitted_at = cls(settings), state.params.fitted_at
         walker = _unpacked(state.params.walker)
         jet, dims = solver._jet(walker), solver.program.dims
@@ -146,12 +153,12 @@ class Descent(Solver[DescentSettings, DescentStart, DescentParams]):
     def _jet(self, walker: Walker) -> Jet:
         return evaluate(self.program, walker.x, walker.y)
 
-    def _described(self, walker: Walker) -> dict[str, Any]:
+    def _described(self, walker: Walker) -> Surrogate:
         jet, dims = self._jet(walker), self.program.dims
         parabola, _ = steps.approximate(self.program, self.method, walker, jet)
         xx, xy, yy = parabola.curvature_xx, parabola.curvature_xy, parabola.curvature_yy
         # Every other rule's parabola opens upward by construction.
-        shape = _shape(jet) if self.settings.rule == "newton" else "bowl"
+        shape: Shape = _shape(jet) if self.settings.rule == "newton" else "bowl"
         return {
             "center": [walker.x, walker.y][:dims],
             "value": jet.f,
@@ -189,6 +196,6 @@ def _matrix(xx: float, xy: float, yy: float, dims: int) -> list[list[float]]:
     return [[xx]] if dims == 1 else [[xx, xy], [xy, yy]]
 
 
-def _shape(jet: Jet) -> str:
+def _shape(jet: Jet) -> Shape:
     low, high = sorted(axis[0] for axis in principal_axes(jet))
     return "bowl" if low > 0 else "cap" if high < 0 else "saddle" if low < 0 < high else "flat"

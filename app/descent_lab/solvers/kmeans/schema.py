@@ -3,10 +3,11 @@
 from dataclasses import dataclass
 from typing import Annotated, Literal
 
-from pydantic import BaseModel, Field
+from pydantic import Field
+from typing_extensions import TypedDict
 
 from descent_lab.limits import MAX_ROWS
-from descent_lab.model import Floats, Ints
+from descent_lab.model import Floats, Integers, Ints, Matrix
 from descent_lab.solvers.clustering import ClusterSettings
 
 BATCH_SHOWN = 2_000
@@ -42,18 +43,22 @@ class KMeansParams:
     overshoots: int = 0
 
 
-class KMeansReport(BaseModel):
-    inertia: float | None = Field(description="The sum of squared distances: m times J.")
-    centroids: list[list[float | None]] | None
-    sizes: list[int] | None = Field(description="The points in each cluster at the last assign.")
-    changed: int | None = Field(description="The labels that this assign switched; null at the first.")
-    assigned_centroids: list[list[float | None]] | None = Field(
-        description="The centroids that the current labels came from."
-    )
-    step_size: float | None = Field(
-        description="The gradient step that follows this assign, or that this update took."
-    )
-    batch_size: int | None = Field(description="The points in a mini-batch of the stochastic rule.")
-    batch: list[int] | None = Field(
-        description=f"Up to {BATCH_SHOWN:,} points of that step's mini-batch, counted among those clustered."
-    )
+class KMeansReport(TypedDict):
+    inertia: Annotated[float | None, Field(description="The sum of squared distances: m times J.")]
+    centroids: Matrix
+    sizes: Annotated[Integers | None, Field(description="The points in each cluster at the last assign.")]
+    changed: Annotated[
+        int | None, Field(description="The labels that this assign switched; null at the first.")
+    ]
+    assigned_centroids: Annotated[
+        Matrix | None, Field(description="The centroids that the current labels came from.")
+    ]
+    step_size: Annotated[
+        float | None,
+        Field(description="The gradient step that follows this assign, or that this update took."),
+    ]
+    batch_size: Annotated[int | None, Field(description="The points in a mini-batch of the stochastic rule.")]
+    batch: Annotated[
+        Integers | None,
+        Field(description=f"Up to {BATCH_SHOWN:,} of that batch's points, counted among those clustered."),
+    ]

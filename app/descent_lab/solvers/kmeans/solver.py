@@ -2,7 +2,7 @@
 
 from dataclasses import replace
 from functools import cached_property, partial
-from typing import Any
+from typing import get_args
 
 import numpy as np
 
@@ -26,7 +26,7 @@ from descent_lab.solvers.kmeans.lloyd import Lloyd
 from descent_lab.solvers.kmeans.schema import BATCH_SHOWN, KMeansParams, KMeansReport, KMeansSettings
 from descent_lab.solvers.kmeans.search.jumps import escape_jump
 from descent_lab.solvers.kmeans.search.race import best_centroids
-from descent_lab.solvers.kmeans.starts import KMeansStart, given_centroids, seeded_centroids
+from descent_lab.solvers.kmeans.starts import KMeansStart, StartName, given_centroids, seeded_centroids
 from descent_lab.solvers.kmeans.totals import Totals, overall_mean
 from descent_lab.solvers.points import Points
 from descent_lab.solvers.protocol import Move, Phase, State, Status
@@ -43,6 +43,7 @@ class KMeans(ClusterSolver[KMeansSettings, KMeansStart, KMeansParams]):
     name = "kmeans"
     settings_type = KMeansSettings
     start_type = KMeansStart
+    start_names = get_args(StartName)
     params_type = KMeansParams
     report_type = KMeansReport
 
@@ -50,7 +51,7 @@ class KMeans(ClusterSolver[KMeansSettings, KMeansStart, KMeansParams]):
     def lloyd(self) -> Lloyd:
         return Lloyd(self.points, self.settings.k)
 
-    def init(self, start: KMeansStart) -> Move[KMeansParams]:
+    def init(self, start: KMeansStart, progress: Progress) -> Move[KMeansParams]:
         if start.centroids is not None:
             return Move(KMeansParams(given_centroids(self.points, self.settings.k, start.centroids)))
         seed = self.settings.seed if start.seed is None else start.seed
@@ -134,7 +135,7 @@ class KMeans(ClusterSolver[KMeansSettings, KMeansStart, KMeansParams]):
     def predict(self, state: KMeansState, rows: Floats) -> tuple[Labels, None]:
         return nearest(Points.unchecked(rows), state.params.centroids)[0], None
 
-    def slice(self, state: KMeansState) -> Slice:
+    def slice(self, state: KMeansState, progress: Progress) -> Slice:
         centroids, totals, count = state.params.centroids, self.lloyd.totals, self.points.count
         direction = self._moved(state)[0] - centroids
         pull = totals.sizes[:, None] * direction
@@ -174,7 +175,7 @@ class KMeans(ClusterSolver[KMeansSettings, KMeansStart, KMeansParams]):
             )
 
     @classmethod
-    def report(cls, settings: KMeansSettings, state: KMeansState, scaling: Scaling) -> dict[str, Any]:
+    def report(cls, settings: KMeansSettings, state: KMeansState, scaling: Scaling) -> KMeansReport:
         params, batch = state.params, None
         if settings.update_rule == "stochastic" and params.sizes is not None:
             iteration = state.iteration - (state.phase is Phase.UPDATE)

@@ -3,9 +3,10 @@
 from dataclasses import dataclass
 from typing import Annotated, Literal, Self
 
-from pydantic import BaseModel, Field, model_validator
+from pydantic import Field, model_validator
+from typing_extensions import TypedDict
 
-from descent_lab.model import Floats, Input, Ints, Rows, Seed
+from descent_lab.model import Floats, Input, Integers, Ints, Matrix, Rows, Seed, Vector, shown_as
 from descent_lab.solvers.clustering import ClusterSettings
 from descent_lab.solvers.kmeans.starts import StartName
 
@@ -98,24 +99,30 @@ class MixtureParams:
     entropy: float | None = None
 
 
-class MixtureReport(BaseModel):
-    inertia: float | None = Field(description="m times J.")
-    centroids: list[list[float | None]] | None = Field(description="The components' means.")
-    sizes: list[int] | None = Field(description="The points in each cluster at the last assign.")
-    changed: int | None = Field(description="The labels that this assign switched; null at the first.")
-    assigned_centroids: list[list[float | None]] | None = Field(
-        description="The centroids that the current labels came from."
-    )
-    weights: list[float] | None
-    covariances: list[list[list[float | None]]] | list[list[float | None]] | list[float | None] | None = (
+class MixtureReport(TypedDict):
+    inertia: Annotated[float | None, Field(description="m times J.")]
+    centroids: Annotated[Matrix, Field(description="The components' means.")]
+    sizes: Annotated[Integers | None, Field(description="The points in each cluster at the last assign.")]
+    changed: Annotated[
+        int | None, Field(description="The labels that this assign switched; null at the first.")
+    ]
+    assigned_centroids: Annotated[
+        Matrix | None, Field(description="The centroids that the current labels came from.")
+    ]
+    weights: Vector
+    covariances: Annotated[
+        Floats,
+        shown_as(list[Matrix] | Matrix | Vector),
         Field(
             description="For each component a matrix, a vector of variances, or one variance. With "
             "`standardize`, a sphere is a vector: in the data's own units its variances differ."
-        )
-    )
-    variance: float | None = Field(description="The fixed form's σ², in clustered units.")
-    log_likelihood: float | None = Field(description="The total over all points, at these parameters.")
-    gap: float | None = Field(description="How far J lies above the true objective; 0 after an assign.")
-    bic: float | None = Field(description="parameters · ln m − 2 · log_likelihood; lower is better.")
-    parameters: int | None = Field(description="The number of free parameters.")
-    collapsed: list[int] | None = Field(description="The components that the `collapsed` note is about.")
+        ),
+    ]
+    variance: Annotated[float | None, Field(description="The fixed form's σ², in clustered units.")]
+    log_likelihood: Annotated[float, Field(description="The total over all points, at these parameters.")]
+    gap: Annotated[
+        float | None, Field(description="How far J lies above the true objective; 0 after an assign.")
+    ]
+    bic: Annotated[float, Field(description="parameters · ln m − 2 · log_likelihood; lower is better.")]
+    parameters: Annotated[int, Field(description="The number of free parameters.")]
+    collapsed: Annotated[Integers, Field(description="The components that the `collapsed` note is about.")]

@@ -3,7 +3,7 @@
 import math
 from collections.abc import Iterator
 from dataclasses import replace
-from typing import Any
+from typing import Any, get_args
 
 import numpy as np
 from numpy.typing import NDArray
@@ -15,6 +15,7 @@ from descent_lab.solvers.clustering import ClusterSolver, Explanation, Objective
 from descent_lab.solvers.driver import begin, iterate
 from descent_lab.solvers.kernels.compiled import TILE
 from descent_lab.solvers.kernels.distances import nearest, squared_distances
+from descent_lab.solvers.kmeans.starts import StartName
 from descent_lab.solvers.mixture import factors as stack
 from descent_lab.solvers.mixture import steps
 from descent_lab.solvers.mixture.components import Components
@@ -41,6 +42,7 @@ class Mixture(ClusterSolver[MixtureSettings, MixtureStart, MixtureParams]):
     name = "mixture"
     settings_type = MixtureSettings
     start_type = MixtureStart
+    start_names = ("kmeans", *get_args(StartName))
     params_type = MixtureParams
     report_type = MixtureReport
 
@@ -48,7 +50,7 @@ class Mixture(ClusterSolver[MixtureSettings, MixtureStart, MixtureParams]):
         super().__init__(settings, points)
         self.em = EM(settings, points)
 
-    def init(self, start: MixtureStart) -> Move[MixtureParams]:
+    def init(self, start: MixtureStart, progress: Progress) -> Move[MixtureParams]:
         return self._start(*starting_components(self.em, start))
 
     def surrogate(self, state: MixtureState) -> Move[MixtureParams]:
@@ -121,6 +123,22 @@ class Mixture(ClusterSolver[MixtureSettings, MixtureStart, MixtureParams]):
     def search(self, thorough: bool, progress: Progress) -> MixtureStart:
         return FoundStart(components=best_components(self.em, thorough, progress))
 
+    def bic(self, state: MixtureState) -> float:
+        return steps.report(self.settings, state, self.points.scaling)["bic"]
+
+    def grown_starts(self, state: MixtureState) -> Iterator[MixtureStart]:
+        yield from super().grown_starts(state)
+        if all(note.code != "covariance-out-of-range" for note in state.notes):
+            # Two halves of the heaviest component make the very same density.
+            own = steps.report(self.settings, state, self.points.scaling)
+            heaviest = own["weights"].argmax()
+            twice = np.append(np.arange(self.settings.k), heaviest)
+            yield MixtureStart(
+                centroids=own["centroids"][twice].tolist(),
+                covariances=own["covariances"][twice].tolist(),
+                weights=(own["weights"][twice] / (1 + (twice == heaviest))).tolist(),
+            )
+
     def centroids(self, state: MixtureState) -> Floats:
         return state.params.means
 
@@ -173,7 +191,7 @@ class Mixture(ClusterSolver[MixtureSettings, MixtureStart, MixtureParams]):
             return super().blend(state, colours)
         return blended(self.points, assigned, colours)
 
-    def slice(self, state: MixtureState) -> Slice:
+    def slice(self, state: MixtureState, progress: Progress) -> Slice:
         now = self.em.expect(steps.current(state.params))
         maximum = self.em.maximise(now)
         work = self.points.count * work_per_point(*state.params.factors.shape)
@@ -199,7 +217,7 @@ class Mixture(ClusterSolver[MixtureSettings, MixtureStart, MixtureParams]):
             )
 
     @classmethod
-    def report(cls, settings: MixtureSettings, state: MixtureState, scaling: Scaling) -> dict[str, Any]:
+    def report(cls, settings: MixtureSettings, state: MixtureState, scaling: Scaling) -> MixtureReport:
         return steps.report(settings, state, scaling)
 
     @classmethod

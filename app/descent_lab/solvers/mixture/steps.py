@@ -1,7 +1,6 @@
 """Reading a stored step: its components, its notes, its report, and whether it is sound."""
 
 import math
-from typing import Any
 
 import numpy as np
 
@@ -12,7 +11,7 @@ from descent_lab.solvers.mixture import factors as stack
 from descent_lab.solvers.mixture.components import Components
 from descent_lab.solvers.mixture.family import Family
 from descent_lab.solvers.mixture.faults import Fault
-from descent_lab.solvers.mixture.schema import MixtureParams, MixtureSettings
+from descent_lab.solvers.mixture.schema import MixtureParams, MixtureReport, MixtureSettings
 from descent_lab.solvers.protocol import Phase, State
 from descent_lab.solvers.scaling import LARGEST, Scaling
 
@@ -77,7 +76,7 @@ def notes(params: MixtureParams, scaling: Scaling) -> tuple[Note, ...]:
     return tuple(found)
 
 
-def report(settings: MixtureSettings, state: MixtureState, scaling: Scaling) -> dict[str, Any]:
+def report(settings: MixtureSettings, state: MixtureState, scaling: Scaling) -> MixtureReport:
     params = state.params
     parameters = settings.free_parameters(params.means.shape[1])
     variance = (settings.variance or float(params.factors.flat[0] ** 2)) if settings.fixed else None

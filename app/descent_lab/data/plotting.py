@@ -1,4 +1,4 @@
-"""A run's points as they are plotted."""
+"""Points on the plane of their first two principal components."""
 
 from collections.abc import Iterator
 from weakref import WeakKeyDictionary
@@ -8,7 +8,6 @@ import numpy as np
 from descent_lab.data import projection
 from descent_lab.data.projection import Projection
 from descent_lab.model import Floats
-from descent_lab.runs.snapshot import RunSnapshot
 from descent_lab.solvers.points import Points
 
 _BATCH_CELLS = 2**20
@@ -16,26 +15,16 @@ _BATCH_CELLS = 2**20
 _components: WeakKeyDictionary[Points, Projection] = WeakKeyDictionary()
 
 
-def plane(snapshot: RunSnapshot, x: str | None, y: str | None, pca: bool) -> Projection:
-    if not (pca and snapshot.step.setup.clustered_rows):
-        snapshot.need_rows()
-        return projection.onto_columns(snapshot.step.setup.columns, x, y)
-    # The components are those of the clustered units, which is where the clusters are round.
-    points = snapshot.selection.points
+def principal_plane(points: Points) -> Projection:
+    """The components are those of the clustered units, which is where the clusters are round."""
     found, scaling = _principal(points), points.scaling
     return Projection(found.axes, scaling.to_own(found.origin), found.basis / scaling.scale)
 
 
-def coordinates(snapshot: RunSnapshot, x: str | None, y: str | None, pca: bool) -> list[Floats]:
-    """For each axis, one number for each row of the table; NaN where a row is left out."""
-    if not (pca and snapshot.step.setup.clustered_rows):
-        return list(snapshot.columns([axis.label for axis in plane(snapshot, x, y, False).axes]))
-    chosen = snapshot.selection
-    found = _principal(chosen.points)
-    projected = np.hstack(
-        [found.basis @ (batch - found.origin[:, None]) for batch in _batches(chosen.points)]
-    )
-    return [chosen.per_row(axis, np.nan) for axis in projected]
+def principal_coordinates(points: Points) -> Floats:
+    """For each axis, one number for each point."""
+    found = _principal(points)
+    return np.hstack([found.basis @ (batch - found.origin[:, None]) for batch in _batches(points)])
 
 
 def _principal(points: Points) -> Projection:

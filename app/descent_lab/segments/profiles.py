@@ -1,5 +1,6 @@
 """What the clusters are like, in the user's own units and words."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -7,7 +8,7 @@ from pydantic import BaseModel, Field
 
 from descent_lab.data.table import Table
 from descent_lab.model import Floats, Labels
-from descent_lab.runs.snapshot import RunSnapshot
+from descent_lab.solvers.points import Points
 
 MOST_GROUPS = 12
 
@@ -38,10 +39,8 @@ class Groups(BaseModel):
     counts: list[list[int]] = Field(description="For each group, its rows in each cluster.")
 
 
-def profiles(snapshot: RunSnapshot) -> Profiles:
-    with snapshot.cluster_solver() as solver:
-        state, points = snapshot.step.state, solver.points
-        centroids, labels = solver.centroids(state), solver.labels(state)
+def profiles(points: Points, columns: Sequence[str], centroids: Floats, labels: Labels | None) -> Profiles:
+    """The centroids are in clustered units."""
     k, scaling = len(centroids), points.scaling
     members = None if labels is None else labels.astype(np.intp)
     sizes = np.zeros(k, np.intp) if members is None else np.bincount(members, minlength=k)
@@ -58,7 +57,7 @@ def profiles(snapshot: RunSnapshot) -> Profiles:
                 np.bincount(members, offsets, k) ** 2 / np.maximum(sizes, 1)
             ).sum() / points.count
     return Profiles.model_construct(
-        columns=list(snapshot.step.setup.columns),
+        columns=list(columns),
         sizes=None if members is None else sizes.tolist(),
         centroids=scaling.to_own(centroids).tolist(),
         mean=scaling.to_own(mean).tolist(),
@@ -94,9 +93,9 @@ def coded(table: Table, column: str) -> Coded:
     return Coded(shown, len(ranked) - len(shown), codes)
 
 
-def groups(snapshot: RunSnapshot, column: str) -> Groups:
-    found, labels = coded(snapshot.table, column), snapshot.labels()
-    count, k = len(found.values) + bool(found.others), snapshot.step.setup.settings.model_dump()["k"]
+def groups(table: Table, column: str, labels: Labels, k: int) -> Groups:
+    found = coded(table, column)
+    count = len(found.values) + bool(found.others)
     # Rows in no cluster have the label -1, and so fall in a first column of their own.
     cells = found.codes.astype(np.intp) * (k + 1) + labels + 1
     counts = np.bincount(cells, minlength=count * (k + 1)).reshape(count, k + 1)

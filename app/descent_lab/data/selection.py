@@ -11,7 +11,7 @@ from numpy.typing import NDArray
 from descent_lab.data.table import Table
 from descent_lab.data.variance import dominant_column
 from descent_lab.errors import BadInput
-from descent_lab.model import Floats
+from descent_lab.model import Floats, Ints
 from descent_lab.notes import Note
 from descent_lab.solvers.points import Points
 from descent_lab.solvers.scaling import Scaling
@@ -44,6 +44,10 @@ class Selection:
         if self.kept is None:
             return row
         return int(np.count_nonzero(self.kept[:row])) if self.kept[row] else None
+
+    def rows_of(self, points: Ints) -> Ints:
+        """The table's rows that these points are."""
+        return points if self.kept is None else np.flatnonzero(self.kept)[points]
 
     @cached_property
     def _variances(self) -> Floats:

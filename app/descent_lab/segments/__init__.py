@@ -1,0 +1,1 @@
+"""What the clusters of a table are like, in its own units and words."""

@@ -1,0 +1,57 @@
+"""Fitting in one call: search for a start, and iterate from it until the method stops."""
+
+from dataclasses import dataclass
+from typing import Any, Literal
+
+import numpy as np
+
+from descent_lab.limits import MAX_ITERATIONS
+from descent_lab.model import Input, Progress
+from descent_lab.solvers import driver
+from descent_lab.solvers.clustering import DEGENERATE, AnyClusterSolver
+from descent_lab.solvers.protocol import AnySolver, State, Status
+
+Effort = Literal["single", "default", "thorough"]
+
+# Roughly the passes over the data that a fit takes.
+EFFORT_PASSES = {"single": 100, "default": 2_000, "thorough": 20_000}
+_MOST_PATH_NUMBERS = 16_000_000
+
+
+@dataclass(frozen=True, slots=True)
+class Fit:
+    # None is the method's default start.
+    start: Input | None
+    # The states from the start on: all of them, unless they are too many to hold.
+    path: list[State[Any]]
+    end: State[Any]
+
+    @property
+    def J(self) -> float:
+        return np.inf if self.end.J is None else self.end.J
+
+    @property
+    def collapsed(self) -> bool:
+        return any(note.code in DEGENERATE for note in self.end.notes)
+
+    @property
+    def comparable(self) -> bool:
+        """Whether its J says how good it is."""
+        return self.end.status is not Status.DIVERGED and not self.collapsed
+
+
+def fit_from(
+    solver: AnySolver, start: Input | None, progress: Progress, iterations: int = MAX_ITERATIONS
+) -> Fit:
+    path = [end := driver.begin(solver, start, progress)]
+    room = _MOST_PATH_NUMBERS // (2 * end.numbers)
+    for end in driver.iterate(solver, path[0], iterations):
+        progress(None, f"Iteration {end.iteration:,}")
+        if len(path) < room:
+            path.append(end)
+    return Fit(start, path, end)
+
+
+def best_fit(solver: AnyClusterSolver, effort: Effort, progress: Progress) -> Fit:
+    start = None if effort == "single" else solver.search(effort == "thorough", progress)
+    return fit_from(solver, start, progress)
