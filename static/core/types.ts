@@ -11,16 +11,27 @@ export type Finite<T> = T extends (infer Item)[] ? Finite<NonNullable<Item>>[]
 
 export const MAX_K = 1000;
 
-/** One step of a run. */
-export type State = Finite<Schema["State"]> & {
-  settings: Pick<Schema["KmeansRun"], "k" | "seed" | "standardize">;
-};
+/** The fields that all the members of a union have. */
+type Common<Union> = Pick<Union, keyof Union>;
+
+type ClusterState = Common<Schema["KmeansRunState" | "MixtureRunState"]>;
+
+/** One step of a run of any method. `StateOf` gives one method's own fields too. */
+export type State =
+  & Finite<
+    Omit<Common<Schema["RunState"]>, "settings"> & Partial<Omit<ClusterState, keyof Schema["RunState"]>>
+  >
+  & { settings: Common<ClusterState["settings"]> & Record<string, unknown> };
+
+export type StateOf<Method extends State["method"]> =
+  & State
+  & Finite<Extract<Schema["RunState"], { method: Method }>>;
 
 export type Phase = Schema["Phase"];
 export type Note = Schema["Note"];
 export type HistoryEntry = Schema["HistoryEntry"];
 export type Explanation = Schema["Explained"];
-export type Projection = Finite<Schema["Plane"]>;
+export type Projection = Finite<Schema["Projection"]>;
 
 /** An event of a long call. */
 export interface Progress {

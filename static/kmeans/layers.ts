@@ -2,6 +2,7 @@ import { Delaunay } from "d3-delaunay";
 import type { ClusterLayer, ClusterScene } from "../clustering/frame.ts";
 import { centroidsNow, dotStyle, rowPixel, toPixel } from "../clustering/layers.ts";
 import { clusterColour } from "../core/theme.ts";
+import type { StateOf } from "../core/types.ts";
 import { line, type Point, polygon } from "../plot/painter.ts";
 
 const MOST_SPOKES = 600;
@@ -63,7 +64,7 @@ export const batch: ClusterLayer = {
   sheet: "points",
   draw(painter, scene) {
     const { cloud, state } = scene.frame;
-    const chosen = new Set(state.batch);
+    const chosen = new Set((state as StateOf<"kmeans">).batch);
     if (!chosen.size || state.phase !== "update") return;
     const ring = { stroke: scene.theme.accent, width: 1.5 };
     const radius = dotStyle(cloud, scene.view).radius + 2.5;

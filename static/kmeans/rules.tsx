@@ -1,5 +1,5 @@
 import { count, number } from "../core/format.ts";
-import type { Note, Schema, State } from "../core/types.ts";
+import type { Note, State, StateOf } from "../core/types.ts";
 import type { Cure } from "../run/method.ts";
 import type { Session } from "../run/session.ts";
 import { Button, Select, Slider } from "../ui/index.ts";
@@ -23,9 +23,9 @@ export function cure({ code }: Note, session: Session): Cure | null {
 }
 
 export function RuleSettings({ session }: { session: Session }) {
-  const state = session.state.value!;
+  const state = session.state.value as StateOf<"kmeans">;
   const rule = ruleOf(state);
-  const given = state.settings as Schema["KmeansRun"];
+  const given = state.settings;
   const { sizes, clustered_rows: rows } = state;
   return (
     <>

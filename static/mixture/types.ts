@@ -1,4 +1,4 @@
-import type { Schema, State } from "../core/types.ts";
+import type { Schema, State, StateOf } from "../core/types.ts";
 
 export const FORMS = {
   full: "Full",
@@ -11,12 +11,12 @@ export const FORMS = {
 
 export type FittedForm = keyof typeof FORMS;
 
-export type MixtureSettings = Pick<Schema["MixtureRun"], "covariance" | "equal_weights" | "hard">;
+export type MixtureSettings = Schema["MixtureSettings"];
 
 /** A matrix, its diagonal, or one variance for all columns. */
 export type Covariance = number[][] | number[] | number;
 
-export type MixtureState = State & { settings: MixtureSettings };
+export type MixtureState = StateOf<"mixture">;
 
 export const asMixture = (state: State) => state as MixtureState;
 
