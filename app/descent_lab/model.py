@@ -55,10 +55,4 @@ def part_of(progress: Progress, first: float, last: float, doing: str) -> Progre
 class Input(BaseModel):
     """What a user sends. Unknown fields, NaN, infinities and `true` for a number are refused."""
 
-    model_config = ConfigDict(
-        extra="forbid",
-        strict=True,
-        allow_inf_nan=False,
-        frozen=True,
-        json_schema_serialization_defaults_required=True,
-    )
+    model_config = ConfigDict(extra="forbid", strict=True, allow_inf_nan=False, frozen=True)
