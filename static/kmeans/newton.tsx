@@ -10,7 +10,7 @@ import { clusterColour } from "../core/theme.ts";
 import { line } from "../plot/painter.ts";
 import type { Session } from "../run/session.ts";
 import { Tex, useSize } from "../ui/index.ts";
-import { ruleOf } from "./rules.tsx";
+import { type KMeansState, ruleOf } from "./rules.tsx";
 
 interface Parabola {
   /** Where the centroid was when the labels were frozen. */
@@ -87,7 +87,8 @@ export function NewtonPanel({ session }: { session: Session }) {
   const { k } = frame.state.settings;
   const cluster = Math.min(chosen, k - 1);
   const parabola = parabolaOf(frame, cluster);
-  if (!parabola && !frame.labels) {
+  // The page has no row weights to measure a weighted parabola with.
+  if (!frame.labels || (frame.state as KMeansState).masses) {
     return (
       <p class="empty">
         Once the points are assigned and their labels frozen, J is a parabola in each centroid. Newton's

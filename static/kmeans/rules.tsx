@@ -1,3 +1,4 @@
+import { sum } from "d3-array";
 import { count, number } from "../core/format.ts";
 import type { Note, State, StateOf } from "../core/types.ts";
 import type { Cure } from "../run/method.ts";
@@ -26,7 +27,8 @@ export function RuleSettings({ session }: { session: Session }) {
   const state = session.state.value as StateOf<"kmeans">;
   const rule = ruleOf(state);
   const given = state.settings;
-  const { sizes, clustered_rows: rows } = state;
+  const rows = state.clustered_rows;
+  const masses = (state.masses ?? state.sizes) as number[] | null;
   return (
     <>
       <Select
@@ -43,7 +45,9 @@ export function RuleSettings({ session }: { session: Session }) {
           max={Math.max(10, 2 * state.settings.k)}
           value={given.step_size ?? state.step_size ?? SAFE_STEP}
           format={(size) => number(size, 2)}
-          mark={sizes ? { value: rows / Math.max(...sizes), label: "unstable past here" } : undefined}
+          mark={masses
+            ? { value: sum(masses) / Math.max(...masses), label: "unstable past here" }
+            : undefined}
           onChange={(step_size) => session.configure({ step_size })}
         />
       )}

@@ -5,14 +5,15 @@ import pytest
 from pydantic import ValidationError
 from sklearn.cluster import kmeans_plusplus
 
-from descent_lab.errors import BadInput
-from descent_lab.solvers.driver import begin
+from descent_lab.errors import BadInput, Cancelled
+from descent_lab.solvers.driver import begin, half_step
 from descent_lab.solvers.kernels.compiled import TILE
 from descent_lab.solvers.kernels.distances import distances_to_each
 from descent_lab.solvers.kmeans.seeding import farthest_first, plus_plus, random_rows
 from descent_lab.solvers.kmeans.starts import KMeansStart, seeded_centroids
 from descent_lab.solvers.points import Points
 from tests.kmeans.reference import blobs, distances, solver_for, table
+from tests.support import Run, accepted
 
 STARTS = ["kmeans++", "random", "farthest", "bisecting"]
 
@@ -92,5 +93,49 @@ def test_k_may_be_the_number_of_distinct_points(start, k):
 def test_bad_starts_are_refused():
     with pytest.raises(BadInput, match="k is 3, but 2 centroids"):
         begin(solver_for(range(5), 3), KMeansStart(centroids=[0.0, 1.0]))
-    with pytest.raises(ValidationError, match="not both"):
+    with pytest.raises(ValidationError, match="only one of"):
         KMeansStart(start="random", centroids=[0.0])
+
+
+@pytest.mark.parametrize(
+    "labels", [[1, 1, 2, 2, 1, 2], [0, 0, 1, 1, 0, 1], [7, 7, 10**30, 10**30, 7, 10**30]]
+)
+def test_a_start_from_labels_is_the_groups_means(labels):
+    rows = [[1, 4], [1, 3], [0, 4], [5, 1], [6, 2], [4, 0], [90, 90], [80, 80]]
+    start = begin(solver_for(rows, 2), KMeansStart(labels=[*labels, None, -1]))
+    assert start.params.centroids.tolist() == [[8 / 3, 3], [3, 5 / 3]]
+
+
+@pytest.mark.parametrize(("labels", "cause"), [([0, 1], "3 rows but 2 labels"), ([0, 1, 2], "name 3 groups")])
+def test_labels_that_do_not_fit_are_refused(labels, cause):
+    with pytest.raises(BadInput, match=cause):
+        begin(solver_for(range(3), 2), KMeansStart(labels=labels))
+
+
+@pytest.mark.parametrize("work", ["kmeans++", "farthest", "bisecting", "slice"])
+def test_seeding_and_slice_report_progress_and_can_be_cancelled(work):
+    solver, heard = solver_for(blobs(300, 2, 5), 20), []
+
+    def cancel_halfway(done, doing):
+        heard.append(done)
+        if done >= 0.5:
+            raise Cancelled
+
+    if work == "slice":
+        call, given = solver.slice, half_step(solver, begin(solver))
+    else:
+        call, given = solver.init, KMeansStart(start=work)
+    with pytest.raises(Cancelled):
+        call(given, cancel_halfway)
+    assert len(heard) >= 10
+    assert heard == sorted(heard)
+
+
+def test_labels_are_given_for_every_row_of_a_table_with_gaps(client):
+    file = {"file": ("gaps.csv", b"x,y\n1,4\n,3\n3,2\n5,1\n7,2\n")}
+    dataset = accepted(client.post("/api/datasets", files=file), 201)["id"]
+    run = Run.create(client, dataset=dataset, k=2, columns=["x", "y"])
+    assert run.init(labels=[1, 2, 1, 2, 2])["centroids"] == [[2, 3], [6, 1.5]]
+    assert (
+        "5 rows but 4 labels" in client.post(f"/api/runs/{run.id}/init", json={"labels": [1, 1, 2, 2]}).text
+    )

@@ -4,10 +4,13 @@ import numpy as np
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
+from sklearn.cluster import KMeans
 
 from descent_lab.errors import Cancelled
 from descent_lab.solvers.kernels import parallel
+from descent_lab.solvers.kmeans.lloyd import Lloyd
 from descent_lab.solvers.kmeans.search import race
+from descent_lab.solvers.points import Points
 from tests.optima.support import best_on_a_line, grid_of_blobs, inertia, labels_of, searched
 
 
@@ -82,7 +85,17 @@ def test_rare_far_points_that_a_sample_misses_get_their_centroids(monkeypatch, m
     blobs, means = grid_of_blobs(2, 5_000)
     far = np.array([[900.0, 0], [0, -700]])
     rows = np.concatenate([blobs, far])
-    assert inertia(rows, searched(rows, 6)) <= inertia(blobs, means) * 1.001
+    assert Lloyd(Points.of(rows), 6).settle(searched(rows, 6), 1).inertia <= inertia(blobs, means) * 1.001
+
+
+@pytest.mark.parametrize("seed", range(6))
+def test_more_far_rows_than_spare_centroids_are_shared_out_as_well_as_by_ten_restarts(monkeypatch, seed):
+    monkeypatch.setattr(race, "_MOST_ROWS", 500)
+    rng = np.random.default_rng(seed)
+    rows = 10 * rng.normal(size=(6, 4))[rng.integers(6, size=6_000)] + rng.normal(size=(6_000, 4))
+    rows[:12] += rng.normal(0, 400, (12, 4))
+    found = Lloyd(Points.of(rows), 10).settle(searched(rows, 10, seed), 100)
+    assert found.inertia <= KMeans(10, n_init=10, random_state=seed).fit(rows).inertia_ * 1.001
 
 
 def test_a_sample_with_too_few_distinct_points_is_topped_up(monkeypatch):

@@ -3,6 +3,7 @@
 import time
 from collections.abc import Iterator
 from dataclasses import replace
+from itertools import compress
 from typing import Any
 
 import numpy as np
@@ -42,7 +43,17 @@ def restarted(snapshot: RunSnapshot, settings: Input | None = None) -> RunSnapsh
 def init(snapshot: RunSnapshot, start: Input | None = None, progress: Progress = no_progress) -> list[Step]:
     fresh = restarted(snapshot)
     with fresh.solver() as solver:
-        return recorded(fresh.step, start, [driver.begin(solver, start, progress)])
+        return recorded(fresh.step, start, [driver.begin(solver, _for_points(fresh, start), progress)])
+
+
+def _for_points(snapshot: RunSnapshot, start: Input | None) -> Input | None:
+    """A start has a label for each row of the table, but a solver sees only the rows that are clustered."""
+    labels = getattr(start, "labels", None)
+    if start is None or labels is None or (kept := snapshot.selection.kept) is None:
+        return start
+    if len(labels) != len(kept):
+        raise BadInput(f"There are {len(kept):,} rows but {len(labels):,} labels; give one for each row.")
+    return start.model_copy(update={"labels": list(compress(labels, kept))})
 
 
 def recorded(step: Step, start: Input | None, path: list[State[Any]]) -> list[Step]:

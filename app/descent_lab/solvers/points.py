@@ -15,6 +15,8 @@ from descent_lab.solvers.scaling import LARGEST, SMALLEST_SPREAD, Scaling
 CACHE_LINE = 64  # bytes
 _BATCH_CELLS = 65_536
 _HEAVIEST = 1e30
+# A lighter weight counts as 0, because its products with squares could underflow.
+_NEGLIGIBLE = 1e-60
 _ODD = np.uint64(0x9E3779B97F4A7C15)  # 2⁶⁴ over the golden ratio
 
 Derived = TypeVar("Derived")
@@ -56,7 +58,7 @@ class Points:
             if checked:
                 _check_weights(weights, self.count)
             self.weights = self.weight_tiles.reshape(-1)[: self.count]
-            self.weights[:] = weights
+            self.weights[:] = np.where(weights < _NEGLIGIBLE, 0, weights)
             self.total_weight = float(self.weights.sum())
         if self.count:
             for index in range(self.dims):
@@ -91,6 +93,14 @@ class Points:
 
     def column(self, index: int) -> Floats:
         return self.tiles[:, index].reshape(-1)[: self.count]
+
+    def weighted(self, values: Floats) -> Floats:
+        """One value for each row, times that row's weight."""
+        return values if self.weights is None else values * self.weights
+
+    def with_weight(self) -> Ints:
+        """The indices of the rows whose weight is not 0."""
+        return np.arange(self.count) if self.weights is None else np.flatnonzero(self.weights)
 
     def distinct(self, enough: int) -> int:
         """How many different rows have any weight, counting no further than `enough`."""

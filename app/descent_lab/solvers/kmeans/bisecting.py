@@ -1,13 +1,16 @@
-"""The start that begins with one cluster, and keeps splitting the one with the most inertia by 2-means."""
+"""Bisecting k-means (Steinbach, Karypis and Kumar, "A comparison of document clustering techniques", 2000).
+
+It begins with one cluster, and keeps splitting the one with the most inertia by 2-means.
+"""
 
 import numpy as np
 from numpy.random import Generator
 
-from descent_lab.model import Floats, Ints
+from descent_lab.model import Floats, Ints, Progress
 from descent_lab.solvers.kernels.distances import nearest
 from descent_lab.solvers.kmeans.empty import too_close
 from descent_lab.solvers.kmeans.lloyd import Lloyd
-from descent_lab.solvers.kmeans.seeding import plus_plus
+from descent_lab.solvers.kmeans.seeding import CHOOSING, plus_plus
 from descent_lab.solvers.kmeans.totals import overall_mean
 from descent_lab.solvers.points import Points
 
@@ -16,11 +19,12 @@ _ITERATIONS = 20
 _ROWS = 20_000
 
 
-def bisecting(points: Points, k: int, rng: Generator) -> Floats:
+def bisecting(points: Points, k: int, rng: Generator, progress: Progress) -> Floats:
     centroids = np.tile(points.derived(overall_mean), (k, 1))
-    members, inertias = [np.arange(points.count)], np.zeros(k)
+    members, inertias = [points.with_weight()], np.zeros(k)
     inertias[0] = np.inf
     while (new := len(members)) < k:
+        progress(new / k, CHOOSING)
         if not inertias.any():
             raise too_close(k)
         old = int(inertias.argmax())
@@ -30,9 +34,10 @@ def bisecting(points: Points, k: int, rng: Generator) -> Floats:
         centroids[[old, new]] = halves
         sides = np.empty(len(rows), bool)
         for first in range(0, len(rows), _ROWS):
-            labels, distances = nearest(points.take(rows[first : first + _ROWS]), halves)
+            part = points.take(rows[first : first + _ROWS])
+            labels, distances = nearest(part, halves)
             sides[first : first + _ROWS] = labels
-            inertias[[old, new]] += np.bincount(labels, distances, 2)
+            inertias[[old, new]] += np.bincount(labels, part.weighted(distances), 2)
         members[old] = rows[~sides]
         members.append(rows[sides])
     return centroids

@@ -10,18 +10,20 @@ from descent_lab.solvers.points import Points
 
 
 def relocate_empty(
-    points: Points, labels: Labels, sizes: Ints, assigned: Floats, moved: Floats
+    points: Points, labels: Labels, masses: Floats | Ints, assigned: Floats, moved: Floats
 ) -> tuple[Note, ...]:
     """Put each empty cluster's row of `moved` on the point farthest from its `assigned` centroid.
 
-    A point that already has a centroid on it is passed over, so each relocated centroid wins a point at
-    the next assign.
+    A point that already has a centroid on it, or has no weight, is passed over. So each relocated centroid
+    wins some weight at the next assign.
     """
-    if sizes.all():
+    if masses.all():
         return ()
-    empty = np.flatnonzero(sizes == 0)
+    empty = np.flatnonzero(masses == 0)
     distances = assigned_distances(points, labels, assigned)
-    placed = moved[sizes > 0]
+    if points.weights is not None:
+        distances[points.weights == 0] = -1
+    placed = moved[masses > 0]
     for cluster in empty:
         distances[nearest(points, placed)[1] == 0] = -1
         worst = distances.argmax()

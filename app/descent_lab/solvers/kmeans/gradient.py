@@ -1,4 +1,8 @@
-"""The gradient and stochastic rules: μ ← μ - h (2 n/m)(μ - mean), over all the points or a mini-batch."""
+"""Gradient descent on J: μ ← μ - h (2 n/m)(μ - mean), over all the points or a mini-batch.
+
+See Bottou and Bengio, "Convergence properties of the k-means algorithms" (1995). With weights, n and m are
+total weights.
+"""
 
 import numpy as np
 
@@ -22,18 +26,19 @@ def batch_size(settings: KMeansSettings, count: int) -> int:
     return min(count, settings.batch_size or min(-(-count // 3), 100 * settings.k))
 
 
-def batch(settings: KMeansSettings, count: int, iteration: int) -> Ints:
-    """The mini-batch of the update that follows this many updates."""
+def batch(settings: KMeansSettings, count: int, iteration: int, weights: Floats | None = None) -> Ints:
+    """The mini-batch of the update that follows this many updates. A heavy row may be in it many times."""
     rng = np.random.default_rng([settings.seed, iteration])
-    return rng.choice(count, batch_size(settings, count), replace=False)
+    chances = None if weights is None else weights / weights.sum()
+    return rng.choice(count, batch_size(settings, count), replace=weights is not None, p=chances)
 
 
 def step_size(settings: KMeansSettings, totals: Totals, iteration: int) -> float:
     """By default the longest step that takes no centroid past its mean."""
-    largest_share = totals.sizes.max() / totals.points.count
+    largest_share = totals.masses.max() / totals.points.total_weight
     if settings.update_rule == "gradient":
         return settings.step_size or float(0.5 / largest_share)
-    labels = totals.labels[batch(settings, totals.points.count, iteration)]
+    labels = totals.labels[batch(settings, totals.points.count, iteration, totals.points.weights)]
     largest_share = max(largest_share, np.bincount(labels).max() / len(labels))
     return (settings.step_size or float(0.5 / largest_share)) / (1 + iteration / _HALVING)
 
@@ -41,9 +46,9 @@ def step_size(settings: KMeansSettings, totals: Totals, iteration: int) -> float
 def stepped(settings: KMeansSettings, totals: Totals, centroids: Floats, iteration: int) -> Floats:
     step = step_size(settings, totals, iteration)
     if settings.update_rule == "stochastic":
-        rows = np.sort(batch(settings, totals.points.count, iteration))
-        totals = Totals.of(totals.points.take(rows), totals.labels[rows], settings.k)
-    curvatures = 2 * totals.sizes[:, None] / totals.points.count
+        rows = np.sort(batch(settings, totals.points.count, iteration, totals.points.weights))
+        totals = Totals.of(totals.points.take(rows, np.ones(len(rows))), totals.labels[rows], settings.k)
+    curvatures = 2 * totals.masses[:, None] / totals.points.total_weight
     return centroids - step * curvatures * (centroids - totals.means(centroids))
 
 
@@ -57,12 +62,12 @@ def has_settled(settings: KMeansSettings, totals: Totals, before: Floats, centro
     scale = totals.inertia(means) or min(
         (squared_distances(means[j], means[:j]).min() for j in range(1, len(means))), default=0.0
     )
-    return bool(totals.sizes @ (offsets**2).sum(axis=1) <= _TOLERANCE[settings.update_rule] * scale)
+    return bool(totals.masses @ (offsets**2).sum(axis=1) <= _TOLERANCE[settings.update_rule] * scale)
 
 
-def stable_limit(sizes: Ints) -> float:
+def stable_limit(masses: Floats) -> float:
     """2 over J's largest curvature: a longer step leaves a centroid farther from its mean than before."""
-    return float(sizes.sum() / sizes.max())
+    return float(masses.sum() / masses.max())
 
 
 def has_diverged(points: Points, centroids: Floats, overshoots: int) -> bool:
@@ -71,8 +76,8 @@ def has_diverged(points: Points, centroids: Floats, overshoots: int) -> bool:
     return overshoots >= _MOST_OVERSHOOTS or bool(outside > _FAR * (points.high - points.low).max() > 0)
 
 
-def diverged_note(step: float, sizes: Ints) -> Note:
-    limit = stable_limit(sizes)
+def diverged_note(step: float, masses: Floats) -> Note:
+    limit = stable_limit(masses)
     return Note(
         "diverged",
         f"Steps of size {step:.3g} throw centroids past their means, so J grows. With these clusters the "

@@ -1,10 +1,10 @@
-"""Lloyd's two half-steps on one set of points, with the caches that make the next ones cheap."""
+"""Lloyd's algorithm ("Least squares quantization in PCM", 1982), with caches that make later steps cheap."""
 
 from dataclasses import dataclass
 
 import numpy as np
 
-from descent_lab.model import Floats
+from descent_lab.model import Floats, Progress, no_progress
 from descent_lab.notes import Note
 from descent_lab.solvers.kmeans.empty import relocate_empty
 from descent_lab.solvers.kmeans.screen import Screen
@@ -41,13 +41,14 @@ class Lloyd:
         """The means of these centroids' clusters, with the empty ones relocated."""
         self.assign(centroids)
         means = self.totals.means(centroids)
-        return means, relocate_empty(self.points, self.totals.labels, self.totals.sizes, centroids, means)
+        return means, relocate_empty(self.points, self.totals.labels, self.totals.masses, centroids, means)
 
-    def settle(self, centroids: Floats, iterations: int) -> Settled:
+    def settle(self, centroids: Floats, iterations: int, progress: Progress = no_progress) -> Settled:
         """Run to a fixed point, or for this many updates. `totals` then has the result's labels."""
         self.assign(centroids)
         done, converged = 0, False
         while done < iterations and not converged:
+            progress(None, f"Iteration {done + 1:,}")
             centroids, _ = self.update(centroids)
             converged = self.assign(centroids) == 0
             done += 1

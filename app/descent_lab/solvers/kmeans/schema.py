@@ -7,7 +7,7 @@ from pydantic import Field
 from typing_extensions import TypedDict
 
 from descent_lab.limits import MAX_ROWS
-from descent_lab.model import Floats, Integers, Ints, Matrix
+from descent_lab.model import Floats, Integers, Ints, Matrix, Vector
 from descent_lab.solvers.clustering import ClusterSettings
 
 BATCH_SHOWN = 2_000
@@ -41,12 +41,21 @@ class KMeansParams:
     step_size: float | None = None
     # The gradient steps so far that overshot and did not lower J.
     overshoots: int = 0
+    # Each cluster's total weight, if the rows have weights.
+    masses: Floats | None = None
+    # The first rows of a mini-batch that was drawn by weight. Any other follows from the seed alone.
+    batch: Ints | None = None
 
 
 class KMeansReport(TypedDict):
-    inertia: Annotated[float | None, Field(description="The sum of squared distances: m times J.")]
+    inertia: Annotated[
+        float | None, Field(description="The sum of squared distances, each times any weight.")
+    ]
     centroids: Matrix
     sizes: Annotated[Integers | None, Field(description="The points in each cluster at the last assign.")]
+    masses: Annotated[
+        Vector | None, Field(description="Each cluster's total weight; null if the rows have no weights.")
+    ]
     changed: Annotated[
         int | None, Field(description="The labels that this assign switched; null at the first.")
     ]

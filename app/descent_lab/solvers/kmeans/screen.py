@@ -1,4 +1,4 @@
-"""The labels of nearest.py, for a fraction of the work.
+"""The labels of kernels/distances.py, for a fraction of the work.
 
 Centroids are ranked in float32. Where rounding leaves the winner in doubt, the exact rule decides. Only the
 points in doubt and those that switch are read in float64.
@@ -13,7 +13,7 @@ from descent_lab.solvers.kernels.parallel import claim, together
 from descent_lab.solvers.kernels.simd import LANES, Singles, less, load, lowest_bit, prefetch, store
 from descent_lab.solvers.kmeans.panels import Order, Panels
 from descent_lab.solvers.kmeans.ranking import GROUP, Rivals, place, rank, shortlist
-from descent_lab.solvers.kmeans.totals import UNASSIGNED, Ledger, Totals, gather, switch
+from descent_lab.solvers.kmeans.totals import UNASSIGNED, Changes, Totals, gather, switch
 from descent_lab.solvers.points import aligned
 
 # A thread claims this many points at a time, or fewer if their cells would not stay in its cache.
@@ -22,7 +22,7 @@ _STRETCH_CELLS = 131_072
 
 
 @compiled()
-def _decide(tiles: Floats, rows: Ints, centroids: Floats, ledger: Ledger) -> int:
+def _decide(tiles: Floats, rows: Ints, centroids: Floats, changes: Changes) -> int:
     """Relabel some rows by the exact rule, and count the switches."""
     changed = 0
     for first in range(0, len(rows), TILE):
@@ -31,7 +31,7 @@ def _decide(tiles: Floats, rows: Ints, centroids: Floats, ledger: Ledger) -> int
         for column in range(len(tile)):
             gather(tiles, batch, column, tile[column])
         tile_nearest(tile, centroids, fresh, np.empty(len(batch)), np.empty(len(batch)))
-        changed += switch(tiles, batch, fresh, ledger)
+        changed += switch(tiles, batch, fresh, changes)
     return changed
 
 
@@ -46,7 +46,7 @@ def _sift(
     known: Labels,
     ticket: Ints,
     scores: Singles,
-    ledger: Ledger,
+    changes: Changes,
 ) -> int:
     """Relabel the stretches of panels that this thread claims, and count the switches."""
     k, dims = centroids.shape
@@ -70,11 +70,11 @@ def _sift(
                 lane = lowest_bit(visits)
                 visits &= visits - 1
                 spot = panel * LANES + lane
-                row = int(order[spot]) if len(order) else min(spot, len(ledger.labels) - 1)
+                row = int(order[spot]) if len(order) else min(spot, len(changes.labels) - 1)
                 # The point's float64 cells are wanted soon. Eight neighbours share their cache lines.
                 if row // 8 != line:
                     line = row // 8
-                    prefetch(ledger.labels, row)
+                    prefetch(changes.labels, row)
                     for column in range(dims):
                         prefetch(tiles, (row // TILE * dims + column) * TILE + row % TILE)
                 if unsure >> lane & 1:
@@ -84,11 +84,11 @@ def _sift(
                     moving[moves] = row
                     fresh[moves] = known[spot] = np.int16(ranked[lane])
                     moves += 1
-        changed += switch(tiles, moving[:moves], fresh, ledger)
+        changed += switch(tiles, moving[:moves], fresh, changes)
         first = claim(ticket) * stretch
         # The exact rule is quick only on many points at once.
         if doubts >= TILE or (doubts and first >= len(values)):
-            changed += _decide(tiles, doubtful[:doubts], centroids, ledger)
+            changed += _decide(tiles, doubtful[:doubts], centroids, changes)
             doubts = 0
     return changed
 
@@ -109,16 +109,16 @@ class Screen:
         place(centroids, panels.origin, panels.scale, self._rivals)
         fixed = totals.points.tiles, panels.values, panels.order, panels.balls, centroids, self._rivals
 
-        def sift() -> tuple[int, Ledger]:
-            ledger, scores = totals.ledger(), aligned((len(centroids) + GROUP, LANES), np.float32)
-            return _sift(*fixed, self._known, ticket, scores, ledger), ledger
+        def sift() -> tuple[int, Changes]:
+            changes, scores = totals.no_changes(), aligned((len(centroids) + GROUP, LANES), np.float32)
+            return _sift(*fixed, self._known, ticket, scores, changes), changes
 
         ranked = 2 * GROUP if len(panels.balls) else len(centroids)
         work = totals.points.count * ranked * (totals.points.dims + 6) / 6
-        # On many cores, the ledgers must not outweigh the data.
+        # On many cores, the threads' own sums must not outweigh the data.
         shares = together(sift, work, most=2 + totals.points.count // (6 * len(centroids)))
-        for _, ledger in shares:
-            totals.enter(ledger)
+        for _, changes in shares:
+            totals.apply(changes)
         return sum(changed for changed, _ in shares)
 
     @property

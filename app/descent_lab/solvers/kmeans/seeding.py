@@ -1,17 +1,22 @@
-"""Starts that pick k distinct rows. Each function gives the rows' indices in the order of picking."""
+"""Starts that pick k distinct rows. Each function gives the rows' indices in the order of picking.
+
+k-means++ is from Arthur and Vassilvitskii, "k-means++: the advantages of careful seeding" (2007), and
+farthest-first from Gonzalez, "Clustering to minimize the maximum intercluster distance" (1985).
+"""
 
 import math
 
 import numpy as np
 from numpy.random import Generator
 
-from descent_lab.model import Floats, Ints
+from descent_lab.model import Floats, Ints, Progress, no_progress
 from descent_lab.solvers.kernels.compiled import TILE, compiled
 from descent_lab.solvers.kernels.distances import distances_to_each, nearest, tile_distances
 from descent_lab.solvers.kernels.parallel import claim, together
 from descent_lab.solvers.kmeans.empty import too_close
 from descent_lab.solvers.points import Points, aligned
 
+CHOOSING = "Choosing a start"
 _BLOCK_CELLS = 32_768
 
 
@@ -29,13 +34,20 @@ def _lower(closest: Floats, distances: Floats) -> None:
         closest[i] = distances[i] if distances[i] < closest[i] else closest[i]
 
 
+@compiled(inline=True, borrows=True)
+def _weigh(distances: Floats, weights: Floats, t: int) -> None:
+    for i in range(TILE if len(weights) else 0):
+        distances[i] *= weights[t, i]
+
+
 @compiled(borrows=True)
 def _try_candidates(
-    tiles: Floats, rows: Floats, closest: Floats, left: Floats, scratch: Floats, ticket: Ints
+    tiles: Floats, weights: Floats, rows: Floats, closest: Floats, left: Floats, scratch: Floats, ticket: Ints
 ) -> None:
     """`rows` are the last pick, which `closest` has yet to take in, and then the candidates.
 
-    `left[c, t]` is the inertia that candidate c leaves in tile t.
+    `closest` has each point's weighted squared distance from the picks. `left[c, t]` is the inertia that
+    candidate c leaves in tile t.
     """
     block = 1 + _BLOCK_CELLS // (tiles.shape[1] * TILE)
     while True:
@@ -44,13 +56,15 @@ def _try_candidates(
             return
         for t in range(first, min(first + block, len(tiles))):
             distances_to_each(tiles, t, rows, scratch)
+            for index in range(len(rows)):
+                _weigh(scratch[index], weights, t)
             _lower(closest[t], scratch[0])
             for candidate in range(len(left)):
                 left[candidate, t] = _sum_of_minima(scratch[1 + candidate], closest[t])
 
 
 @compiled()
-def _spot(weights: Floats, share: float) -> tuple[int, float]:
+def _locate(weights: Floats, share: float) -> tuple[int, float]:
     """The entry in which this share of the total weight is passed, and how far through the entry that is."""
     total = 0.0
     for weight in weights:
@@ -65,26 +79,30 @@ def _spot(weights: Floats, share: float) -> tuple[int, float]:
 
 
 @compiled()
-def _draw(tiles: Floats, pick: Floats, closest: Floats, by_tile: Floats, shares: Floats, rows: Ints) -> None:
-    """Draw rows in proportion to their squared distances: first a tile, then a row in it."""
+def _draw(
+    tiles: Floats, weights: Floats, pick: Floats, closest: Floats, by_tile: Floats, shares: Floats, rows: Ints
+) -> None:
+    """Draw rows in proportion to their weighted squared distances: first a tile, then a row in it."""
     scratch = np.empty(TILE)
     for index in range(len(shares)):
-        t, share = _spot(by_tile, shares[index])
+        t, share = _locate(by_tile, shares[index])
         tile_distances(tiles[t], pick, scratch)
+        _weigh(scratch, weights, t)
         _lower(closest[t], scratch)
-        rows[index] = t * TILE + _spot(closest[t], share)[0]
+        rows[index] = t * TILE + _locate(closest[t], share)[0]
 
 
-def plus_plus(points: Points, k: int, rng: Generator) -> Ints:
+def plus_plus(points: Points, k: int, rng: Generator, progress: Progress = no_progress) -> Ints:
     """Greedy k-means++: of a few rows drawn by squared distance, keep the one that lowers J most."""
     tiles, trials = points.tiles, 2 + int(math.log(k))
     closest = aligned((len(tiles), TILE), np.float64)
     closest.fill(np.inf)
     closest.reshape(-1)[points.count :] = 0
     picks = np.empty(k, np.int64)
-    drawn = rng.integers(points.count, size=1)
+    drawn = np.array([_any_row(points, rng)])
     pick = points.rows(drawn)[0]
     for index in range(k):
+        progress(index / k, CHOOSING)
         candidates = points.rows(drawn)
         left = _inertia_left(points, pick, candidates, closest)
         best = left.sum(axis=1).argmin()
@@ -93,8 +111,18 @@ def plus_plus(points: Points, k: int, rng: Generator) -> Ints:
             if not left[best].any():
                 raise too_close(k)
             drawn = np.empty(trials, np.int64)
-            _draw(tiles, pick, closest, left[best], rng.random(trials), drawn)
+            _draw(tiles, points.weight_tiles, pick, closest, left[best], rng.random(trials), drawn)
     return picks
+
+
+def _any_row(points: Points, rng: Generator) -> int:
+    """Drawn by weight. Whole weights use the same random number as repeated rows would."""
+    if (weights := points.weights) is None:
+        return int(rng.integers(points.count))
+    ends = weights.cumsum()
+    whole = ends[-1] < 2**53 and (weights == np.rint(weights)).all()
+    place = rng.integers(int(ends[-1])) if whole else rng.random() * ends[-1]
+    return int(np.searchsorted(ends, place, side="right"))
 
 
 def _inertia_left(points: Points, pick: Floats, candidates: Floats, closest: Floats) -> Floats:
@@ -102,7 +130,13 @@ def _inertia_left(points: Points, pick: Floats, candidates: Floats, closest: Flo
     rows = np.concatenate([pick[None], candidates])
     together(
         lambda: _try_candidates(
-            points.tiles, rows, closest, left, aligned((len(rows), TILE), np.float64), ticket
+            points.tiles,
+            points.weight_tiles,
+            rows,
+            closest,
+            left,
+            aligned((len(rows), TILE), np.float64),
+            ticket,
         ),
         points.count * candidates.size,
         len(points.tiles),
@@ -110,11 +144,13 @@ def _inertia_left(points: Points, pick: Floats, candidates: Floats, closest: Flo
     return left
 
 
-def farthest_first(points: Points, k: int, rng: Generator) -> Ints:
+def farthest_first(points: Points, k: int, rng: Generator, progress: Progress = no_progress) -> Ints:
     """A random row, then always the row farthest from those picked."""
-    picks = np.full(k, rng.integers(points.count))
-    closest = np.full(points.count, np.inf)
+    picks = np.full(k, _any_row(points, rng))
+    closest = np.zeros(points.count)
+    closest[points.with_weight()] = np.inf
     for index in range(1, k):
+        progress(index / k, CHOOSING)
         np.minimum(closest, nearest(points, points.rows(picks[index - 1 : index]))[1], out=closest)
         picks[index] = closest.argmax()
         if closest[picks[index]] == 0:
@@ -122,15 +158,17 @@ def farthest_first(points: Points, k: int, rng: Generator) -> Ints:
     return picks
 
 
-def random_rows(points: Points, k: int, rng: Generator) -> Ints:
-    """Rows drawn evenly, passing over copies of those already picked."""
+def random_rows(points: Points, k: int, rng: Generator, progress: Progress = no_progress) -> Ints:
+    """Rows drawn by weight, passing over copies of those already picked."""
     picks = np.empty(0, np.int64)
-    unlike = np.arange(points.count)
+    unlike = points.with_weight()
     while len(unlike):
-        drawn = np.concatenate([picks, rng.choice(unlike, min(2 * k, len(unlike)), replace=False)])
+        progress(len(picks) / k, CHOOSING)
+        chances = None if points.weights is None else points.weights[unlike] / points.weights[unlike].sum()
+        drawn = np.concatenate([picks, rng.choice(unlike, min(2 * k, len(unlike)), replace=False, p=chances)])
         firsts = np.unique(points.rows(drawn), axis=0, return_index=True)[1]
         picks = drawn[np.sort(firsts)[:k]]
         if len(picks) == k:
             return picks
-        unlike = np.flatnonzero(nearest(points, points.rows(picks))[1])
+        unlike = np.flatnonzero(points.weighted(nearest(points, points.rows(picks))[1]))
     raise too_close(k)

@@ -26,7 +26,13 @@ from descent_lab.solvers.kmeans.lloyd import Lloyd
 from descent_lab.solvers.kmeans.schema import BATCH_SHOWN, KMeansParams, KMeansReport, KMeansSettings
 from descent_lab.solvers.kmeans.search.jumps import escape_jump
 from descent_lab.solvers.kmeans.search.race import best_centroids
-from descent_lab.solvers.kmeans.starts import KMeansStart, StartName, given_centroids, seeded_centroids
+from descent_lab.solvers.kmeans.starts import (
+    KMeansStart,
+    StartName,
+    given_centroids,
+    label_centroids,
+    seeded_centroids,
+)
 from descent_lab.solvers.kmeans.totals import Totals, overall_mean
 from descent_lab.solvers.points import Points
 from descent_lab.solvers.protocol import Move, Phase, State, Status
@@ -47,6 +53,8 @@ class KMeans(ClusterSolver[KMeansSettings, KMeansStart, KMeansParams]):
     params_type = KMeansParams
     report_type = KMeansReport
 
+    _last_seeding: tuple[tuple[StartName, int], Floats] | None = None
+
     @cached_property
     def lloyd(self) -> Lloyd:
         return Lloyd(self.points, self.settings.k)
@@ -54,9 +62,10 @@ class KMeans(ClusterSolver[KMeansSettings, KMeansStart, KMeansParams]):
     def init(self, start: KMeansStart, progress: Progress) -> Move[KMeansParams]:
         if start.centroids is not None:
             return Move(KMeansParams(given_centroids(self.points, self.settings.k, start.centroids)))
+        if start.labels is not None:
+            return Move(KMeansParams(label_centroids(self.points, self.settings.k, start.labels)))
         seed = self.settings.seed if start.seed is None else start.seed
-        centroids = seeded_centroids(self.points, self.settings.k, start.start or "kmeans++", seed)
-        return Move(KMeansParams(centroids))
+        return Move(KMeansParams(self._seeded(start.start or "kmeans++", seed, progress)))
 
     def surrogate(self, state: KMeansState) -> Move[KMeansParams]:
         before, centroids, totals = state.params, state.params.centroids, self.lloyd.totals
@@ -66,18 +75,25 @@ class KMeans(ClusterSolver[KMeansSettings, KMeansStart, KMeansParams]):
         else:
             self.lloyd.assign(before.assigned)
             changed = self.lloyd.assign(centroids)
-        rule, sizes = self.settings.update_rule, totals.sizes
+        rule, masses = self.settings.update_rule, totals.masses
         step = None if rule == "mean" else gradient.step_size(self.settings, totals, state.iteration)
         inertia = _steadied(totals.inertia(centroids), before.inertia)
-        params = KMeansParams(centroids, centroids, sizes, inertia, changed, step, before.overshoots)
+        params = KMeansParams(centroids, centroids, totals.sizes, inertia, changed, step, before.overshoots)
+        if (weights := self.points.weights) is not None:
+            params = replace(params, masses=masses)
+            if rule == "stochastic":
+                batch = gradient.batch(self.settings, len(weights), state.iteration, weights)
+                params = replace(params, batch=batch[:BATCH_SHOWN].copy())
         converged = (
             state.phase is Phase.UPDATE
             and before.assigned is not None
             and (changed == 0 or rule == "stochastic")
-            and sizes.all()
+            and masses.all()
             and (rule == "mean" or gradient.has_settled(self.settings, totals, before.assigned, centroids))
         )
-        return Move(params, inertia / self.points.count, Status.CONVERGED if converged else Status.RUNNING)
+        return Move(
+            params, inertia / self.points.total_weight, Status.CONVERGED if converged else Status.RUNNING
+        )
 
     def update(self, state: KMeansState) -> Move[KMeansParams]:
         before, totals = state.params, self.lloyd.totals
@@ -85,15 +101,16 @@ class KMeans(ClusterSolver[KMeansSettings, KMeansStart, KMeansParams]):
         inertia = _steadied(totals.inertia(moved), before.inertia)
         overshoots, status = before.overshoots, Status.RUNNING
         if before.step_size and before.inertia is not None and inertia >= before.inertia * (1 - _ROUNDING):
-            overshot = before.step_size >= gradient.stable_limit(totals.sizes)
+            overshot = before.step_size >= gradient.stable_limit(totals.masses)
             overshoots += overshot and self.settings.update_rule == "gradient"
             if gradient.has_diverged(self.points, moved, overshoots) and inertia > 0:
-                status, notes = Status.DIVERGED, (gradient.diverged_note(before.step_size, totals.sizes),)
+                status, notes = Status.DIVERGED, (gradient.diverged_note(before.step_size, totals.masses),)
         params = replace(before, centroids=moved, inertia=inertia, changed=None, overshoots=overshoots)
-        return Move(params, inertia / self.points.count, status, notes)
+        return Move(params, inertia / self.points.total_weight, status, notes)
 
     def search(self, thorough: bool, progress: Progress) -> KMeansStart:
-        best = best_centroids(self.points, self.settings.k, self.settings.seed, thorough, progress)
+        seeds = self._seeded("kmeans++", self.settings.seed, lambda _, doing: progress(0, doing))
+        best = best_centroids(self.points, self.settings.k, self.settings.seed, thorough, progress, seeds)
         return KMeansStart(centroids=self.points.scaling.to_own(best).tolist())
 
     def escape(self, state: KMeansState, progress: Progress) -> Move[KMeansParams] | None:
@@ -109,18 +126,18 @@ class KMeans(ClusterSolver[KMeansSettings, KMeansStart, KMeansParams]):
         return None if totals is None else totals.labels.copy()
 
     def objective(self, state: KMeansState) -> Objective:
-        totals, centroids, count = self._totals(state), state.params.centroids, self.points.count
+        totals, centroids, mass = self._totals(state), state.params.centroids, self.points.total_weight
         if totals is None:
             return Objective()
-        within = _steadied(totals.inertia(totals.means(centroids)), state.params.inertia) / count
+        within = _steadied(totals.inertia(totals.means(centroids)), state.params.inertia) / mass
         total = max(within, self.points.derived(_total_variance))
-        distances = assigned_distances(self.points, totals.labels, centroids)
+        distances = self.points.weighted(assigned_distances(self.points, totals.labels, centroids))
         return Objective(
             inertia=state.params.inertia,
             within=within,
             between=total - within,
             total=total,
-            per_cluster=(np.bincount(totals.labels, distances, len(centroids)) / count).tolist(),
+            per_cluster=(np.bincount(totals.labels, distances, len(centroids)) / mass).tolist(),
         )
 
     def explain(self, state: KMeansState, index: int) -> Explanation:
@@ -136,16 +153,19 @@ class KMeans(ClusterSolver[KMeansSettings, KMeansStart, KMeansParams]):
         return nearest(Points.unchecked(rows), state.params.centroids)[0], None
 
     def slice(self, state: KMeansState, progress: Progress) -> Slice:
-        centroids, totals, count = state.params.centroids, self.lloyd.totals, self.points.count
+        centroids, totals, mass = state.params.centroids, self.lloyd.totals, self.points.total_weight
         direction = self._moved(state)[0] - centroids
-        pull = totals.sizes[:, None] * direction
+        pull = totals.masses[:, None] * direction
         curvature = float((pull * direction).sum())
         slope = float((pull * (totals.means(centroids) - centroids)).sum())
         minimum = slope / curvature if curvature else 1.0
         low, high = min(0.0, minimum), max(1.0, minimum)
         ts = np.union1d(low + (high - low) * _SLICE, [0, 1, minimum])
-        surrogate = [totals.inertia(_bounded(centroids + t * direction)) / count for t in ts]
-        objective = [self.lloyd.settle(_bounded(centroids + t * direction), 0).inertia / count for t in ts]
+        surrogate = [totals.inertia(_bounded(centroids + t * direction)) / mass for t in ts]
+        objective = []
+        for index, t in enumerate(ts):
+            progress(index / len(ts), "Measuring J along the next update")
+            objective.append(self.lloyd.settle(_bounded(centroids + t * direction), 0).inertia / mass)
         return Slice(
             t=ts.tolist(),
             objective=list(map(_steadied, objective, surrogate)),
@@ -156,6 +176,7 @@ class KMeans(ClusterSolver[KMeansSettings, KMeansStart, KMeansParams]):
     def check(self, state: KMeansState) -> None:
         params, k = state.params, self.settings.k
         assigned = params.assigned is not None
+        shown = (min(BATCH_SHOWN, gradient.batch_size(self.settings, self.points.count)),)
         sound = (
             self._fits(params.centroids)
             and assigned == (state.phase in (Phase.ASSIGN, Phase.UPDATE))
@@ -163,6 +184,8 @@ class KMeans(ClusterSolver[KMeansSettings, KMeansStart, KMeansParams]):
             and (params.assigned is None or self._fits(params.assigned))
             and (params.sizes is None or is_array(params.sizes, np.int64, (k,), 0, self.points.count))
             and (params.sizes is None or params.sizes.sum() == self.points.count)
+            and (params.masses is None or is_array(params.masses, np.float64, (k,), 0, LARGEST))
+            and (params.batch is None or is_array(params.batch, np.int64, shown, 0, self.points.count - 1))
             and all(_is_size(value, float) for value in (params.inertia, params.step_size))
             and all(_is_size(value, int) for value in (params.changed, params.overshoots))
             and params.overshoots is not None
@@ -176,18 +199,21 @@ class KMeans(ClusterSolver[KMeansSettings, KMeansStart, KMeansParams]):
 
     @classmethod
     def report(cls, settings: KMeansSettings, state: KMeansState, scaling: Scaling) -> KMeansReport:
-        params, batch = state.params, None
+        params, batch, size = state.params, None, None
         if settings.update_rule == "stochastic" and params.sizes is not None:
             iteration = state.iteration - (state.phase is Phase.UPDATE)
-            batch = gradient.batch(settings, int(params.sizes.sum()), iteration)
+            count = int(params.sizes.sum())
+            size = gradient.batch_size(settings, count)
+            batch = gradient.batch(settings, count, iteration) if params.batch is None else params.batch
         return {
             "inertia": params.inertia,
             "centroids": scaling.to_own(params.centroids),
             "sizes": params.sizes,
+            "masses": params.masses,
             "changed": params.changed,
             "assigned_centroids": None if params.assigned is None else scaling.to_own(params.assigned),
             "step_size": params.step_size,
-            "batch_size": None if batch is None else len(batch),
+            "batch_size": size,
             "batch": None if batch is None else np.sort(batch[:BATCH_SHOWN]),
         }
 
@@ -208,6 +234,13 @@ class KMeans(ClusterSolver[KMeansSettings, KMeansStart, KMeansParams]):
     def cached_bytes(self) -> int:
         return self.lloyd.nbytes if "lloyd" in vars(self) else 0
 
+    def _seeded(self, start: StartName, seed: int, progress: Progress) -> Floats:
+        """The last seeding is kept, because a fit needs it for the plain start and for each search."""
+        if self._last_seeding is None or self._last_seeding[0] != (start, seed):
+            centroids = seeded_centroids(self.points, self.settings.k, start, seed, progress)
+            self._last_seeding = (start, seed), centroids
+        return self._last_seeding[1].copy()
+
     def _totals(self, state: KMeansState) -> Totals | None:
         if state.params.assigned is None:
             return None
@@ -221,14 +254,14 @@ class KMeans(ClusterSolver[KMeansSettings, KMeansStart, KMeansParams]):
             return self.lloyd.update(centroids)
         self.lloyd.assign(centroids)
         moved = _bounded(gradient.stepped(self.settings, totals, centroids, state.iteration))
-        return moved, relocate_empty(self.points, totals.labels, totals.sizes, centroids, moved)
+        return moved, relocate_empty(self.points, totals.labels, totals.masses, centroids, moved)
 
     def _fits(self, centroids: Floats) -> bool:
         return is_array(centroids, np.float64, (self.settings.k, self.points.dims), -LARGEST, LARGEST)
 
 
 def _total_variance(points: Points) -> float:
-    return float(nearest(points, points.derived(overall_mean))[1].mean())
+    return float(np.average(nearest(points, points.derived(overall_mean))[1], weights=points.weights))
 
 
 def _bounded(centroids: Floats) -> Floats:

@@ -1,17 +1,23 @@
 """The body of `init`, and the centroids that it stands for."""
 
+from collections.abc import Sequence
 from typing import Annotated, Literal, Self
 
 import numpy as np
 from pydantic import Field, model_validator
 
 from descent_lab.errors import BadInput
-from descent_lab.model import Floats, Input, Rows, Seed
+from descent_lab.model import Floats, Input, Progress, Rows, Seed, no_progress
 from descent_lab.solvers.kmeans.bisecting import bisecting
 from descent_lab.solvers.kmeans.seeding import farthest_first, plus_plus, random_rows
+from descent_lab.solvers.kmeans.totals import UNASSIGNED, Totals
 from descent_lab.solvers.points import Points
 
 StartName = Literal["kmeans++", "random", "farthest", "bisecting"]
+StartLabels = Annotated[
+    Annotated[list[int | None], Field(fail_fast=True)] | None,
+    Field(description="A group's number for each row, or null or -1 for none. Start at the k groups' means."),
+]
 
 _PICKERS = {"kmeans++": plus_plus, "random": random_rows, "farthest": farthest_first}
 
@@ -20,19 +26,22 @@ class KMeansStart(Input):
     start: Annotated[StartName | None, Field(description="How to pick them; kmeans++ by default.")] = None
     seed: Annotated[Seed | None, Field(description="By default the run's seed.")] = None
     centroids: Annotated[Rows | None, Field(description="k centroids, in the data's own units.")] = None
+    labels: StartLabels = None
 
     @model_validator(mode="after")
     def _one_kind(self) -> Self:
-        if self.start is not None and self.centroids is not None:
-            raise ValueError("give either start or centroids, not both")
+        if sum(kind is not None for kind in (self.start, self.centroids, self.labels)) > 1:
+            raise ValueError("give only one of start, centroids and labels")
         return self
 
 
-def seeded_centroids(points: Points, k: int, start: StartName, seed: int) -> Floats:
+def seeded_centroids(
+    points: Points, k: int, start: StartName, seed: int, progress: Progress = no_progress
+) -> Floats:
     rng = np.random.default_rng(seed)
     if start == "bisecting":
-        return bisecting(points, k, rng)
-    return points.rows(_PICKERS[start](points, k, rng))
+        return bisecting(points, k, rng, progress)
+    return points.rows(_PICKERS[start](points, k, rng, progress))
 
 
 def given_centroids(points: Points, k: int, given: Rows | Floats) -> Floats:
@@ -41,3 +50,19 @@ def given_centroids(points: Points, k: int, given: Rows | Floats) -> Floats:
     if len(centroids) != k:
         raise BadInput(f"k is {k}, but {len(centroids)} centroids were given; give {k}, or change k first.")
     return centroids
+
+
+def label_centroids(points: Points, k: int, given: Sequence[int | None]) -> Floats:
+    """The means of a user's groups, in the order of their numbers, which may begin at 0, 1 or anywhere."""
+    if len(given) != points.count:
+        raise BadInput(f"There are {points.count:,} rows but {len(given):,} labels; give one for each row.")
+    numbers = sorted({label for label in given if label is not None and label != UNASSIGNED})
+    if len(numbers) != k:
+        raise BadInput(f"k is {k}, but the labels name {len(numbers):,} groups; give {k}, or change k first.")
+    clusters: dict[int | None, int] = {number: cluster for cluster, number in enumerate(numbers)}
+    totals = Totals.of(points, np.array([clusters.get(label, UNASSIGNED) for label in given], np.int16), k)
+    if not totals.masses.all():
+        raise BadInput(
+            f"The rows of group {numbers[totals.masses.argmin()]} all have weight 0; give it another."
+        )
+    return totals.means(np.zeros((k, points.dims)))

@@ -1,8 +1,9 @@
-"""Each cluster's size and coordinate sums, kept without any rounding; the means and J follow from them.
+"""Each cluster's weight and coordinate sums, kept without rounding; the means and J follow from them.
 
-A coordinate is cut into limbs on fixed binary grids, narrow enough that a sum of limbs is exact in float64.
-Exact sums do not depend on their order. So only the points that switch need be visited, and any history
-and any number of threads give the same bits.
+This is reproducible summation by pre-rounding (Demmel and Nguyen, "Fast reproducible floating-point
+summation", 2013). A number is cut into limbs on fixed binary grids, narrow enough that a sum of limbs is
+exact in float64. Exact sums do not depend on their order. So only the points that switch need be visited,
+and any history and any number of threads give the same bits.
 """
 
 import math
@@ -25,45 +26,47 @@ _CANCELLATION = 2.0**-40
 _UNDERFLOW = 1e-250
 
 
-class Grids(NamedTuple):
-    """Column j has the limbs from `starts[j]` to `starts[j + 1]`, coarsest first."""
+class Changes(NamedTuple):
+    """Where one thread records its switches. The labels are shared; the sizes and sums are its own.
 
-    starts: Ints
-    # Adding one and taking it away again rounds a number to that limb's grid.
-    rounders: Floats
-
-
-class Ledger(NamedTuple):
-    """Where one thread books its switches. The labels are shared; the sizes and sums are its own."""
+    `sums[cluster, limb, column]` has the coarsest limb first. With weights, a last column sums those.
+    """
 
     labels: Labels
-    grids: Grids
+    weights: Floats  # of length 0 if there are none
+    depths: Ints  # the limbs that each column needs
+    # Adding `rounders[limb, column]` and taking it away again rounds a number to that limb's grid.
+    rounders: Floats
     sizes: Ints
     sums: Floats
 
 
-@compiled()
-def _survey(tiles: Floats, count: int, squares: Floats, smallest: Floats, first: int, stop: int) -> None:
-    """For each block: the sum of its squares as a pair, and the smallest size in each column but 0."""
-    for block in range(first, stop):
-        high, low = np.zeros(TILE), np.zeros(TILE)
-        for t in range(block * _SURVEY_BLOCK, min((block + 1) * _SURVEY_BLOCK, len(tiles))):
-            for column in range(tiles.shape[1]):
-                values = tiles[t, column]
-                for i in range(min(TILE, count - t * TILE)):
-                    square, lost = two_product(values[i], values[i])
-                    high[i], carry = two_sum(high[i], square)
-                    low[i] += carry + lost
-                least = smallest[block, column]
-                smaller = 0
-                for i in range(TILE):
-                    smaller += (abs(values[i]) < least) & (values[i] != 0)
-                for i in range(TILE if smaller else 0):
-                    if 0 < abs(values[i]) < smallest[block, column]:
-                        smallest[block, column] = abs(values[i])
-        for i in range(TILE):
-            squares[block, 0], carry = two_sum(squares[block, 0], high[i])
-            squares[block, 1] += carry + low[i]
+@compiled(borrows=True)
+def _survey(
+    tiles: Floats, weights: Floats, count: int, first: int, squares: Floats, smallest: Floats
+) -> None:
+    """Add one block's weighted squares to `squares`, and find each column's smallest magnitude but 0."""
+    high, low = squares[0], squares[1]
+    for t in range(first, min(first + _SURVEY_BLOCK, len(tiles))):
+        for column in range(tiles.shape[1]):
+            values = tiles[t, column]
+            for i in range(min(TILE, count - t * TILE)):
+                square, lost = two_product(values[i], values[i])
+                if len(weights):
+                    square, more = two_product(square, weights[t, i])
+                    lost = lost * weights[t, i] + more
+                high[i], carry = two_sum(high[i], square)
+                low[i] += carry + lost
+            least = smallest[column]
+            smaller = 0
+            for i in range(TILE):
+                smaller += (abs(values[i]) < least) & (values[i] != 0)
+            for i in range(TILE if smaller else 0):
+                if 0 < abs(values[i]) < smallest[column]:
+                    smallest[column] = abs(values[i])
+    for i in range(1, TILE):
+        high[0], carry = two_sum(high[0], high[i])
+        low[0] += carry + low[i]
 
 
 @compiled(inline=True, borrows=True)
@@ -72,11 +75,28 @@ def gather(tiles: Floats, rows: Ints, column: int, out: Floats) -> None:
         out[i] = tiles[np.uint64(rows[i] // TILE), column, rows[i] % TILE]
 
 
+@compiled(borrows=True, private=True)
+def _transfer(values: Floats, column: int, old: Labels, fresh: Labels, changes: Changes) -> None:
+    """Move some rows' values in one column from their old clusters' sums to the fresh ones'."""
+    rounders, sums = changes.rounders, changes.sums
+    for first in range(0, changes.depths[column], _LIMBS):
+        for i in range(len(values)):
+            value, source, target = values[i], old[i], np.uint16(fresh[i])
+            for offset in range(_LIMBS):
+                limb = np.uint64(first + offset)
+                part = (value + rounders[limb, column]) - rounders[limb, column]
+                value -= part
+                sums[target, limb, column] += part
+                if source != UNASSIGNED:
+                    sums[np.uint16(source), limb, column] -= part
+            values[i] = value
+
+
 @compiled()
-def switch(tiles: Floats, rows: Ints, fresh: Labels, ledger: Ledger) -> int:
+def switch(tiles: Floats, rows: Ints, fresh: Labels, changes: Changes) -> int:
     """Give some rows fresh labels, move them to those clusters' totals, and count the real changes."""
-    labels, (starts, rounders), sizes, sums = ledger
-    old, rest = np.empty(len(rows), np.int16), np.empty(len(rows))
+    labels, sizes, dims = changes.labels, changes.sizes, tiles.shape[1]
+    old, values = np.empty(len(rows), np.int16), np.empty(len(rows))
     changed = 0
     for i, row in enumerate(rows):
         old[i], labels[row] = labels[row], fresh[i]
@@ -84,72 +104,83 @@ def switch(tiles: Floats, rows: Ints, fresh: Labels, ledger: Ledger) -> int:
         sizes[fresh[i]] += 1
         if old[i] != UNASSIGNED:
             sizes[old[i]] -= 1
-    for column in range(tiles.shape[1]):
+    weighted = len(rows) if len(changes.weights) else 0
+    weights, lost = np.empty(weighted), np.empty(weighted)
+    for i in range(weighted):
+        weights[i] = changes.weights[rows[i]]
+    for column in range(dims):
         # Fetching a whole batch first lets the cache misses overlap.
-        gather(tiles, rows, column, rest)
-        for first in range(starts[column], starts[column + 1], _LIMBS):
-            for i in range(len(rows)):
-                value, source, target = rest[i], old[i], np.uint16(fresh[i])
-                for offset in range(_LIMBS):
-                    limb = np.uint64(first + offset)
-                    part = (value + rounders[limb]) - rounders[limb]
-                    value -= part
-                    sums[target, limb] += part
-                    if source != UNASSIGNED:
-                        sums[np.uint16(source), limb] -= part
-                rest[i] = value
+        gather(tiles, rows, column, values)
+        inexact = False
+        for i in range(weighted):
+            values[i], lost[i] = two_product(values[i], weights[i])
+            inexact |= lost[i] != 0
+        _transfer(values, column, old, fresh, changes)
+        if inexact:
+            _transfer(lost, column, old, fresh, changes)
+    if weighted:
+        _transfer(weights, dims, old, fresh, changes)
     return changed
 
 
 @compiled()
-def _relabel(tiles: Floats, fresh: Labels, ledger: Ledger) -> int:
-    labels, rows = ledger.labels, np.empty(TILE, np.int64)
+def _relabel(tiles: Floats, fresh: Labels, changes: Changes) -> int:
+    labels, rows, batch = changes.labels, np.empty(TILE, np.int64), np.empty(TILE, np.int16)
     changed = waiting = 0
     for row in range(len(labels)):
-        rows[waiting] = row
+        rows[waiting], batch[waiting] = row, fresh[row]
         waiting += labels[row] != fresh[row]
         if waiting == TILE or row + 1 == len(labels):
-            batch = rows[:waiting]
-            changed += switch(tiles, batch, fresh[batch], ledger)
+            changed += switch(tiles, rows[:waiting], batch, changes)
             waiting = 0
     return changed
 
 
-@compiled(inline=True, borrows=True)
-def _joined(sums: Floats, starts: Ints, cluster: int, column: int) -> tuple[float, float]:
-    """A sum of coordinates as a pair, from its limbs."""
-    high = low = 0.0
-    for limb in range(starts[column], starts[column + 1]):
-        high, carry = two_sum(high, sums[cluster, np.uint64(limb)])
-        low += carry
-    return two_sum(high, low)
+@compiled(borrows=True, private=True)
+def _join(limbs: Floats, size: int, dims: int, high: Floats, low: Floats) -> tuple[float, float]:
+    """Turn one cluster's limbs into double-doubles. Returns its weight, also as one."""
+    for column in range(len(high)):
+        high[column] = low[column] = 0.0
+    for limb in range(len(limbs)):
+        for column in range(len(high)):
+            high[column], carry = two_sum(high[column], limbs[limb, column])
+            low[column] += carry
+    for column in range(len(high)):
+        high[column], low[column] = two_sum(high[column], low[column])
+    return (high[dims], low[dims]) if len(high) > dims else (float(size), 0.0)
 
 
 @compiled()
-def _means(sizes: Ints, sums: Floats, starts: Ints, means: Floats) -> None:
+def _means(sizes: Ints, sums: Floats, means: Floats) -> None:
+    dims, high, low = means.shape[1], np.empty(sums.shape[2]), np.empty(sums.shape[2])
     for cluster in range(len(means)):
-        size = float(sizes[cluster])
-        for column in range(means.shape[1] if size else 0):
-            high, low = _joined(sums, starts, cluster, column)
-            mean = high / size
-            back, lost = two_product(mean, size)
-            means[cluster, column] = mean + ((high - back) - lost + low) / size
+        mass, mass_low = _join(sums[cluster], sizes[cluster], dims, high, low)
+        for column in range(dims if mass else 0):
+            mean = high[column] / mass
+            back, lost = two_product(mean, mass)
+            rest = (high[column] - back) - lost + low[column] - mean * mass_low
+            means[cluster, column] = mean + rest / mass
 
 
 @compiled()
-def _inertia(sizes: Ints, sums: Floats, starts: Ints, centroids: Floats, high: float, low: float) -> float:
-    """Σ‖x‖², given as a pair, plus c·(n c - 2 S) for each cluster."""
+def _inertia(sizes: Ints, sums: Floats, centroids: Floats, total: float, total_low: float) -> float:
+    """Σ w‖x‖², given as a double-double, plus c·(n c - 2 S) for each cluster."""
+    dims, high, low = centroids.shape[1], np.empty(sums.shape[2]), np.empty(sums.shape[2])
+    terms, terms_low = np.zeros(dims), np.zeros(dims)
     for cluster in range(len(centroids)):
-        for column in range(centroids.shape[1]):
+        mass, mass_low = _join(sums[cluster], sizes[cluster], dims, high, low)
+        for column in range(dims):
             value = centroids[cluster, column]
-            sum_high, sum_low = _joined(sums, starts, cluster, column)
-            scaled, lost = two_product(value, float(sizes[cluster]))
-            factor, carry = two_sum(scaled, -2 * sum_high)
-            rest = value * (carry + lost - 2 * sum_low)
+            scaled, lost = two_product(value, mass)
+            factor, carry = two_sum(scaled, -2 * high[column])
+            rest = value * (carry + lost + value * mass_low - 2 * low[column])
             term, lost = two_product(value, factor)
-            high, carry = two_sum(high, term)
-            low += carry + lost + rest
-    return high + low
+            terms[column], carry = two_sum(terms[column], term)
+            terms_low[column] += carry + lost + rest
+    for column in range(dims):
+        total, carry = two_sum(total, terms[column])
+        total_low += carry + terms_low[column]
+    return total + total_low
 
 
 class Totals:
@@ -157,10 +188,10 @@ class Totals:
 
     def __init__(self, points: Points, k: int) -> None:
         self.points = points
-        self._squares, self._grids = points.derived(_surveyed)
+        self._squares, depths, rounders = points.derived(_surveyed)
         self.labels = np.full(points.count, UNASSIGNED, np.int16)
-        self._sizes = np.zeros(k, np.int64)
-        self._sums = np.zeros((k, len(self._grids.rounders)))
+        self._sizes, self._sums = np.zeros(k, np.int64), np.zeros((k, *rounders.shape))
+        self._shared = self.labels, points.weight_tiles.reshape(-1), depths, rounders
 
     @classmethod
     def of(cls, points: Points, labels: Labels, k: int) -> "Totals":
@@ -170,33 +201,39 @@ class Totals:
 
     def relabel(self, labels: Labels) -> int:
         """Take these labels, and say how many changed."""
-        return _relabel(self.points.tiles, labels, Ledger(self.labels, self._grids, self._sizes, self._sums))
+        return _relabel(self.points.tiles, labels, Changes(*self._shared, self._sizes, self._sums))
 
-    def ledger(self) -> Ledger:
-        return Ledger(
-            self.labels, self._grids, np.zeros(len(self._sizes), np.int64), np.zeros(self._sums.shape)
-        )
+    def no_changes(self) -> Changes:
+        return Changes(*self._shared, np.zeros(len(self._sizes), np.int64), np.zeros(self._sums.shape))
 
-    def enter(self, ledger: Ledger) -> None:
-        self._sizes += ledger.sizes
-        self._sums += ledger.sums
+    def apply(self, changes: Changes) -> None:
+        self._sizes += changes.sizes
+        self._sums += changes.sums
 
     @property
     def sizes(self) -> Ints:
+        """The rows in each cluster."""
         return self._sizes.copy()
+
+    @property
+    def masses(self) -> Floats:
+        """The total weight of each cluster. One whose mass is 0 counts as empty."""
+        if self.points.weights is None:
+            return self._sizes.astype(np.float64)
+        return np.asarray(self._sums[:, :, -1].sum(axis=1))
 
     def means(self, centroids: Floats) -> Floats:
         """The clusters' means, rounded once. An empty cluster keeps its centroid."""
         means = centroids.copy()
-        _means(self._sizes, self._sums, self._grids.starts, means)
+        _means(self._sizes, self._sums, means)
         return means
 
     def inertia(self, centroids: Floats) -> float:
-        """The sum of squared distances to these centroids, with the labels frozen."""
-        inertia = _inertia(self._sizes, self._sums, self._grids.starts, centroids, *self._squares)
+        """The weighted sum of squared distances to these centroids, with the labels frozen."""
+        inertia = _inertia(self._sizes, self._sums, centroids, *self._squares)
         if inertia > max(_CANCELLATION * self._squares[0], _UNDERFLOW):
             return inertia
-        return float(assigned_distances(self.points, self.labels, centroids).sum())
+        return float(self.points.weighted(assigned_distances(self.points, self.labels, centroids)).sum())
 
     @property
     def nbytes(self) -> int:
@@ -207,28 +244,32 @@ def overall_mean(points: Points) -> Floats:
     return Totals.of(points, np.zeros(points.count, np.int16), 1).means(np.zeros((1, points.dims)))
 
 
-def _surveyed(points: Points) -> tuple[tuple[float, float], Grids]:
-    """Σ‖x‖² as a pair, and the grids."""
+def _surveyed(points: Points) -> tuple[tuple[float, float], Ints, Floats]:
+    """Σ w‖x‖² as a double-double, and the depths and rounders of `Changes`."""
     blocks = -(-len(points.tiles) // _SURVEY_BLOCK)
     largest = np.maximum(-points.low, points.high)
-    squares, smallest = np.zeros((blocks, 2)), np.tile(largest, (blocks, 1))
-    over_blocks(
-        lambda first, stop: _survey(points.tiles, points.count, squares, smallest, first, stop),
-        blocks,
-        8 * points.tiles.size,
-    )
-    rounded = math.fsum(squares.flat)
-    return (rounded, math.fsum([*squares.flat, -rounded])), _grids(
-        points.count, smallest.min(axis=0), largest
-    )
+    squares, smallest = np.zeros((blocks, 2, TILE)), np.repeat(largest[None], blocks, axis=0)
+
+    def survey(first: int, stop: int) -> None:
+        for block in range(first, stop):
+            start = block * _SURVEY_BLOCK
+            _survey(points.tiles, points.weight_tiles, points.count, start, squares[block], smallest[block])
+
+    over_blocks(survey, blocks, 8 * points.count * points.dims)
+    parts = squares[:, :, 0].ravel().tolist()
+    rounded = math.fsum(parts)
+    return (rounded, math.fsum([*parts, -rounded])), *_grids(points, smallest.min(axis=0), largest)
 
 
-def _grids(count: int, smallest: Floats, largest: Floats) -> Grids:
-    """Limbs that span every bit of each column, and leave room to add up `count` of them."""
-    width = min(50, 52 - count.bit_length())
-    top, bottom = np.frexp(largest)[1], np.frexp(smallest)[1] - 53
-    limbs = _LIMBS * -((bottom - top) // (width * _LIMBS))
-    starts = np.concatenate([[0], np.cumsum(limbs)])
-    depths = 1 + np.arange(starts[-1]) - np.repeat(starts[:-1], limbs)
+def _grids(points: Points, smallest: Floats, largest: Floats) -> tuple[Ints, Floats]:
+    """Limbs that span every bit of each weighted column, and leave room to add up all the rows."""
+    top, bottom, terms = np.frexp(largest)[1], np.frexp(smallest)[1] - 53, points.count
+    if (weights := points.weights) is not None:
+        whole = (weights == np.rint(weights)).all()
+        top = np.append(top, 0) + np.frexp(weights.max())[1]
+        bottom = np.append(bottom, 0) + (0 if whole else np.frexp(weights[weights > 0].min())[1] - 53)
+        terms *= 2  # a product and its rounding error
+    width = min(50, 52 - terms.bit_length())
+    depths = _LIMBS * -((bottom - top).astype(np.int64) // (width * _LIMBS))
     with np.errstate(under="ignore"):
-        return Grids(starts, np.ldexp(1.5, 52 + np.repeat(top, limbs) - width * depths))
+        return depths, np.ldexp(1.5, 52 + top - width * np.arange(1, 1 + depths.max())[:, None])

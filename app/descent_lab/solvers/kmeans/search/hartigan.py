@@ -1,7 +1,8 @@
-"""Hartigan's rule, applied only where something has changed.
+"""Hartigan's method (Hartigan and Wong, "A k-means clustering algorithm", 1979), where clusters have changed.
 
 A point moves if that lowers the inertia once both means have followed it. Every partition that is stable
-under this rule is a fixed point of assign and update, but not the other way round.
+under this rule is a fixed point of Lloyd's algorithm, but not the other way round. A cluster offers its
+points only to its rivals: the clusters whose means lie within its reach.
 """
 
 import numpy as np
@@ -28,12 +29,13 @@ from descent_lab.solvers.kmeans.search.partition import (
     move,
     newest_fill,
     publish,
-    touch,
+    save,
 )
 
-# Squared ratios. The anchor may lie this far outside its cluster, and float32 blurs a spot this much.
+# An anchor is reset once its squared distance from the mean is this many squared radii.
 _STRAY = 1e4
-_BLUR = 1e-11
+# Times a mean's squared length, this is added to a reach to cover float32's rounding.
+_ROUNDING = 1e-11
 
 
 @inner(inline=True)
@@ -48,44 +50,44 @@ def _distances(panels: Singles, panel: int, targets: Singles, target: int) -> La
 
 
 @inner(inline=True)
-def _aim(p: Partition, row: int, label: int, other: int, weight: float) -> None:
-    """Put another cluster's mean, as seen from this cluster's anchor, in a row of `relative`."""
+def _set_target(p: Partition, row: int, label: int, other: int, factor: float) -> None:
+    """Put another cluster's mean less this one's anchor in a row of `targets`, followed by a factor."""
     dims = p.rows.shape[1]
     for column in range(dims):
-        p.relative[row, column] = p.means[other, column] - p.anchors[label, column]
-    p.relative[row, dims] = weight
+        p.targets[row, column] = p.means[other, column] - p.anchors[label, column]
+    p.targets[row, dims] = factor
 
 
 @inner(inline=True)
 def _enqueue(p: Partition, label: int) -> None:
-    ledger = p.ledger[0]
+    counters = p.counters[0]
     if not p.clusters[label].queued:
         p.clusters[label].queued = True
-        p.queue[ledger.tail & (len(p.queue) - 1)] = label
-        ledger.tail += 1
+        p.queue[counters.tail & (len(p.queue) - 1)] = label
+        counters.tail += 1
 
 
 @inner(inline=True)
-def announce(p: Partition, label: int) -> None:
-    """Have a changed cluster, and then its neighbours, looked at again."""
-    cluster, ledger = p.clusters[label], p.ledger[0]
-    ledger.clock += 1
-    cluster.changed, cluster.unheard = ledger.clock, 0.0
+def mark_changed(p: Partition, label: int) -> None:
+    """Queue a cluster for the next sweep, which then queues its neighbours."""
+    cluster, counters = p.clusters[label], p.counters[0]
+    counters.clock += 1
+    cluster.changed, cluster.pending_gain = counters.clock, 0.0
     _enqueue(p, label)
 
 
 @inner("reassoc", "nnan", "nsz")
 def _spread(p: Partition, label: int) -> tuple[float, float]:
-    """The sum and the largest of the squared distances of a cluster's points."""
-    _aim(p, FIRST, label, label, 1.0)
+    """The weighted sum and the largest of the squared distances of a cluster's points."""
+    _set_target(p, FIRST, label, label, 1.0)
     panel, fill = p.clusters[label].panel, newest_fill(p.clusters[label].size)
     total, largest = 0.0, np.float32(0)
     while panel != NONE:
-        store(p.lanes, 0, _distances(p.offsets, panel, p.relative, FIRST))
+        store(p.lanes, 0, _distances(p.offsets, panel, p.targets, FIRST))
         part = np.float32(0)
         for lane in range(LANES):
             value = p.lanes[lane] if lane < fill else np.float32(0)
-            part += value
+            part += value * p.lane_weights[panel * LANES + lane]
             largest = value if value > largest else largest
         total += float(part)
         panel, fill = p.older_panel[panel], LANES
@@ -93,10 +95,10 @@ def _spread(p: Partition, label: int) -> tuple[float, float]:
 
 
 @inner("reassoc")
-def _survey(p: Partition, label: int) -> None:
-    """Bring a cluster's inertia, reach, spot and anchor up to date."""
+def _refresh(p: Partition, label: int) -> None:
+    """Bring a cluster's inertia, reach, published mean and anchor up to date."""
     cluster, dims = p.clusters[label], p.rows.shape[1]
-    touch(p, label)
+    save(p, label)
     publish(p, label)
     norm = stray = 0.0
     for column in range(dims):
@@ -107,20 +109,22 @@ def _survey(p: Partition, label: int) -> None:
         _anchor_at_mean(p, label)
         cluster.inertia, radius = _spread(p, label)
     size = cluster.size
-    p.reaches[label] = p.ledger[0].sight * radius * size / (size - 1) + _BLUR * norm if size > 1 else 0
-    p.ledger[0].work += 50 + dims + (size // 64 + 1) * (12 + dims)
+    p.reaches[label] = (
+        p.counters[0].reach_factor * radius * size / (size - 1) + _ROUNDING * norm if size > 1 else 0
+    )
+    p.counters[0].work += 50 + dims + (size // 64 + 1) * (12 + dims)
 
 
 @inner()
-def far_point(p: Partition, label: int, share: float) -> int:
+def draw_point(p: Partition, label: int, share: float) -> int:
     """The point at this share of a cluster's inertia: a uniform share draws by squared distance."""
     cluster = p.clusters[label]
-    _aim(p, FIRST, label, label, 1.0)
+    _set_target(p, FIRST, label, label, 1.0)
     panel, fill, rest = cluster.panel, newest_fill(cluster.size), share * cluster.inertia
     while panel != NONE:
-        store(p.lanes, 0, _distances(p.offsets, panel, p.relative, FIRST))
+        store(p.lanes, 0, _distances(p.offsets, panel, p.targets, FIRST))
         for lane in range(fill):
-            rest -= p.lanes[lane]
+            rest -= p.lanes[lane] * p.lane_weights[panel * LANES + lane]
             if rest < 0:
                 return int(p.members[panel * LANES + lane])
         panel, fill = p.older_panel[panel], LANES
@@ -143,9 +147,9 @@ def _find_rivals(p: Partition, label: int, reach: float, since: int, alert: bool
     """List the clusters within reach that changed after `since`. `alert` queues those that reach this one."""
     dims, count = p.rows.shape[1], 0
     for column in range(dims):
-        p.relative[0, column] = p.means[label, column]
-    for panel in range(len(p.spots)):
-        gaps = _distances(p.spots, panel, p.relative, FIRST)
+        p.targets[0, column] = p.means[label, column]
+    for panel in range(len(p.mean_panels)):
+        gaps = _distances(p.mean_panels, panel, p.targets, FIRST)
         near = less(gaps, splat(reach))
         while near:
             other = panel * LANES + trailing_zeros(near)
@@ -158,30 +162,31 @@ def _find_rivals(p: Partition, label: int, reach: float, since: int, alert: bool
             reaching &= reaching - 1
             if other != label:
                 _enqueue(p, other)
-    p.ledger[0].work += 60 + (len(p.clusters) // 64 + 1) * (12 + 1.2 * dims)
+    p.counters[0].work += 60 + (len(p.clusters) // 64 + 1) * (12 + 1.2 * dims)
     return count
 
 
 @inner(inline=True)
-def _face(p: Partition, label: int, rivals: int) -> None:
-    """Prepare `_best_rival`. The row after the rivals' is the cluster's own."""
+def _set_targets(p: Partition, label: int, rivals: int) -> None:
+    """Prepare `_best_rival`, for a point of the cluster's mean weight. Its own row follows the rivals'."""
     size, dims = p.clusters[label].size, p.rows.shape[1]
+    weight = p.clusters[label].mass / max(size, 1)
     for row in range(rivals):
-        other = p.clusters[p.rivals[row]].size
-        _aim(p, row, label, p.rivals[row], other / (other + 1))
-    _aim(p, rivals, label, label, size / max(size - 1, 1))
-    p.ledger[0].work += (rivals + 1) * (6 + 0.2 * dims + (size // 64 + 1) * (4 + 0.9 * dims))
+        other = p.clusters[p.rivals[row]].mass
+        _set_target(p, row, label, p.rivals[row], other / (other + weight))
+    _set_target(p, rivals, label, label, size / max(size - 1, 1))
+    p.counters[0].work += (rivals + 1) * (6 + 0.2 * dims + (size // 64 + 1) * (4 + 0.9 * dims))
 
 
 @inner(inline=True)
 def _cost(p: Partition, panel: int, row: int) -> Lanes:
-    weight = p.relative[row, p.rows.shape[1]]
-    return multiply_add(_distances(p.offsets, panel, p.relative, row), splat(weight), splat(-0.0))
+    factor = p.targets[row, p.rows.shape[1]]
+    return multiply_add(_distances(p.offsets, panel, p.targets, row), splat(factor), splat(-0.0))
 
 
 @inner(inline=True)
 def _best_rival(p: Partition, panel: int, rivals: int) -> Lanes:
-    """What joining the cheapest rival costs each point. Its place in `rivals` goes into `lanes`."""
+    """What joining the cheapest rival costs each point, per unit weight. Which it is goes into `lanes`."""
     best, choice = splat(np.inf), splat(0)
     for row in range(rivals):
         cost = _cost(p, panel, row)
@@ -191,10 +196,10 @@ def _best_rival(p: Partition, panel: int, rivals: int) -> Lanes:
 
 
 @inner()
-def _shed(p: Partition, label: int, rivals: int, forced: bool, tolerance: float) -> None:
+def _give_away(p: Partition, label: int, rivals: int, forced: bool, tolerance: float) -> None:
     """Hand the points that are better off with a rival, or all of them, to their best rivals."""
     cluster = p.clusters[label]
-    _face(p, label, rivals)
+    _set_targets(p, label, rivals)
     panel, fill = cluster.panel, newest_fill(cluster.size)
     # From the last point to the first, so that a point that fills a gap has had its turn.
     while panel != NONE:
@@ -207,38 +212,38 @@ def _shed(p: Partition, label: int, rivals: int, forced: bool, tolerance: float)
             leaving = leaving << skipped << 1
             target = p.rivals[int(p.lanes[lane])]
             gain = abs(move(p, p.members[panel * LANES + lane], target, forced))
-            cluster.unheard += gain
-            p.clusters[target].unheard += gain
-            if p.clusters[target].unheard > tolerance:
-                announce(p, target)
+            cluster.pending_gain += gain
+            p.clusters[target].pending_gain += gain
+            if p.clusters[target].pending_gain > tolerance:
+                mark_changed(p, target)
         panel, fill = older, LANES
-    if cluster.unheard > tolerance and not forced:
-        announce(p, label)
+    if cluster.pending_gain > tolerance and not forced:
+        mark_changed(p, label)
 
 
 @inner()
 def sweep(p: Partition, tolerance: float) -> float:
     """Visit each cluster that is queued now, and return the gain. A gain within `tolerance` queues none."""
-    ledger = p.ledger[0]
-    before = ledger.rise
-    for _ in range(ledger.tail - ledger.head):
-        label = p.queue[ledger.head & (len(p.queue) - 1)]
-        ledger.head += 1
+    counters = p.counters[0]
+    before = counters.rise
+    for _ in range(counters.tail - counters.head):
+        label = p.queue[counters.head & (len(p.queue) - 1)]
+        counters.head += 1
         cluster = p.clusters[label]
         cluster.queued = False
         changed = cluster.changed > cluster.visited
         if changed:
-            _survey(p, label)
+            _refresh(p, label)
         since = NONE if changed else cluster.visited
         rivals = _find_rivals(p, label, np.float64(p.reaches[label]), since, changed)
-        cluster.visited = ledger.clock
+        cluster.visited = counters.clock
         if rivals:
-            _shed(p, label, rivals, NO, tolerance)
-    return float(before - ledger.rise)
+            _give_away(p, label, rivals, NO, tolerance)
+    return float(before - counters.rise)
 
 
 @inner()
-def heirs(p: Partition, label: int) -> int:
+def find_receivers(p: Partition, label: int) -> int:
     """List at least one rival, and those that would take a cluster's points if it went."""
     reach, rivals = 2.0 * p.reaches[label], 0
     while not rivals:
@@ -249,23 +254,23 @@ def heirs(p: Partition, label: int) -> int:
 
 @inner()
 def dissolve(p: Partition, label: int) -> None:
-    _shed(p, label, heirs(p, label), YES, -1.0)
+    _give_away(p, label, find_receivers(p, label), YES, -1.0)
     p.clusters[label].changed = 0
-    _survey(p, label)
+    _refresh(p, label)
 
 
 @inner()
-def loss(p: Partition, label: int) -> float:
-    """About what dissolving a cluster adds to the inertia, before its heirs move."""
+def removal_cost(p: Partition, label: int) -> float:
+    """About what dissolving a cluster adds to the inertia, before the other means move."""
     cluster = p.clusters[label]
-    if cluster.loss == NONE:
-        rivals = heirs(p, label)
-        _face(p, label, rivals)
+    if cluster.removal_cost == NONE:
+        rivals = find_receivers(p, label)
+        _set_targets(p, label, rivals)
         panel, fill, total = cluster.panel, newest_fill(cluster.size), 0.0
         while panel != NONE:
             store(p.lanes, LANES, _best_rival(p, panel, rivals))
             for lane in range(fill):
-                total += p.lanes[LANES + lane]
+                total += p.lanes[LANES + lane] * p.lane_weights[panel * LANES + lane]
             panel, fill = p.older_panel[panel], LANES
-        cluster.loss = max(total - cluster.inertia, 0.0)
-    return float(cluster.loss)
+        cluster.removal_cost = max(total - cluster.inertia, 0.0)
+    return float(cluster.removal_cost)

@@ -1,4 +1,8 @@
-"""Jumps of one centroid onto a data point, priced exactly and then settled by plain assign and update."""
+"""The J-means move (Hansen and Mladenović, "J-means: a new local search heuristic", 2001), for `escape`.
+
+One centroid jumps onto a data point. Jumps are priced exactly, and the cheapest are tried with Lloyd's
+algorithm.
+"""
 
 from collections.abc import Iterator
 from dataclasses import dataclass
@@ -22,14 +26,13 @@ _TRIES = (8, 150)
 _COMPARED = 8
 _BLOCKS = 8
 _LOWER = 1 - 1e-9
-_STINTS, _ITERATIONS = 30, 10
-_SURE_JUMPS, _SURE_GAIN = 20, 1e-4
+_ITERATIONS = 300
 
 
 @dataclass(frozen=True, slots=True)
 class Jump:
     centroids: Floats
-    flyer: int
+    mover: int
     # The cluster in which it lands.
     host: int
     # The change in inertia after the next assign.
@@ -37,13 +40,14 @@ class Jump:
 
     @property
     def note(self) -> Note:
-        where = "elsewhere in its own cluster" if self.host == self.flyer else f"into cluster {self.host + 1}"
-        return Note("escape", f"Centroid {self.flyer + 1} jumped {where}, where it is of more use.")
+        where = "elsewhere in its own cluster" if self.host == self.mover else f"into cluster {self.host + 1}"
+        return Note("escape", f"Centroid {self.mover + 1} jumped {where}, where it is of more use.")
 
 
 @compiled()
 def _price(
     tiles: Floats,
+    weights: Floats,
     centroids: Floats,
     labels: Labels,
     own: Floats,
@@ -66,48 +70,44 @@ def _price(
             change = 0.0
             for i in range(len(label)):
                 kept = min(first[i], scratch[i])
-                change += kept - first[i]
-                prices[landing, np.uint16(label[i])] += min(second[i], scratch[i]) - kept
+                weight = weights[t, i] if len(weights) else 1.0
+                change += (kept - first[i]) * weight
+                prices[landing, np.uint16(label[i])] += (min(second[i], scratch[i]) - kept) * weight
             prices[landing, k] += change
 
 
 def _jumps(points: Points, centroids: Floats, rng: Generator) -> Iterator[Jump]:
-    """Cheapest first, but each flyer and host are paired once before any pair comes again."""
+    """Cheapest first, but each mover and host are paired once before any pair comes again."""
     k, (labels, own) = len(centroids), nearest(points, centroids)
-    if k == 1 or not own.any():
+    costs = points.weighted(own)
+    if k == 1 or not costs.any():
         return
     draws = int(np.clip(_WORK / 4 / (points.count * (points.dims + 8)), *_LANDINGS))
-    rows = np.union1d(rng.choice(points.count, draws, p=own / own.sum()), own.argmax())
+    rows = np.union1d(rng.choice(points.count, draws, p=costs / costs.sum()), costs.argmax())
     landings, parts = points.rows(rows), np.zeros((_BLOCKS, len(rows), k + 1))
 
     def task(first: int, stop: int) -> None:
         for block in range(first, stop):
-            _price(points.tiles, centroids, labels, own, landings, parts[block], block)
+            _price(points.tiles, points.weight_tiles, centroids, labels, own, landings, parts[block], block)
 
     over_blocks(task, _BLOCKS, points.tiles.size * (k + len(rows)))
     total = parts.sum(axis=0)
     prices = (total[:, :k] + total[:, k:]).reshape(-1)
     order = np.argsort(prices, kind="stable")
-    places, flyers = np.divmod(order, k)
+    places, movers = np.divmod(order, k)
     hosts = labels[rows[places]]
-    # A hop within its own cluster looks cheap, but mostly slides back.
+    # A jump within its own cluster looks cheap, but mostly slides back.
     late = np.ones(len(order), np.bool_)
-    late[np.unique(flyers * k + hosts, return_index=True)[1]] = False
-    late |= (flyers == hosts) & (prices[order] >= 0)
+    late[np.unique(movers * k + hosts, return_index=True)[1]] = False
+    late |= (movers == hosts) & (prices[order] >= 0)
     for index in np.argsort(late, kind="stable"):
         moved = centroids.copy()
-        moved[flyers[index]] = landings[places[index]]
-        yield Jump(moved, int(flyers[index]), int(hosts[index]), float(prices[order[index]]))
+        moved[movers[index]] = landings[places[index]]
+        yield Jump(moved, int(movers[index]), int(hosts[index]), float(prices[order[index]]))
 
 
 def _settled(lloyd: Lloyd, centroids: Floats, progress: Progress, done: float | None) -> Settled:
-    for _ in range(_STINTS):
-        progress(done, "Trying new places for a centroid")
-        settled = lloyd.settle(centroids, _ITERATIONS)
-        centroids = settled.centroids
-        if settled.converged:
-            break
-    return settled
+    return lloyd.settle(centroids, _ITERATIONS, lambda *_: progress(done, "Trying new places for a centroid"))
 
 
 def escape_jump(lloyd: Lloyd, centroids: Floats, rng: Generator, progress: Progress) -> Jump | None:
@@ -122,16 +122,3 @@ def escape_jump(lloyd: Lloyd, centroids: Floats, rng: Generator, progress: Progr
         if inertia < lowest * _LOWER:
             best, lowest = jump, inertia
     return best
-
-
-def take_sure_jumps(points: Points, centroids: Floats, rng: Generator, progress: Progress) -> Floats:
-    """Take jumps that pay at once. They serve the rare far points that a sample has missed."""
-    lloyd = Lloyd(points, len(centroids))
-    for _ in range(_SURE_JUMPS):
-        progress(1, "Checking against all the rows")
-        settled = lloyd.settle(centroids, 2)
-        jump = next(_jumps(points, settled.centroids, rng), None)
-        if jump is None or jump.price > -_SURE_GAIN * settled.inertia:
-            return settled.centroids
-        centroids = jump.centroids
-    return centroids
