@@ -40,14 +40,14 @@ def no_progress(done: float | None, doing: str) -> None:
     """The callback for work that nobody watches."""
 
 
-def part_of(progress: Progress, first: float, last: float, doing: str) -> Progress:
+def part_of(progress: Progress, first: float, last: float, doing: str = "") -> Progress:
     """Reports for the stretch of a job from one share of it to another. They never go back."""
     reached = 0.0
 
-    def report(done: float | None, _: str) -> None:
+    def report(done: float | None, own_words: str) -> None:
         nonlocal reached
         reached = max(reached, done or 0)
-        progress(first + (last - first) * reached, doing)
+        progress(first + (last - first) * reached, doing or own_words)
 
     return report
 

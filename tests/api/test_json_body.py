@@ -75,7 +75,6 @@ def test_a_damaged_body_reads_as_the_standard_library_reads_it(rows, edits):
 @pytest.mark.parametrize(
     ("row", "named"),
     [
-        ([1, None, 3], "`points[5000][1]`"),
         ([1, True, 3], "`points[5000][1]`"),
         ([1, "2", 3], "`points[5000][1]`"),
         ([1, 2], "Point 5,001"),
@@ -100,3 +99,25 @@ def test_every_call_that_takes_rows_takes_many(client):
 def test_a_flat_list_has_the_same_limit_on_rows(client, monkeypatch):
     monkeypatch.setattr(json_body, "MAX_ROWS", 5_000)
     assert "5,000 rows" in refused(client.post("/api/runs", json={"points": ROWS[:, 0].tolist()}), 413)
+
+
+@pytest.mark.parametrize("count", [10, len(ROWS)])
+def test_a_null_cell_leaves_its_row_out_of_a_table_and_is_refused_in_added_points(client, count):
+    rows = [*ROWS[:count].tolist(), [1, None, 3]]
+    run = Run.create(client, points=rows)
+    assert (run.created["rows"], run.created["clustered_rows"]) == (count + 1, count)
+    refused(run.send("points", add=rows), 422)
+
+
+def test_records_are_a_table_with_their_keys_as_columns(client):
+    records = [
+        {"who": "Ada", "cm": 162.5},
+        {"who": "Bo", "cm": 165.5},
+        {"who": "Cy"},
+        {"who": "Di", "cm": 191.5},
+    ]
+    state = accepted(client.post("/api/fit", json={"points": records, "k": 2}), 201)
+    assert (state["columns"], state["centroids"]) == (["cm"], [[164], [191.5]])
+    assert state["labels"] == [0, 0, None, 1]
+    dataset = accepted(client.post("/api/datasets", json={"points": records}), 201)
+    assert [column["name"] for column in dataset["columns"]] == ["who", "cm"]

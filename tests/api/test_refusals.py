@@ -27,7 +27,8 @@ B = [0, 2, 3, 5, 9, 10]
         (b'{"points": [1], "seed": -1}', "`seed`"),
         (b'{"points": [1], "clusters": 2}', "`clusters`"),
         (b'{"points": [[1, 2], [3, "4"]]}', "`points[1][1]`"),
-        (b'{"points": [1, null, 3]}', "`points[1]`"),
+        (b'{"points": [{"x": 1}, 3]}', "`points[0]`"),
+        (b'{"points": [{"x": [1]}]}', "'x'"),
         (b'{"points": [[1], 2]}', "`points[1]`"),
         (b'{"points": [1], "step_size": 1e200}', "1e+100"),
         (b'{"points": [[1, true]]}', "`points[0][1]`"),
@@ -91,7 +92,8 @@ def test_extreme_values_cluster_rightly_once_standardised(client, scale):
 def test_too_few_points_blames_missing_values_where_they_are_the_cause(client):
     table = b"a,b\n1,\n2,\n3,\n,4\n,5\n,6\n"
     dataset = accepted(client.post("/api/datasets/upload", files={"file": ("t.csv", table)}), 201)["id"]
-    assert "missing values" in refused(client.post("/api/fit", json={"dataset": dataset, "k": 2}), 422)
+    body = {"dataset": dataset, "k": 2, "columns": ["a", "b"]}
+    assert "missing values" in refused(client.post("/api/fit", json=body), 422)
 
 
 @pytest.mark.parametrize("first", [b"1,n/a", b"1,", b",2", b"NA,2"])

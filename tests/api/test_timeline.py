@@ -155,3 +155,39 @@ def test_rewinding_and_replaying_gives_the_same_states(client, calls, data):
     replayed = [accepted(run.send(call, **body)) for call, body in calls[back:]]
     assert list(map(essentials, replayed)) == list(map(essentials, states[back + 1 :]))
     assert run.labels() == labels
+
+
+def test_a_change_from_an_earlier_step_keeps_the_newest_points_and_every_step(client):
+    run = Run.create(client, points=[0, 1, 10], k=2)
+    run.init(centroids=[0, 1])
+    run.converge()
+    head = run.points(add=[11, 12])
+    back = run.settings(from_step=1)
+    assert (back["rows"], back["centroids"], back["step"]) == (5, [[0], [1]], head["step"] + 1)
+    assert run.get(step=head["step"])["centroids"] == head["centroids"]
+    assert run.points(from_step=1, remove=[0])["centroids"] == [[0], [1]]
+    assert run.converge(from_step=0)["sizes"] in ([1, 3], [3, 1])
+
+
+def test_a_refused_start_changes_neither_k_nor_the_step(client):
+    run = Run.create(client, points=[0, 1, 10], k=2)
+    before = run.init()
+    refused(run.send("init", from_step=0, settings={"k": 3}, centroids=[[0, 0], [1, 1], [2, 2]]), 422)
+    assert run.get() == before
+    assert run.init(settings={"k": 3}, centroids=[0, 1, 2])["settings"]["k"] == 3
+
+
+def test_the_history_names_each_start(client):
+    run = Run.create(client, points=[0, 1, 10], k=2)
+    run.step()
+    run.init(start="random", seed=2)
+    run.init(centroids=[0, 1])
+    run.solve()
+    starts = [entry["start"] for entry in run.get("history")["history"] if entry["phase"] == "init"]
+    assert starts == ["kmeans++", "random", "given", "search"]
+
+
+def test_an_export_before_any_assign_has_no_cluster_column(client):
+    run = Run.create(client, points=[0, 1, 10], k=2)
+    run.init()
+    assert client.get(f"{run.path}/export").text.split() == ["x", "0", "1", "10"]

@@ -3,6 +3,8 @@
 import numpy as np
 import pytest
 
+from descent_lab.solvers.fit import EFFORT_PASSES
+from descent_lab.solvers.registry import METHODS
 from tests.optima.support import PAIRS, TRAP, grid_of_blobs, inertia
 from tests.support import Run, accepted, refused
 
@@ -136,3 +138,16 @@ def test_the_ends_of_the_range_of_numbers(client, scale):
 @pytest.mark.parametrize("rule", ["gradient", "stochastic"])
 def test_the_other_update_rules_start_from_the_search_too(client, rule):
     assert fit(client, points=PAIRS, k=3, update_rule=rule)["sizes"] == [2, 2, 2]
+
+
+@pytest.mark.parametrize("method", ["kmeans", "mixture"])
+def test_more_effort_never_ends_higher_even_if_the_search_goes_astray(client, monkeypatch, method):
+    def astray(solver, thorough, progress):
+        return solver.start_at(np.array([[-1.0], [1], [15]]))
+
+    monkeypatch.setattr(METHODS[method], "search", astray)
+    points = (np.repeat([0, 10, 20], 20) + np.random.default_rng(0).normal(size=60)).tolist()
+    single, *others = (
+        fit(client, method=method, points=points, k=3, effort=effort) for effort in EFFORT_PASSES
+    )
+    assert max(state["J"] for state in others) <= single["J"]

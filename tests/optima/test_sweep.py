@@ -64,6 +64,11 @@ def test_a_collapsed_fit_is_never_suggested(client):
     assert (two["sound"], answer["suggested_k"]) == (False, 1)
 
 
+def test_with_no_k_max_few_points_get_fewer_k(client):
+    for answer in swept(client, points=PAIRS * 3), Run.create(client, points=PAIRS * 3).sweep():
+        assert [result["k"] for result in answer["results"]] == [1, 2, 3, 4, 5, 6]
+
+
 def test_nothing_is_suggested_without_a_silhouette(client):
     assert swept(client, points=PAIRS, k_min=1, k_max=1)["suggested_k"] is None
 

@@ -6,7 +6,6 @@ import json
 import subprocess
 import sys
 
-import httpx
 import numpy as np
 import pytest
 
@@ -84,6 +83,19 @@ def descent(client):
     return run
 
 
+def returned(client, **data):
+    run = Run.create(client, **data or {"points": POINTS})
+    run.converge()
+    run.points(remove=[3])
+    run.init(start="random")
+    run.step(from_step=3)
+    return run
+
+
+def returned_on_an_edited_example(client):
+    return returned(client, example="blobs", n=3_000, example_seed=5)
+
+
 def untouched(client):
     return Run.create(client, example="iris")
 
@@ -99,14 +111,16 @@ def untouched(client):
         fitted_mixture,
         shared_in_mid_run,
         descent,
+        returned,
+        returned_on_an_edited_example,
         untouched,
     ],
 )
-def test_both_scripts_reproduce_the_run(server, tmp_path, make):
-    with httpx.Client(base_url=server, trust_env=False, timeout=60) as client:
-        run = make(client)
-        state = run.get()
-        scripts = {name: client.get(f"{run.path}/snippet?language={name}").text for name in COMMANDS}
+def test_both_scripts_reproduce_the_run(rest, tmp_path, make):
+    run = make(rest)
+    state = run.get()
+    scripts = {name: rest.get(f"{run.path}/snippet?language={name}").text for name in COMMANDS}
+    rest.delete(run.path)
     for name, command in COMMANDS.items():
         again = json.loads(subprocess.check_output(command, input=scripts[name].encode(), cwd=tmp_path))
         assert again["id"] != state["id"]

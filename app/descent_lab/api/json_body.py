@@ -1,4 +1,7 @@
-"""Parsing a JSON body. A million rows in one go would hold up every other request, so they go in pieces."""
+"""Parsing a JSON body. A million rows in one go would hold up every other request, so they go in pieces.
+
+A thread would not help: orjson, pydantic and the standard library all hold the GIL while they parse.
+"""
 
 import asyncio
 import re
@@ -9,7 +12,7 @@ from typing import TYPE_CHECKING, Annotated, Any
 
 import numpy as np
 import orjson
-from pydantic import TypeAdapter, ValidatorFunctionWrapHandler, WrapValidator
+from pydantic import Field, TypeAdapter, ValidatorFunctionWrapHandler, WrapValidator
 
 from descent_lab.errors import BadInput, TooLarge
 from descent_lab.limits import MAX_CELLS, MAX_ROWS
@@ -20,7 +23,11 @@ _PIECE = 32_768  # bytes
 _SPARE = 65_536
 _BULK_FIELD = re.compile(rb'"(points|add)"\s*:\s*\[\s*(\[)?')
 _ROW_END, _NUMBER_END = re.compile(rb"\]\s*,"), re.compile(rb",")
-_ROWS: TypeAdapter[Rows] = TypeAdapter(Rows, config=Input.model_config)
+
+Records = list[dict[str, Any]]
+_Cells = Annotated[list[float | None], Field(fail_fast=True)]
+_Gappy = Annotated[Annotated[list[_Cells], Field(fail_fast=True)] | _Cells, Field(union_mode="left_to_right")]
+_ROWS: TypeAdapter[Any] = TypeAdapter(_Gappy, config=Input.model_config)
 
 
 def _as_array(rows: list[list[float]] | list[float]) -> Floats:
@@ -38,15 +45,30 @@ def _as_array(rows: list[list[float]] | list[float]) -> Floats:
     return np.fromiter(chain.from_iterable(rows), np.float64, len(rows) * width).reshape(-1, width)
 
 
-def _validated(value: object, validate: ValidatorFunctionWrapHandler) -> Floats:
-    return value if isinstance(value, np.ndarray) else _as_array(validate(value))
+def _table(value: Any, validate: ValidatorFunctionWrapHandler) -> Floats | Records:
+    if isinstance(value, list) and value and all(type(record) is dict for record in value):
+        return value
+    return value if isinstance(value, np.ndarray) else _as_array(_ROWS.validate_python(value))
+
+
+def _rows(value: Any, validate: ValidatorFunctionWrapHandler) -> Floats:
+    rows = value if isinstance(value, np.ndarray) else _as_array(validate(value))
+    if np.isnan(rows).any():
+        raise BadInput(f"Point {np.isnan(rows).any(axis=1).argmax() + 1:,} has a null; give numbers only.")
+    return rows
 
 
 if TYPE_CHECKING:
     BulkRows = Floats
+    BulkTable = Floats | Records
 else:
     # For the fields that `_BULK_FIELD` names: rows in JSON, an array once validated.
-    BulkRows = Annotated[Rows, WrapValidator(_validated)]
+    BulkRows = Annotated[Rows, WrapValidator(_rows)]
+    BulkTable = Annotated[
+        _Gappy | list[dict[str, float | str | bool | None]],
+        WrapValidator(_table),
+        Field(description="One list or one object for each row; a flat list is one column. null is missing."),
+    ]
 
 
 async def parse(body: bytes) -> Any:

@@ -18,23 +18,24 @@ from descent_lab.runs.snapshot import RunSnapshot
 def labelled_rows(
     snapshot: RunSnapshot, count_from: int = 0, dialect: Dialect = CSV, added: Columns | None = None
 ) -> Iterator[bytes]:
-    """The user's own table plus `cluster`, `added`, and each component's probability if there is one."""
+    """The user's own table plus, after an assign, `cluster`, `added` and any probabilities."""
     # Whatever can be refused is refused here, before the answer has begun.
-    table, labels = snapshot.table, snapshot.labels()
+    table, labels = snapshot.table, snapshot.labels() if snapshot.clusters else np.empty(0, np.int16)
+    if not (labels >= 0).any():
+        return write(Sheet.of_table(table, {}, dialect), dialect)
     columns = {"cluster": pl.Series(labels).replace(-1, None) + count_from, **(added or {})}
     sheet = Sheet.of_table(table, columns, dialect)
 
     def chunks() -> Iterator[bytes]:
-        if (labels >= 0).any():
-            # The solver stays on loan for as long as it is making probabilities.
-            with snapshot.cluster_solver() as solver:
-                if batches := solver.probabilities(snapshot.step.state):
-                    k = solver.settings.k
-                    ours = [*columns, *(f"probability_{cluster + count_from}" for cluster in range(k))]
-                    names = [*table.headings, *unused_names(ours, table.headings)]
-                    frames = _with_probabilities(sheet, labels, _Queue(batches, k))
-                    yield from write(replace(sheet, names=names, frames=frames), dialect)
-                    return
+        # The solver stays on loan for as long as it is making probabilities.
+        with snapshot.cluster_solver() as solver:
+            if batches := solver.probabilities(snapshot.step.state):
+                k = solver.settings.k
+                ours = [*columns, *(f"probability_{cluster + count_from}" for cluster in range(k))]
+                names = [*table.headings, *unused_names(ours, table.headings)]
+                frames = _with_probabilities(sheet, labels, _Queue(batches, k))
+                yield from write(replace(sheet, names=names, frames=frames), dialect)
+                return
         yield from write(sheet, dialect)
 
     return chunks()

@@ -47,16 +47,30 @@ def script_of(service: RunService, snapshot: RunSnapshot) -> Script:
     # A share's history may begin in mid-run.
     phases = [Phase.NEW if service.snapshot(run, 0).step.state.params is None else Phase.INIT]
     phases += [Phase(orjson.loads(entry)["phase"]) for entry in service.history(run, last)]
-    inits = [number for number, phase in enumerate(phases) if phase is Phase.INIT]
-    start, first = (service.snapshot(run, inits[-1]), inits[-1]) if inits else (snapshot, last + 1)
-    dataset = _inline(start) if start.clusters else None
-    if dataset is None and start.step.setup.edits:
-        start, first = service.snapshot(run, 0), int(phases[0] is Phase.NEW)
+    first = next(
+        (number for number in range(last, -1, -1) if _begins(service, run, number, phases[number])), None
+    )
+    start, first = (snapshot, last + 1) if first is None else (service.snapshot(run, first), first)
+    new = service.snapshot(run, 0)
+    example = new.step.request if phases[0] is Phase.NEW else None
+    edited = start.step.setup.edits
+    dataset = _inline(start) if start.has_rows and (edited or not example) else None
+    if dataset is None and edited:
+        start, first = new, int(phases[0] is Phase.NEW)
     setup = start.step.setup
     settings = {"method": setup.method.name, **setup.settings.model_dump(exclude_none=True)}
-    if start.clusters and dataset is None:
-        settings = {"dataset": snapshot.run.dataset, **settings}
-    return Script(dataset, settings, list(_calls(service, run, phases, first)))
+    if start.has_rows and dataset is None:
+        settings = (example or {"dataset": snapshot.run.dataset}) | settings
+    return Script(dataset, settings, list(_calls(service, run, phases, first, whole=start is new)))
+
+
+def _begins(service: RunService, run: str, number: int, phase: Phase) -> bool:
+    """Whether the steps before this one have no bearing on it."""
+    return phase is Phase.INIT or (phase is Phase.SETTINGS and _is_return(service.snapshot(run, number)))
+
+
+def _is_return(snapshot: RunSnapshot) -> bool:
+    return "from_step" in (snapshot.step.request or ())
 
 
 def _inline(snapshot: RunSnapshot) -> Body | None:
@@ -70,14 +84,14 @@ def _inline(snapshot: RunSnapshot) -> Body | None:
     return {"points": points.tolist()} | ({"columns": table.names} if table.names else {})
 
 
-def _calls(service: RunService, run: str, phases: list[Phase], first: int) -> Iterator[Call]:
+def _calls(service: RunService, run: str, phases: list[Phase], first: int, whole: bool) -> Iterator[Call]:
     """For the steps from `first` on, which is step 1 of the new run."""
     escaped = False
     for halves, group in groupby(range(first, len(phases)), lambda number: phases[number] in _HALF_STEPS):
         numbers = list(group)
         if not halves:
             for number in numbers:
-                yield _call(service.snapshot(run, number))
+                yield from _call(service.snapshot(run, number), first - 1 if whole else None)
                 following = phases[number + 1] if number + 1 < len(phases) else None
                 escaped = phases[number] is Phase.ESCAPE
                 if escaped and following not in _HALF_STEPS:
@@ -95,18 +109,25 @@ def _calls(service: RunService, run: str, phases: list[Phase], first: int) -> It
             yield Call("converge", {"max_iterations": MAX_ITERATIONS}, iterations // MAX_ITERATIONS + 1)
 
 
-def _call(snapshot: RunSnapshot) -> Call:
+def _call(snapshot: RunSnapshot, offset: int | None) -> Iterator[Call]:
+    """`offset` turns the new run's step numbers into this run's, if the script makes all its steps."""
     step = snapshot.step
+    if _is_return(snapshot) and offset is not None:
+        yield Call("settings", {"from_step": (step.request or {})["from_step"] - offset})
+        return
     wanted = step.setup.method.start_type.model_fields
     # A share may begin with no request, and a search may start from parameters that no request can give.
-    if step.number == 0 or (step.state.phase is Phase.INIT and not wanted.keys() >= set(step.request or ())):
-        state = snapshot.report()
-        return Call("init", {name: np.asarray(state[name]).tolist() for name in wanted if name in state})
-    if step.state.phase is Phase.POINTS and step.setup.edits:
+    unspoken = step.state.phase is Phase.INIT and not wanted.keys() >= set(step.request or ())
+    if step.number == 0 or unspoken or _is_return(snapshot):
+        if step.state.params is not None:
+            state = snapshot.report()
+            yield Call("init", {name: np.asarray(state[name]).tolist() for name in wanted if name in state})
+    elif step.state.phase is Phase.POINTS and step.setup.edits:
         edit, _ = decode_edit(step.setup.edits, snapshot.source.fetch)
         body = {"remove": edit.remove.tolist(), "add": edit.add.tolist()}
-        return Call("points", {name: value for name, value in body.items() if value})
-    return Call(step.state.phase.value, step.request or {})
+        yield Call("points", {name: value for name, value in body.items() if value})
+    else:
+        yield Call(step.state.phase.value, step.request or {})
 
 
 def as_curl(script: Script, api: str) -> str:

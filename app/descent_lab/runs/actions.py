@@ -1,7 +1,7 @@
 """What each call adds to a timeline. An action reads the newest step and returns the steps after it."""
 
 import time
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import replace
 from itertools import compress
 from typing import Any
@@ -21,6 +21,8 @@ from descent_lab.solvers.clustering import ClusterSettings, ClusterSolver
 from descent_lab.solvers.protocol import AnySolver, Phase, State, Status
 from descent_lab.solvers.registry import METHODS
 
+Action = Callable[[RunSnapshot], list[Step]]
+
 
 def restarted(snapshot: RunSnapshot, settings: Input | None = None) -> RunSnapshot:
     """The run's data as a new start sees it, perhaps with other settings. Nothing is stored."""
@@ -37,7 +39,7 @@ def restarted(snapshot: RunSnapshot, settings: Input | None = None) -> RunSnapsh
         raise BadInput(
             f"The data has {found}, too few for k = {setup.fewest_points}; {cure}.", distinct=setup.distinct
         )
-    return snapshot.at(Step(snapshot.step.number, setup, unstarted(Phase.NEW)))
+    return snapshot.at(replace(snapshot.step, setup=setup, state=unstarted(Phase.NEW)))
 
 
 def init(snapshot: RunSnapshot, start: Input | None = None, progress: Progress = no_progress) -> list[Step]:
@@ -56,12 +58,36 @@ def _for_points(snapshot: RunSnapshot, start: Input | None) -> Input | None:
     return start.model_copy(update={"labels": list(compress(labels, kept))})
 
 
-def recorded(step: Step, start: Input | None, path: list[State[Any]]) -> list[Step]:
+def recorded(step: Step, start: Input | None, path: list[State[Any]], by_search: bool = False) -> list[Step]:
     """The steps after this one, for the states that a start led to."""
-    steps = [step.then(path[0], request=start and start.model_dump(exclude_unset=True))]
+    request = start.model_dump(exclude_unset=True) if start else {}
+    given = any(value is not None for name, value in request.items() if name != "seed")
+    kind = request.get("start") or ("given" if given else step.setup.method.start_names[0])
+    steps = [step.then(path[0], request=request or None, start="search" if by_search else kind)]
     for state in path[1:]:
         steps.append(steps[-1].then(state))
     return steps
+
+
+def chain(*actions: Action) -> Action:
+    """One action after another, stored together or not at all."""
+
+    def chained(snapshot: RunSnapshot) -> list[Step]:
+        steps: list[Step] = []
+        for action in actions:
+            steps += action(snapshot.at(steps[-1]) if steps else snapshot)
+        return steps
+
+    return chained
+
+
+def return_to(snapshot: RunSnapshot, earlier: Step) -> list[Step]:
+    """An earlier step's settings and parameters again, on the newest points."""
+    setup = earlier.setup
+    step = _carry_on(
+        snapshot.at(earlier), Phase.SETTINGS, setup.method, setup.settings, snapshot.step.setup.edits
+    )
+    return [replace(step, number=snapshot.step.number + 1, request={"from_step": earlier.number})]
 
 
 def half_step(snapshot: RunSnapshot, phase: Phase | None = None) -> list[Step]:

@@ -70,6 +70,7 @@ def _check_state(snapshot: RunSnapshot) -> None:
     setup, state, request = snapshot.step.setup, snapshot.step.state, snapshot.step.request
     _require(type(state.iteration) is int and 0 <= state.iteration < 2**53)
     _require(state.J is None or type(state.J) is float)
+    _require(snapshot.step.start is None or type(snapshot.step.start) is str)
     _require(request is None or type(request) is dict)
     _require(
         state.phase is setup.method.surrogate_phase or state.phase not in (Phase.ASSIGN, Phase.APPROXIMATE)

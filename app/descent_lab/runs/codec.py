@@ -57,6 +57,8 @@ class Encoder:
             "request": step.request,
         }
         summary = {"step": step.number, "phase": state.phase, "iteration": state.iteration, "J": state.J}
+        if step.start:
+            body["start"] = summary["start"] = step.start
         if state.params is not None:
             summary |= step.setup.method.history_fields(state)
         encoded = json.dumps(body, default=self._encode_value, separators=(",", ":")).encode()
@@ -98,7 +100,7 @@ def decode_step(number: int, body: bytes, fetch: Fetch) -> Step:
         Phase(document["phase"]),
         document["iteration"],
     )
-    return Step(number, setup, state, document["request"])
+    return Step(number, setup, state, document["request"], document.get("start"))
 
 
 def encode_edit(edit: Edit, parent: str | None) -> bytes:

@@ -1,6 +1,6 @@
 """Creating, reading, extending and deleting the runs and datasets of one data folder."""
 
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import replace
 from functools import partial
 from pathlib import Path
@@ -11,6 +11,7 @@ import apsw
 from descent_lab.data.table import Table
 from descent_lab.errors import BadInput, OutOfTurn
 from descent_lab.model import Input
+from descent_lab.runs.actions import Action
 from descent_lab.runs.codec import Encoder, decode_step
 from descent_lab.runs.snapshot import RunSnapshot
 from descent_lab.runs.solver_cache import SolverCache, Source
@@ -21,8 +22,6 @@ from descent_lab.store.database import Database, new_id
 from descent_lab.store.datasets import DatasetStore
 from descent_lab.store.inventory import delete_run
 from descent_lab.store.runs import Moved, Run
-
-Action = Callable[[RunSnapshot], list[Step]]
 
 
 class Savable(Protocol):
@@ -46,17 +45,10 @@ class RunService:
     def table(self, dataset: str) -> Table:
         return Table.open(self.datasets.folder(dataset))
 
-    def create(
-        self, method: type[AnySolver], settings: Input, data: str | Table | None, name: str | None = None
-    ) -> RunSnapshot:
-        """`data` is the id of a dataset, or a table that comes inline."""
-        snapshot = self.draft(method, settings, data, name)
-        return self.store(snapshot.run, [snapshot.step], data if isinstance(data, Table) else None)
-
     def draft(
         self, method: type[AnySolver], settings: Input, data: str | Table | None, name: str | None = None
     ) -> RunSnapshot:
-        """A new run that is not stored."""
+        """A new run that is not stored. `data` is the id of a dataset, or a table that comes inline."""
         run = Run(new_id(), new_id() if isinstance(data, Table) else data, name)
         source = self._source(run)
         if isinstance(data, Table):

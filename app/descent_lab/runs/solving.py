@@ -25,15 +25,21 @@ NOTHING_BETTER = Note("no-escape", "No relocation of a centroid that was tried e
 
 
 def converge(
-    service: RunService, run: str, iterations: int, progress: Progress, if_revision: int | None = None
+    service: RunService,
+    run: str,
+    iterations: int,
+    progress: Progress,
+    if_revision: int | None = None,
+    *first: actions.Action,
 ) -> RunSnapshot:
+    """The actions `first` are stored with the first batch."""
     while True:
         batch = partial(actions.descend, iterations=iterations, seconds=_BATCH_SECONDS)
-        snapshot, steps = service.extend(run, batch, if_revision)
+        snapshot, steps = service.extend(run, actions.chain(*first, batch), if_revision)
         iterations -= sum(step.state.phase is Phase.UPDATE for step in steps)
         if snapshot.step.next is None or iterations <= 0:
             return snapshot
-        if_revision = None
+        if_revision, first = None, ()
         progress(None, f"Iteration {snapshot.step.state.iteration:,}")
 
 
@@ -47,7 +53,7 @@ def solve(
         return steps + actions.init(fresh, fresh.step.setup.method.start_type.model_validate(start), progress)
     with fresh.cluster_solver(started=False) as solver:
         found = best_fit(solver, effort, progress)
-    return steps + actions.recorded(fresh.step, found.start, found.path)
+    return steps + actions.recorded(fresh.step, found.start, found.path, found.by_search)
 
 
 def store_fit(
@@ -55,7 +61,9 @@ def store_fit(
 ) -> RunSnapshot:
     """Store a drafted run with all the steps of a fit. If that fails, nothing stays."""
     snapshot = service.store(
-        draft.run, [draft.step, *actions.recorded(draft.step, found.start, found.path)], inline
+        draft.run,
+        [draft.step, *actions.recorded(draft.step, found.start, found.path, found.by_search)],
+        inline,
     )
     left = MAX_ITERATIONS - snapshot.step.state.iteration
     try:
@@ -77,14 +85,16 @@ def fit(
         raise
 
 
-def survey(snapshot: RunSnapshot, ks: range, effort: Effort, progress: Progress) -> Sweep:
-    """A sweep over a run's data, which stores nothing."""
+def survey(snapshot: RunSnapshot, ks: range, effort: Effort, progress: Progress, or_fewer: bool) -> Sweep:
+    """A sweep over a run's data, which stores nothing. With `or_fewer`, it stops where the points do."""
     snapshot.need_clusters()
     try:
         fresh = actions.restarted(snapshot, snapshot.step.setup.settings.model_copy(update={"k": ks[-1]}))
     except BadInput as refusal:
         if not (distinct := refusal.fields.get("distinct")):
             raise
+        if or_fewer and isinstance(distinct, int) and distinct in ks:
+            return survey(snapshot, range(ks[0], distinct + 1), effort, progress, False)
         raise BadInput(
             f"The data has {distinct} distinct point{'' if distinct == 1 else 's'}, too few for "
             f"k_max = {ks[-1]}; lower k_max to {distinct}.",
@@ -102,11 +112,12 @@ def store_sweep(
     ks: range,
     effort: Effort,
     progress: Progress,
+    or_fewer: bool,
 ) -> tuple[Sweep, list[str]]:
     """Store a run for each k, all on one dataset. Nothing is stored until all the fits are known."""
     stored: list[str] = []
     try:
-        found = survey(draft, ks, effort, progress)
+        found = survey(draft, ks, effort, progress, or_fewer)
         saving = part_of(progress, 1, 1, "Storing the runs")
         for each in found.candidates:
             saving(None, "")

@@ -47,8 +47,11 @@ class Step:
     number: int
     setup: Setup
     state: State[Any]
-    # The body of an init or settings call, so that the run can be written out as a script.
+    # The body of an init or settings call, or for a new run the example that it was made from, so that
+    # the run can be written out as a script.
     request: dict[str, Any] | None = None
+    # For an init: the name of the start, or "given", or "search".
+    start: str | None = None
     # A new edit of the points, with the digest of the one before it, until the step is stored.
     edit: tuple[Edit, str | None] | None = None
 

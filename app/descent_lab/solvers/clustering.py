@@ -2,7 +2,7 @@
 
 from abc import abstractmethod
 from collections.abc import Iterator
-from typing import Annotated, Any, ClassVar, Self, TypeVar
+from typing import Annotated, Any, Self, TypeVar
 
 import numpy as np
 from numpy.typing import NDArray
@@ -76,8 +76,6 @@ class ClusterSolver(RowSolver[ClusterSettingsT, StartT, ParamsT]):
     """A method over rows. Its `start_type` has `start`, `seed` and `centroids`."""
 
     surrogate_phase = Phase.ASSIGN
-    # The values that `start` takes.
-    start_names: ClassVar[tuple[str, ...]]
 
     @classmethod
     def work(cls, settings: ClusterSettingsT, rows: int, dims: int) -> float:

@@ -1,12 +1,12 @@
 """Fitting in one call: search for a start, and iterate from it until the method stops."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any, Literal
 
 import numpy as np
 
 from descent_lab.limits import MAX_ITERATIONS
-from descent_lab.model import Input, Progress
+from descent_lab.model import Input, Progress, part_of
 from descent_lab.solvers import driver
 from descent_lab.solvers.clustering import DEGENERATE, AnyClusterSolver
 from descent_lab.solvers.protocol import AnySolver, State, Status
@@ -16,6 +16,8 @@ Effort = Literal["single", "default", "thorough"]
 # Roughly the passes over the data that a fit takes.
 EFFORT_PASSES = {"single": 100, "default": 2_000, "thorough": 20_000}
 _MOST_PATH_NUMBERS = 16_000_000
+# A difference in J this small is rounding, and the search keeps its numbering of the clusters.
+_TIE = 1e-13
 
 
 @dataclass(frozen=True, slots=True)
@@ -25,6 +27,8 @@ class Fit:
     # The states from the start on: all of them, unless they are too many to hold.
     path: list[State[Any]]
     end: State[Any]
+    # Whether it is the best of a search.
+    by_search: bool = False
 
     @property
     def J(self) -> float:
@@ -53,5 +57,15 @@ def fit_from(
 
 
 def best_fit(solver: AnyClusterSolver, effort: Effort, progress: Progress) -> Fit:
-    start = None if effort == "single" else solver.search(effort == "thorough", progress)
-    return fit_from(solver, start, progress)
+    """Each effort also makes the fits of the efforts below it, so it never ends above them."""
+    efforts = list(EFFORT_PASSES)[: list(EFFORT_PASSES).index(effort) + 1]
+    best, done, total = None, 0, sum(EFFORT_PASSES[each] for each in efforts)
+    for each in efforts:
+        report = part_of(progress, done / total, (done := done + EFFORT_PASSES[each]) / total)
+        fit = fit_from(
+            solver, None if each == "single" else solver.search(each == "thorough", report), report
+        )
+        if best is None or (not fit.comparable, fit.J - _TIE * abs(fit.J)) <= (not best.comparable, best.J):
+            best = fit
+    assert best is not None
+    return replace(best, by_search=effort != "single")

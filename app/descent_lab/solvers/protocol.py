@@ -81,6 +81,8 @@ class Solver(ABC, Generic[SettingsT, StartT, ParamsT]):
     settings_type: ClassVar[type[Input]]
     # The body of `init`; every field has a default.
     start_type: ClassVar[type[Input]]
+    # The values that its `start` takes, the default first.
+    start_names: ClassVar[tuple[str, ...]] = ("default",)
     # A frozen dataclass of float64 or int64 arrays, numbers, booleans and None. It never holds labels.
     # Its field names are part of the storage format.
     params_type: ClassVar[type]

@@ -73,7 +73,7 @@ async def snippet(
 ) -> Response:
     """A script that makes a new run, takes it to where this one is, and prints its State.
 
-    A small table of numbers is written into the script; any other is named by its `dataset` id.
+    An example is named, a small table of numbers is written out, and any other goes by its `dataset` id.
     """
     write = scripts.as_curl if language == "curl" else scripts.as_python
     api = str(request.url.replace(query="")).rsplit("/runs/", 1)[0]

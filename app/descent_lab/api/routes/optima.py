@@ -22,7 +22,6 @@ from descent_lab.api.scheduler import TheScheduler
 from descent_lab.api.schemas import optima as shapes
 from descent_lab.api.schemas import responses
 from descent_lab.api.streams import EVENT_STREAM, long_work
-from descent_lab.data.table import Table
 from descent_lab.errors import BadInput
 from descent_lab.limits import MAX_ITERATIONS, MAX_K, MAX_SEED
 from descent_lab.model import Progress
@@ -74,10 +73,10 @@ async def sweep_k(
     """
 
     def job(progress: Progress) -> object:
-        data = body.data()
-        draft = service.draft(body.solver_type, body.settings(), data, body.name)
-        inline = data if isinstance(data, Table) else None
-        return shapes.swept(*solving.store_sweep(service, draft, inline, body.ks, body.effort, progress))
+        found = solving.store_sweep(
+            service, *body.draft(service), body.ks, body.effort, progress, body.or_fewer
+        )
+        return shapes.swept(*found)
 
     work = body.model_copy(update={"k": body.k_max}).work(service) * _sweep_passes(body.ks, body.effort)
     return await long_work(request, scheduler, job, work, status=201)
@@ -95,7 +94,7 @@ async def sweep_run(
 
     def job(progress: Progress) -> object:
         return shapes.surveyed(
-            solving.survey(service.snapshot(run, body.step), body.ks, body.effort, progress)
+            solving.survey(service.snapshot(run, body.step), body.ks, body.effort, progress, body.or_fewer)
         )
 
     return await long_work(
@@ -119,7 +118,7 @@ async def solve(
     def job(progress: Progress) -> object:
         start = body.fields_not_in(shapes.Solving)
         begin = partial(solving.solve, k=body.k, effort=body.effort, start=start, progress=progress)
-        service.extend(run, begin, body.if_revision)
+        service.extend(run, actions.chain(*body.preludes(service), begin), body.if_revision)
         return solving.converge(service, run, MAX_ITERATIONS, progress).report()
 
     return await long_work(

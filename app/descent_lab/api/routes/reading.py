@@ -19,7 +19,7 @@ from descent_lab.api.routing import (
     attachment,
     example,
     extra_media_types,
-    to_json,
+    with_nulls,
 )
 from descent_lab.api.scheduler import MEDIUM, TheScheduler
 from descent_lab.api.schemas import requests, responses
@@ -157,7 +157,7 @@ async def labels(
         if form == "npy":
             np.save(file := io.BytesIO(), found.astype(np.int32))
             return Response(file.getvalue(), headers=attachment("labels.npy"), media_type=Binary.media_type)
-        return Json({"labels": orjson.Fragment(to_json(found).replace(b"-1", b"null"))})
+        return Json({"labels": with_nulls(found)})
 
     return await scheduler.read(run, step, read)
 

@@ -5,11 +5,19 @@ from typing import Annotated
 
 from fastapi import Query, Request, Response
 
-from descent_lab.api.routing import AtStep, Json, RunId, Service, api_router, example, extra_media_types
+from descent_lab.api.routing import (
+    AtStep,
+    Json,
+    RunId,
+    Service,
+    api_router,
+    example,
+    extra_media_types,
+    with_nulls,
+)
 from descent_lab.api.scheduler import TheScheduler
 from descent_lab.api.schemas import requests, responses
 from descent_lab.api.streams import EVENT_STREAM, long_work
-from descent_lab.data.table import Table
 from descent_lab.model import Progress
 from descent_lab.runs import actions, solving
 from descent_lab.solvers.fit import EFFORT_PASSES
@@ -28,7 +36,8 @@ async def create_run(
     """A new solver state object, in phase `new`. Clustering takes a `dataset`, `points` or an `example`."""
 
     def create() -> Response:
-        return Json(service.create(body.solver_type, body.settings(), body.data(), body.name).report(), 201)
+        draft, inline = body.draft(service)
+        return Json(service.store(draft.run, [draft.step], inline).report(), 201)
 
     return await scheduler.run(create, body.work(service))
 
@@ -51,12 +60,8 @@ async def fit(
     """
 
     def job(progress: Progress) -> object:
-        data = body.data()
-        draft = service.draft(body.solver_type, body.settings(), data, body.name)
-        snapshot = solving.fit(
-            service, draft, data if isinstance(data, Table) else None, body.effort, progress
-        )
-        return snapshot.report() | ({} if body.points is None else {"labels": snapshot.labels()})
+        snapshot = solving.fit(service, *body.draft(service), body.effort, progress)
+        return snapshot.report() | ({} if body.points is None else {"labels": with_nulls(snapshot.labels())})
 
     return await long_work(
         request, scheduler, job, body.work(service) * EFFORT_PASSES[body.effort], status=201

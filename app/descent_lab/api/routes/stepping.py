@@ -8,11 +8,12 @@ from fastapi import Request, Response
 from descent_lab.api.routing import Json, RunId, Service, api_router, example, extra_media_types
 from descent_lab.api.scheduler import Scheduler, TheScheduler
 from descent_lab.api.schemas import requests, responses
-from descent_lab.api.schemas.requests import Write
+from descent_lab.api.schemas.requests import Advance
 from descent_lab.api.streams import EVENT_STREAM, long_work
 from descent_lab.model import Progress
 from descent_lab.runs import actions, solving
-from descent_lab.runs.service import Action, RunService
+from descent_lab.runs.actions import Action
+from descent_lab.runs.service import RunService
 from descent_lab.runs.snapshot import RunSnapshot
 from descent_lab.runs.steps import Step
 from descent_lab.solvers.protocol import Phase
@@ -20,7 +21,7 @@ from descent_lab.solvers.protocol import Phase
 router = api_router("/runs/{id}", "Stepping")
 post = partial(router.post, response_model=responses.RunState)
 
-Bare = Annotated[Write, example({})]
+Bare = Annotated[Advance, example({})]
 
 _INIT_PASSES = 5
 _USUAL_ITERATIONS = 100
@@ -28,8 +29,9 @@ _ESCAPE_PASSES = 500
 
 
 async def _apply(
-    service: RunService, scheduler: Scheduler, run: str, body: Write, action: Action, passes: int = 1
+    service: RunService, scheduler: Scheduler, run: str, body: Advance, action: Action, passes: int = 1
 ) -> Response:
+    action = actions.chain(*body.preludes(service), action)
     return await scheduler.write(
         run, lambda: Json(service.extend(run, action, body.if_revision)[0].report()), passes
     )
@@ -46,28 +48,29 @@ async def init(
 
     def begin(snapshot: RunSnapshot) -> list[Step]:
         return actions.init(
-            snapshot, snapshot.step.setup.method.start_type.model_validate(body.fields_not_in(Write))
+            snapshot,
+            snapshot.step.setup.method.start_type.model_validate(body.fields_not_in(requests.Starting)),
         )
 
     return await _apply(service, scheduler, run, body, begin, _INIT_PASSES)
 
 
 @post("/assign")
-async def assign(run: RunId, service: Service, scheduler: TheScheduler, body: Bare = Write()) -> Response:
+async def assign(run: RunId, service: Service, scheduler: TheScheduler, body: Bare = Advance()) -> Response:
     """k-means: each point to its nearest centroid, a tie to the lowest index. Mixture: the E-step."""
     return await _apply(service, scheduler, run, body, partial(actions.half_step, phase=Phase.ASSIGN))
 
 
 @post("/approximate")
 async def approximate(
-    run: RunId, service: Service, scheduler: TheScheduler, body: Bare = Write()
+    run: RunId, service: Service, scheduler: TheScheduler, body: Bare = Advance()
 ) -> Response:
     """Descent: fit the parabola at the current position."""
     return await _apply(service, scheduler, run, body, partial(actions.half_step, phase=Phase.APPROXIMATE))
 
 
 @post("/update")
-async def update(run: RunId, service: Service, scheduler: TheScheduler, body: Bare = Write()) -> Response:
+async def update(run: RunId, service: Service, scheduler: TheScheduler, body: Bare = Advance()) -> Response:
     """Move to the surrogate's minimum: the cluster means, the M-step, or the parabola's vertex.
 
     The centroid of an empty cluster moves onto the point that is farthest from its own centroid.
@@ -76,7 +79,7 @@ async def update(run: RunId, service: Service, scheduler: TheScheduler, body: Ba
 
 
 @post("/step")
-async def step(run: RunId, service: Service, scheduler: TheScheduler, body: Bare = Write()) -> Response:
+async def step(run: RunId, service: Service, scheduler: TheScheduler, body: Bare = Advance()) -> Response:
     """Whichever action is next, init included. A run that has stopped answers the same State again."""
     return await _apply(service, scheduler, run, body, actions.half_step)
 
@@ -95,7 +98,9 @@ async def converge(
     """
 
     def job(progress: Progress) -> object:
-        return solving.converge(service, run, body.max_iterations, progress, body.if_revision).report()
+        return solving.converge(
+            service, run, body.max_iterations, progress, body.if_revision, *body.preludes(service)
+        ).report()
 
     work = scheduler.work_of(run, min(body.max_iterations, _USUAL_ITERATIONS))
     return await long_work(request, scheduler, job, work, turn=run)
@@ -103,7 +108,7 @@ async def converge(
 
 @post("/escape", responses=extra_media_types(EVENT_STREAM))
 async def escape(
-    run: RunId, request: Request, service: Service, scheduler: TheScheduler, body: Bare = Write()
+    run: RunId, request: Request, service: Service, scheduler: TheScheduler, body: Bare = Advance()
 ) -> Response:
     """Converged k-means: move a centroid to where it helps most and settle again, if that lowers J.
 
@@ -111,7 +116,8 @@ async def escape(
     """
 
     def job(progress: Progress) -> object:
-        snapshot, steps = service.extend(run, partial(actions.escape, progress=progress), body.if_revision)
+        action = actions.chain(*body.preludes(service), partial(actions.escape, progress=progress))
+        snapshot, steps = service.extend(run, action, body.if_revision)
         return snapshot.report() if steps else snapshot.report(solving.NOTHING_BETTER)
 
     return await long_work(request, scheduler, job, scheduler.work_of(run, _ESCAPE_PASSES), turn=run)
@@ -143,6 +149,11 @@ async def change_settings(
 
     `method` turns one kind of clustering into another, from the current centroids.
     """
-    return await _apply(
-        service, scheduler, run, body, partial(actions.change_settings, changes=body.fields_not_in(Write))
+    changes = body.fields_not_in(Advance)
+    # A bare return to an earlier step is one step, not two.
+    action = (
+        partial(actions.change_settings, changes=changes)
+        if changes or body.from_step is None
+        else actions.chain()
     )
+    return await _apply(service, scheduler, run, body, action)

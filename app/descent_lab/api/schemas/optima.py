@@ -23,7 +23,9 @@ Effort = Annotated[fit.Effort, Field(description="As for `fit`.")]
 
 class KRange(Input):
     k_min: K = 1
-    k_max: Annotated[K, Field(description=f"A sweep takes up to {_MOST_KS} values of k.")] = 10
+    k_max: Annotated[
+        K, Field(description=f"Up to {_MOST_KS} values of k. Left out: 10, or fewer on few points.")
+    ] = 10
 
     @model_validator(mode="after")
     def _in_order(self) -> Self:
@@ -32,6 +34,10 @@ class KRange(Input):
         if len(self.ks) > _MOST_KS:
             raise ValueError(f"A sweep takes up to {_MOST_KS} values of k; bring `k_min` and `k_max` closer")
         return self
+
+    @property
+    def or_fewer(self) -> bool:
+        return "k_max" not in self.model_fields_set
 
     @property
     def ks(self) -> range:
@@ -53,7 +59,7 @@ class RunSweep(KRange):
     step: requests.Index | None = None
 
 
-class Solving(requests.Write):
+class Solving(requests.Starting):
     k: Annotated[K | None, Field(description="By default the run's own.")] = None
     effort: Effort = "default"
 

@@ -2,18 +2,24 @@
 
 import math
 from collections.abc import Iterable
+from dataclasses import replace
+from functools import partial
 from typing import TYPE_CHECKING, Annotated, Any, Literal, Self, Union
 
 import numpy as np
 from pydantic import BaseModel, Discriminator, Field, Tag, create_model, model_validator
 
-from descent_lab.api.json_body import BulkRows
+from descent_lab.api.json_body import BulkRows, BulkTable, Records
 from descent_lab.data.columns import default_names
 from descent_lab.data.examples import DEFAULT_ROWS, EXAMPLES, example
 from descent_lab.data.table import Table
+from descent_lab.errors import BadInput
 from descent_lab.limits import MAX_ITERATIONS, MAX_ROWS
 from descent_lab.model import Floats, Input, Seed
+from descent_lab.runs import actions
 from descent_lab.runs.service import RunService
+from descent_lab.runs.snapshot import RunSnapshot
+from descent_lab.runs.steps import Step
 from descent_lab.solvers.clustering import ClusterSettings, ClusterSolver
 from descent_lab.solvers.fit import Effort
 from descent_lab.solvers.protocol import AnySolver
@@ -35,7 +41,7 @@ RowCount = Annotated[int, Field(ge=1, le=MAX_ROWS, description="The rows of a re
 
 
 class NewDataset(Input):
-    points: BulkRows | None = None
+    points: BulkTable | None = None
     columns: Annotated[list[str] | None, Field(description="Names for the columns of `points`.")] = None
     example: ExampleName | None = None
     n: RowCount | None = None
@@ -57,10 +63,23 @@ class NewDataset(Input):
         if self.example:
             return example(self.example, self.n, self.seed)
         assert self.points is not None
-        return Table.of_numbers(self.points, self.columns)
+        return table_of_points(self.points, self.columns)
 
 
-def _shape(points: Floats | None, example_rows: int | None) -> tuple[int, ...]:
+def table_of_points(points: Floats | Records, names: list[str] | None) -> Table:
+    if not isinstance(points, list):
+        return Table.of_numbers(points, names)
+    if names is not None:
+        raise BadInput("Records name their own columns; leave `columns` out.")
+    # Not at the top, since a start should not wait for polars.
+    from descent_lab.data.reading.typed import table_of
+
+    return table_of(points)
+
+
+def _shape(points: Floats | Records | None, example_rows: int | None) -> tuple[int, ...]:
+    if isinstance(points, list):
+        return len(points), len(points[0])
     return (example_rows or DEFAULT_ROWS, 2) if points is None else points.shape
 
 
@@ -81,6 +100,14 @@ class NewRun(Input):
     def data(self) -> str | Table | None:
         return None
 
+    def draft(self, service: RunService) -> tuple[RunSnapshot, Table | None]:
+        """The run, not yet stored, and its data if that came inline."""
+        data = self.data()
+        draft = service.draft(self.solver_type, self.settings(), data, self.name)
+        origin = self.model_dump(include={"example", "n", "example_seed"}, exclude_defaults=True)
+        step = replace(draft.step, request=origin if "example" in origin else None)
+        return draft.at(step), data if isinstance(data, Table) else None
+
     def work(self, service: RunService) -> float:
         """Rough multiply-adds of one step."""
         return 0
@@ -88,7 +115,7 @@ class NewRun(Input):
 
 class NewOnRows(NewRun, RowSettings):
     dataset: Annotated[str | None, Field(description="The id of a stored dataset.")] = None
-    points: BulkRows | None = None
+    points: BulkTable | None = None
     example: ExampleName | None = None
     n: RowCount | None = None
     example_seed: Seed = 0
@@ -104,6 +131,8 @@ class NewOnRows(NewRun, RowSettings):
     def data(self) -> str | Table | None:
         if self.points is None:
             return example(self.example, self.n, self.example_seed) if self.example else self.dataset
+        if isinstance(self.points, list):
+            return table_of_points(self.points, None)
         # `columns` picks among x, y or x1, x2, …; other words, one for each column, name the columns.
         width = self.points.shape[1]
         picks = set(self.columns or ()) <= set(default_names(width))
@@ -172,11 +201,48 @@ class Write(Input):
         return {name: getattr(self, name) for name in sorted(self.model_fields_set - set(base.model_fields))}
 
 
-class Converge(Write):
+class Advance(Write):
+    from_step: Annotated[
+        Index | None,
+        Field(
+            description="First record a return to this step's settings and parameters, on the newest points."
+        ),
+    ] = None
+
+    def preludes(self, service: RunService) -> list[actions.Action]:
+        """What the body asks for before the call's own action."""
+
+        def back(head: RunSnapshot) -> list[Step]:
+            return actions.return_to(head, service.snapshot(head.run.id, self.from_step).step)
+
+        return [] if self.from_step is None else [back]
+
+
+if TYPE_CHECKING:
+    SettingsChange = Input
+else:
+    _settings = any_fields_of(method.settings_type for method in METHODS.values())
+    _settings["method"] = (MethodName, Field(default_factory=lambda: None))
+    SettingsChange = create_model("SettingsChange", __base__=Input, **_settings)
+
+
+class Starting(Advance):
+    settings: Annotated[
+        SettingsChange | None, Field(description="Changed first, unless the start is refused.")
+    ] = None
+
+    def preludes(self, service: RunService) -> list[actions.Action]:
+        changes = self.settings and self.settings.model_dump(exclude_unset=True)
+        return super().preludes(service) + (
+            [partial(actions.change_settings, changes=changes)] if changes else []
+        )
+
+
+class Converge(Advance):
     max_iterations: Annotated[int, Field(ge=1, le=MAX_ITERATIONS)] = 1_000
 
 
-class EditPoints(Write):
+class EditPoints(Advance):
     add: BulkRows = Field(default_factory=lambda: np.empty((0, 0)))
     remove: Annotated[list[Index], Field(fail_fast=True, description="Row indices, counted from 0.")] = Field(
         default_factory=list
@@ -208,16 +274,14 @@ class Predict(Input):
 
 
 if TYPE_CHECKING:
-    Init = Write
-    ChangeSettings = Write
+    Init = Starting
+    ChangeSettings = Advance
     Fork = Branch
     AnyNewRun = NewRun
     AnyFit = Fit
 else:
-    _settings = any_fields_of(method.settings_type for method in METHODS.values())
-    _settings["method"] = (MethodName, Field(default_factory=lambda: None))
-    Init = create_model("Init", __base__=Write, **any_fields_of(m.start_type for m in METHODS.values()))
-    ChangeSettings = create_model("ChangeSettings", __base__=Write, **_settings)
+    Init = create_model("Init", __base__=Starting, **any_fields_of(m.start_type for m in METHODS.values()))
+    ChangeSettings = create_model("ChangeSettings", __base__=Advance, **_settings)
     Fork = create_model("Fork", __base__=Branch, **_settings)
     AnyNewRun = per_method("Run", METHODS.values(), NewOnRows)
     AnyFit = per_method("Fit", CLUSTERING, Fit)

@@ -91,6 +91,7 @@ class HistoryEntry(BaseModel):
     phase: Phase
     iteration: int
     J: float | None
+    start: str | None = Field(None, description="For an init: the kind of start, `given` or `search`.")
 
 
 class History(BaseModel):
