@@ -7,10 +7,11 @@ import { project } from "../clustering/cloud.ts";
 import { type ClusterFrame, clusterFrame } from "../clustering/frame.ts";
 import { number } from "../core/format.ts";
 import { clusterColour } from "../core/theme.ts";
+import type { StateOf } from "../core/types.ts";
 import { line } from "../plot/painter.ts";
 import type { Session } from "../run/session.ts";
 import { Tex, useSize } from "../ui/index.ts";
-import { type KMeansState, ruleOf } from "./rules.tsx";
+import { ruleOf } from "./rules.tsx";
 
 interface Parabola {
   /** Where the centroid was when the labels were frozen. */
@@ -88,7 +89,7 @@ export function NewtonPanel({ session }: { session: Session }) {
   const cluster = Math.min(chosen, k - 1);
   const parabola = parabolaOf(frame, cluster);
   // The page has no row weights to measure a weighted parabola with.
-  if (!frame.labels || (frame.state as KMeansState).masses) {
+  if (!frame.labels || (frame.state as StateOf<"kmeans">).masses) {
     return (
       <p class="empty">
         Once the points are assigned and their labels frozen, J is a parabola in each centroid. Newton's

@@ -133,7 +133,7 @@ def test_seeding_and_slice_report_progress_and_can_be_cancelled(work):
 
 def test_labels_are_given_for_every_row_of_a_table_with_gaps(client):
     file = {"file": ("gaps.csv", b"x,y\n1,4\n,3\n3,2\n5,1\n7,2\n")}
-    dataset = accepted(client.post("/api/datasets", files=file), 201)["id"]
+    dataset = accepted(client.post("/api/datasets/upload", files=file), 201)["id"]
     run = Run.create(client, dataset=dataset, k=2, columns=["x", "y"])
     assert run.init(labels=[1, 2, 1, 2, 2])["centroids"] == [[2, 3], [6, 1.5]]
     assert (
