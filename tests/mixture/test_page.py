@@ -4,7 +4,6 @@ import io
 import re
 from base64 import b64decode
 
-import httpx
 import numpy as np
 import pytest
 from PIL import Image
@@ -17,14 +16,8 @@ from tests.support import Run
 FIRST_COLOURS = np.array([[0x2F, 0x7F, 0xD6], [0xEF, 0x92, 0x18]])
 
 
-@pytest.fixture
-def api(server):
-    with httpx.Client(base_url=server, trust_env=False) as client:
-        yield client
-
-
-def show(page, api, steps, start=None, **settings):
-    run = Run.create(api, **{"method": "mixture", **settings})
+def show(page, rest, steps, start=None, **settings):
+    run = Run.create(rest, **{"method": "mixture", **settings})
     state = run.init(**start or {})
     for _ in range(steps):
         state = run.step()
@@ -50,10 +43,10 @@ def pure_share(page):
 
 
 @pytest.mark.parametrize(("dims", "form"), [(2, "full"), (2, "diag"), (5, "full")])
-def test_the_ellipses_are_the_projected_covariance(open_page, api, dims, form):
+def test_the_ellipses_are_the_projected_covariance(open_page, rest, dims, form):
     rows = np.random.default_rng(0).normal(size=(400, dims)) @ np.triu(np.ones((dims, dims))) * 0.5
     page = open_page(reduced_motion="reduce")
-    run = show(page, api, 2, points=rows.tolist(), k=1, covariance=form)
+    run = show(page, rest, 2, points=rows.tolist(), k=1, covariance=form)
     basis = np.array(run.get("projection", pca=dims > 2)["basis"])
     covariance = basis @ matrices(run.get()["covariances"], dims)[0] @ basis.T
     pixels = pixels_of(page, "front")
@@ -70,9 +63,9 @@ def test_the_ellipses_are_the_projected_covariance(open_page, api, dims, form):
     assert (on_inner | on_outer).all()
 
 
-def test_one_column_gets_a_bell_for_each_component(open_page, api):
+def test_one_column_gets_a_bell_for_each_component(open_page, rest):
     page = open_page(reduced_motion="reduce")
-    run = show(page, api, 8, example="faithful", columns=["waiting"], k=2)
+    run = show(page, rest, 8, example="faithful", columns=["waiting"], k=2)
     state, pixels = run.get(), pixels_of(page, "front")
     # Only the fills under the curves are this faint.
     faint = (pixels[..., 3] > 30) & (pixels[..., 3] < 50)
@@ -80,8 +73,8 @@ def test_one_column_gets_a_bell_for_each_component(open_page, api):
     assert areas[0] / sum(areas) == pytest.approx(state["weights"][0], abs=0.02)
 
 
-def test_one_click_turns_k_means_into_a_mixture_that_plays_to_its_optimum(page, api):
-    kmeans = show(page, api, 6, method="kmeans", example="faithful", k=2)
+def test_one_click_turns_k_means_into_a_mixture_that_plays_to_its_optimum(page, rest):
+    kmeans = show(page, rest, 6, method="kmeans", example="faithful", k=2)
     centroids = kmeans.get()["centroids"]
     page.get_by_role("radio", name="Mixture").check()
     expect(page.get_by_test_id("step")).to_contain_text("E-step")
@@ -94,8 +87,8 @@ def test_one_click_turns_k_means_into_a_mixture_that_plays_to_its_optimum(page, 
     assert_accessible(page)
 
 
-def test_the_three_switches_make_k_means_and_undo_it(page, api):
-    run = show(page, api, 1, example="stretched", k=3, covariance="diag")
+def test_the_three_switches_make_k_means_and_undo_it(page, rest):
+    run = show(page, rest, 1, example="stretched", k=3, covariance="diag")
     for count, name in enumerate(["Equal weights", "Fixed covariance", "Hard assignment"], 1):
         page.get_by_role("switch", name=name).check()
         wait_for_step(page, 2 + 2 * count)
@@ -113,14 +106,14 @@ def test_the_three_switches_make_k_means_and_undo_it(page, api):
 
 
 @pytest.mark.parametrize(("example", "drawn"), [("blobs", True), ("iris", False)])
-def test_as_k_means_it_has_voronoi_cells_where_they_are_true(page, api, example, drawn):
-    show(page, api, 1, example=example, k=3, **AS_KMEANS)
+def test_as_k_means_it_has_voronoi_cells_where_they_are_true(page, rest, example, drawn):
+    show(page, rest, 1, example=example, k=3, **AS_KMEANS)
     assert ((pixels_of(page, "back")[..., 3] > 0).mean() > 0.9) == drawn
 
 
-def test_dragging_sigma_hardens_the_colours_and_records_one_change(page, api):
+def test_dragging_sigma_hardens_the_colours_and_records_one_change(page, rest):
     rows = blobs(300, 2, 2, apart=1)
-    run = show(page, api, 1, points=rows.tolist(), k=2, covariance="fixed", variance=9)
+    run = show(page, rest, 1, points=rows.tolist(), k=2, covariance="fixed", variance=9)
     assert pure_share(page) < 0.05
     track = page.get_by_role("slider", name="σ").bounding_box()
     middle = track["y"] + track["height"] / 2
@@ -136,9 +129,9 @@ def test_dragging_sigma_hardens_the_colours_and_records_one_change(page, api):
     assert pure_share(page) > 0.75
 
 
-def test_hovering_works_out_a_points_responsibilities(page, api):
+def test_hovering_works_out_a_points_responsibilities(page, rest):
     start = {"centroids": [-1.5, 2], "weights": [0.25, 0.75], "covariances": [1, 4]}
-    show(page, api, 1, start, points=[-4, 0, 4], k=2)
+    show(page, rest, 1, start, points=[-4, 0, 4], k=2)
     plot = page.get_by_test_id("plot").bounding_box()
     page.mouse.move(plot["x"] + plot["width"] / 2, plot["y"] + 0.83 * plot["height"])
     rows = page.locator(".responsibilities tbody tr")
@@ -150,8 +143,8 @@ def test_hovering_works_out_a_points_responsibilities(page, api):
     assert_accessible(page)
 
 
-def test_a_collapse_comes_with_its_cure(page, api):
-    run = show(page, api, 2, {"centroids": [4, 20], "covariances": [5, 0.1]}, points=[*range(1, 9), 20], k=2)
+def test_a_collapse_comes_with_its_cure(page, rest):
+    run = show(page, rest, 2, {"centroids": [4, 20], "covariances": [5, 0.1]}, points=[*range(1, 9), 20], k=2)
     note = page.get_by_text("Component 2 has shrunk onto too few")
     note.locator("..").get_by_role("button", name="New start").click()
     wait_for_step(page, 4)
@@ -159,14 +152,14 @@ def test_a_collapse_comes_with_its_cure(page, api):
     expect(note).to_be_hidden()
 
 
-def test_coinciding_components_come_with_their_cure(page, api):
-    show(page, api, 2, {"centroids": [4, 4.001], "covariances": [5, 5]}, points=[*range(9)], k=2)
+def test_coinciding_components_come_with_their_cure(page, rest):
+    show(page, rest, 2, {"centroids": [4, 4.001], "covariances": [5, 5]}, points=[*range(9)], k=2)
     page.get_by_text("nearly a copy of another").get_by_role("button", name="New start").click()
     wait_for_step(page, 4)
 
 
-def test_the_chart_of_a_solved_run_has_short_ticks(page, api):
-    solved = api.post("/api/fit", json={"method": "mixture", "example": "faithful", "k": 2}).json()
+def test_the_chart_of_a_solved_run_has_short_ticks(page, rest):
+    solved = rest.post("/api/fit", json={"method": "mixture", "example": "faithful", "k": 2}).json()
     page.goto(f"/runs/{solved['id']}")
     wait_for_step(page, solved["step"])
     ticks = page.locator(".chart .tick text")
@@ -175,9 +168,9 @@ def test_the_chart_of_a_solved_run_has_short_ticks(page, api):
 
 
 @pytest.mark.parametrize("method", ["kmeans", "mixture"])
-def test_the_slice_marks_where_the_update_lands(open_page, api, method):
+def test_the_slice_marks_where_the_update_lands(open_page, rest, method):
     page = open_page(viewport=PHONE, color_scheme="dark", reduced_motion="reduce")
-    run = show(page, api, 0, {"start": "random"}, method=method, example="blobs", k=4)
+    run = show(page, rest, 0, {"start": "random"}, method=method, example="blobs", k=4)
     page.get_by_role("tab", name="Slice").click()
     expect(page.get_by_text("to build a surrogate")).to_be_visible()
     page.get_by_test_id("step").click()

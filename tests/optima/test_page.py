@@ -2,7 +2,6 @@
 
 import re
 
-import httpx
 import pytest
 from playwright.sync_api import expect
 
@@ -12,15 +11,9 @@ from tests.support import Run
 
 
 @pytest.fixture
-def http(server):
-    with httpx.Client(base_url=server, trust_env=False, timeout=60) as client:
-        yield client
-
-
-@pytest.fixture
-def trapped(http):
+def trapped(rest):
     """A converged run with an inertia of 101, where 1.5 is the best."""
-    run = Run.create(http, points=[[x, x % 2] for x in PAIRS], k=3)
+    run = Run.create(rest, points=[[x, x % 2] for x in PAIRS], k=3)
     run.init(centroids=[[0, 0], [1, 1], [TRAP[2], 0]])
     run.converge()
     return run
@@ -64,8 +57,8 @@ def test_solve_lowers_J_and_can_be_undone(page, trapped, thorough):
     expect(page.get_by_test_id("objective")).to_have_text(before)
 
 
-def test_a_long_solve_shows_progress_and_can_be_cancelled(page, http):
-    run = Run.create(http, example="uniform", n=100_000, k=200)
+def test_a_long_solve_shows_progress_and_can_be_cancelled(page, rest):
+    run = Run.create(rest, example="uniform", n=100_000, k=200)
     started = run.init()
     show(page, run)
     choose(page, "Solve thoroughly")
@@ -116,7 +109,7 @@ def test_seeding_plays_and_starts_the_run_from_its_picks(page, trapped):
     assert trapped.get()["centroids"] == trapped.get("seeding")["centroids"]
 
 
-def test_a_comparison_steps_both_runs_and_leaves_nothing_behind(page, http, trapped):
+def test_a_comparison_steps_both_runs_and_leaves_nothing_behind(page, rest, trapped):
     show(page, trapped)
     before, forks = trapped.get(), forks_made(page)
     choose(page, "Compare side by side")
@@ -134,24 +127,24 @@ def test_a_comparison_steps_both_runs_and_leaves_nothing_behind(page, http, trap
     assert_accessible(page)
     dialog.get_by_role("button", name="Carry on with this run: Gradient").click()
     page.wait_for_url(f"**/runs/{forks[-1]}")
-    wait_until(page, lambda: [run for run in forks if http.get(f"/api/runs/{run}").is_success] == forks[-1:])
+    wait_until(page, lambda: [run for run in forks if rest.get(f"/api/runs/{run}").is_success] == forks[-1:])
     assert trapped.get() == before
 
 
-def test_any_run_on_the_same_data_can_be_compared(page, http, trapped):
-    other, unlike = trapped.fork(k=2), Run.create(http, points=[1, 2, 3], k=2)
+def test_any_run_on_the_same_data_can_be_compared(page, rest, trapped):
+    other, unlike = trapped.fork(k=2), Run.create(rest, points=[1, 2, 3], k=2)
     show(page, trapped)
     choose(page, "Compare side by side")
     page.get_by_label("Compare with").select_option("run")
-    page.get_by_placeholder("Paste a run's link").fill(f"{http.base_url}/runs/{unlike.id}")
+    page.get_by_placeholder("Paste a run's link").fill(f"{rest.base_url}/runs/{unlike.id}")
     expect(page.get_by_text("That run clusters other data")).to_be_visible()
     page.get_by_placeholder("Paste a run's link").fill(other.id)
     expect(page.get_by_role("region", name="The other run")).to_contain_text("Converges")
 
 
 @pytest.mark.parametrize("options", [{}, {"viewport": PHONE, "color_scheme": "dark"}])
-def test_choosing_k_takes_the_run_to_that_fit(open_page, http, options):
-    run, page = Run.create(http, points=grid_of_blobs(2, 30)[0].tolist(), k=2), open_page(**options)
+def test_choosing_k_takes_the_run_to_that_fit(open_page, rest, options):
+    run, page = Run.create(rest, points=grid_of_blobs(2, 30)[0].tolist(), k=2), open_page(**options)
     run.init()
     show(page, run)
     page.get_by_role("tab", name="Choose k").click()

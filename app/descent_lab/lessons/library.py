@@ -12,7 +12,7 @@ from pydantic import BaseModel, ConfigDict, Field, PositiveInt
 
 from descent_lab.errors import BadInput, NotFound, OutOfTurn
 from descent_lab.lessons import helpers
-from descent_lab.lessons.rehearsal import Played
+from descent_lab.lessons.precompute import Played
 
 _FILE = re.compile(r"lessons/(?:(?P<place>\d+)-)?(?P<slug>[a-z0-9][a-z0-9-]*)\.html")
 # What `predict` leaves in a scene's text, between what is said before the run and after it.
@@ -93,7 +93,7 @@ class _Prediction:
 
 
 @dataclass(frozen=True)
-class Company:
+class SceneRunner:
     """What plays a lesson's set-ups: `stage` gives a stored run's id and the run, for the text to quote."""
 
     stage: Callable[[Setup], tuple[str, Played]]
@@ -110,7 +110,7 @@ class Library:
     def outlines(self) -> list[Outline]:
         return [self._outline(slug, name) for slug, name in self._files().items()]
 
-    def scene(self, slug: str, index: int, company: Company) -> Scene:
+    def scene(self, slug: str, index: int, runner: SceneRunner) -> Scene:
         name = self._files().get(slug)
         if name is None:
             raise NotFound(f"No lesson is called {slug[:40]!r}; choose one from the list of lessons.")
@@ -124,7 +124,7 @@ class Library:
             staging = Staging.model_validate({"title": title, **options})
             if not 1 <= len(setups) <= 3:
                 raise ValueError("a scene must set up one, two or three runs")
-            runs, played = zip(*map(company.stage, setups), strict=True)
+            runs, played = zip(*map(runner.stage, setups), strict=True)
             _check_panel(staging.panel, played[0])
             before, _, after = str(caller(*played)).partition(_BREAK)
             text = {"introduction": before.strip(), "explanation": after.strip(), **predict.settled()}
@@ -133,7 +133,7 @@ class Library:
             return ""
 
         with _blaming(name):
-            self._read(name, scene=scene, predict=predict, trials=company.trials)
+            self._read(name, scene=scene, predict=predict, trials=runner.trials)
         if found := next(filter(None, scenes), None):
             return found
         raise NotFound(f"This lesson has no scene {index}; it has {len(scenes)}, counted from 0.")

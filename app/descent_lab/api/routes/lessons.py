@@ -13,8 +13,8 @@ from descent_lab.api.routes.pages import templates
 from descent_lab.api.routing import Json, Service, api_router
 from descent_lab.api.scheduler import MEDIUM, TheScheduler
 from descent_lab.api.schemas import requests
-from descent_lab.lessons import rehearsal
-from descent_lab.lessons.library import Company, Library, Outline, Scene, Setup
+from descent_lab.lessons import precompute
+from descent_lab.lessons.library import Library, Outline, Scene, SceneRunner, Setup
 from descent_lab.runs.service import RunService
 
 router = api_router("/lessons", "Lessons")
@@ -55,31 +55,31 @@ async def read_scene(
     def read() -> Response:
         with ExitStack() as stack:
 
-            def stage(setup: Setup) -> tuple[str, rehearsal.Played]:
+            def stage(setup: Setup) -> tuple[str, precompute.Played]:
                 key = json.dumps(setup)
-                return stack.enter_context(rehearsal.staged(service, _best_script(service, key), key))
+                return stack.enter_context(precompute.staged(service, _best_script(service, key), key))
 
-            company = Company(stage, lambda setup, count: _trials(service, json.dumps(setup), count))
-            return Json(library.scene(slug, scene, company))
+            runner = SceneRunner(stage, lambda setup, count: _trials(service, json.dumps(setup), count))
+            return Json(library.scene(slug, scene, runner))
 
     # In turn, so that a class that arrives together stores each run once.
     return await scheduler.run(read, MEDIUM, turn=("lesson", slug))
 
 
-def _script(setup: str) -> tuple[rehearsal.Script, int]:
+def _script(setup: str) -> tuple[precompute.Script, int]:
     try:
         directions = _Directions.model_validate_json(setup)
         body = _NEW_RUN.validate_python(directions.model_extra)
         start = body.solver_type.start_type.model_validate(directions.init)
     except ValidationError as error:
         raise refusal_of(error) from error
-    script = rehearsal.Script(
+    script = precompute.Script(
         body.solver_type, body.settings(), body.data(), body.name, start, directions.iterations
     )
     return script, directions.restarts
 
 
-def _best_script(service: RunService, setup: str) -> rehearsal.Script:
+def _best_script(service: RunService, setup: str) -> precompute.Script:
     script, restarts = _script(setup)
     if restarts == 1:
         return script
@@ -88,7 +88,7 @@ def _best_script(service: RunService, setup: str) -> rehearsal.Script:
 
 
 @lru_cache(maxsize=16)
-def _trials(service: RunService, setup: str, count: int) -> list[rehearsal.Report]:
+def _trials(service: RunService, setup: str, count: int) -> list[precompute.Report]:
     """Where the set-up ends from the seeds 0, 1, 2, …"""
     script, _ = _script(setup)
-    return [rehearsal.ending(service, script.seeded(seed)) for seed in range(count)]
+    return [precompute.ending(service, script.seeded(seed)) for seed in range(count)]

@@ -42,12 +42,12 @@ class Played:
     """A run from start to end, in memory. Its public names are what a template can use."""
 
     def __init__(self, snapshots: Sequence[RunSnapshot]) -> None:
-        self._views = snapshots
+        self._snapshots = snapshots
 
     @cached_property
     def steps(self) -> list[Report]:
         """Indexed by step: 0 is the new run, 1 its start, 2 the first surrogate, 3 the first update."""
-        return [snapshot.report() for snapshot in self._views]
+        return [snapshot.report() for snapshot in self._snapshots]
 
     @property
     def start(self) -> Report:
@@ -55,7 +55,7 @@ class Played:
 
     @property
     def end(self) -> Report:
-        return self._views[-1].report()
+        return self._snapshots[-1].report()
 
     @property
     def updates(self) -> list[Report]:
@@ -69,18 +69,18 @@ class Played:
 
     @cached_property
     def points(self) -> Floats:
-        return np.column_stack(list(self._views[-1].columns()))
+        return np.column_stack(list(self._snapshots[-1].columns()))
 
     @cached_property
     def labels(self) -> Labels:
         """At the end."""
-        return self._views[-1].labels()
+        return self._snapshots[-1].labels()
 
     def objective(self, step: int) -> Objective:
-        return self._views[step].objective()
+        return self._snapshots[step].objective()
 
     def explain(self, step: int, row: int) -> dict[str, Any]:
-        return self._views[step].explain(row)
+        return self._snapshots[step].explain(row)
 
     def variance_within(self, labels: Labels) -> float:
         """The k-means J of any grouping of the points, with a centroid at each group's mean."""
