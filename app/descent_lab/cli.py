@@ -1,13 +1,16 @@
 """The `descent-lab` command."""
 
 import argparse
+import errno
 import gc
+import io
 import os
 import socket
 import sys
 import warnings
 import webbrowser
 from collections.abc import Iterable, Sequence
+from contextlib import closing, suppress
 from functools import partial
 from typing import Any
 
@@ -17,16 +20,21 @@ from pydantic.warnings import UnsupportedFieldAttributeWarning
 from descent_lab import __version__
 from descent_lab.config import Config
 from descent_lab.errors import Refusal
-from descent_lab.store import inventory
+from descent_lab.store import bulk, inventory
 from descent_lab.store.database import Database, UnusableFolder
 from descent_lab.store.datasets import DatasetStore
 
 _PREFIX = "DESCENT_LAB_"
+# The most that macOS grants.
+_OPEN_FILES = 10_240
 
 
 def main(arguments: Sequence[str] | None = None) -> None:
     flags = vars(parser().parse_args(arguments))
     config = _config(flags)
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        # A name or a path may hold letters that the terminal's encoding lacks.
+        sys.stdout.reconfigure(errors="backslashreplace")
     try:
         if flags["command"] == "runs":
             _runs(config, flags["delete"], flags["older_than"])
@@ -51,7 +59,6 @@ def parser() -> argparse.ArgumentParser:
     runs.add_argument("--delete", nargs="+", default=[], metavar="ID", help="delete these runs or datasets")
     runs.add_argument(
         "--older-than",
-        "--prune",
         type=float,
         metavar="DAYS",
         help="delete the runs, shares and unused datasets that have not changed for so many days",
@@ -91,21 +98,29 @@ def _config(flags: dict[str, Any]) -> Config:
 
 
 def _runs(config: Config, delete: list[str], older_than: float | None) -> None:
-    database = Database(config.data_dir, config.quota_bytes)
-    try:
+    with closing(Database(config.data_dir, config.quota_bytes)) as database:
         if delete or older_than is not None:
-            gone = inventory.prune(database, delete, older_than)
-            print(f"Deleted {len(gone)}.")
+            _say(f"Deleted {len(inventory.prune(database, delete, older_than))}.")
         else:
-            print(*inventory.listing(database), sep="\n")
-    finally:
-        database.close()
+            _say("\n".join(inventory.listing(database)))
+
+
+def _say(text: str) -> None:
+    try:
+        print(text, flush=True)
+    except OSError as error:
+        # The reader has gone, as `head` does. Windows calls that EINVAL.
+        if error.errno not in (errno.EPIPE, errno.EINVAL):
+            raise
+        # Python flushes once more as it exits.
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
 
 
 def _serve(config: Config, listener: socket.socket) -> None:
     database = Database(config.data_dir, config.quota_bytes)
-    DatasetStore(database).recover()
-    database.close()
+    with closing(database):
+        bulk.recover(DatasetStore(database))
+    _raise_open_file_limit()
     host = {"0.0.0.0": "127.0.0.1", "::": "::1"}.get(config.host, config.host)
     url = f"http://{f'[{host}]' if ':' in host else host}:{listener.getsockname()[1]}{config.root_path}/"
 
@@ -124,7 +139,7 @@ def _serve(config: Config, listener: socket.socket) -> None:
         timeout_keep_alive=75,
         timeout_graceful_shutdown=2,
     )
-    print(f"Descent Lab is at {url} (data in {config.data_dir}). Press Ctrl-C to stop.", flush=True)
+    _say(f"Descent Lab is at {url} (data in {config.data_dir}). Press Ctrl-C to stop.")
     if config.open:
         webbrowser.open(url)
     try:
@@ -134,6 +149,18 @@ def _serve(config: Config, listener: socket.socket) -> None:
             uvicorn.Server(options).run([listener])
     except KeyboardInterrupt:
         pass
+
+
+def _raise_open_file_limit() -> None:
+    """Each student holds several connections, and macOS starts a program with only 256 open files."""
+    if sys.platform != "win32":
+        import resource
+
+        soft, hard = resource.getrlimit(resource.RLIMIT_NOFILE)
+        wanted = _OPEN_FILES if hard == resource.RLIM_INFINITY else min(_OPEN_FILES, hard)
+        if 0 <= soft < wanted:
+            with suppress(ValueError, OSError):
+                resource.setrlimit(resource.RLIMIT_NOFILE, (wanted, hard))
 
 
 def _listen(config: Config) -> socket.socket:

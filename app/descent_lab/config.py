@@ -52,5 +52,10 @@ class Config(BaseModel):
         return is_loopback(self.host)
 
     @property
+    def reachable(self) -> bool:
+        """Whether others can reach the server, directly or through a proxy."""
+        return not self.loopback or bool(self.allow_origin or self.root_path)
+
+    @property
     def quota_bytes(self) -> int:
         return int(self.quota * 1e9)

@@ -13,7 +13,7 @@ class Refusal(Exception):
 
 
 class Forbidden(Refusal):
-    """The request comes from a host or an origin that this server does not admit."""
+    """The host or the origin is not admitted, or this belongs to somebody else's browser."""
 
     status = 403
 
@@ -52,6 +52,12 @@ class StorageFull(Refusal):
     """The disk or the storage quota is full."""
 
     status = 507
+
+
+class StorageFault(Refusal):
+    """The data folder is damaged, or may not be written."""
+
+    status = 503
 
 
 class Cancelled(Exception):

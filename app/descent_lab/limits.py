@@ -9,3 +9,7 @@ MAX_ITERATIONS = 10_000
 MAX_SEED = 2**63 - 1
 MAX_JSON_BYTES = 256 * 2**20
 MAX_ANSWER_NUMBERS = 20_000_000
+MAX_STEPS = 500_000
+# A run's arrays may take more than this only within its first FREE_STEPS, which an ordinary fit needs.
+MAX_HISTORY_BYTES = 256 * 2**20
+FREE_STEPS = 1_000

@@ -98,7 +98,7 @@ def create_app(config: Config, warm_up: bool = True) -> FastAPI:
             allow_headers=["*"],
             expose_headers=["Retry-After"],
         )
-    app.add_middleware(Guard, loopback=config.loopback, origins=config.allow_origin, prefix=config.root_path)
+    app.add_middleware(Guard, config=config)
     return app
 
 

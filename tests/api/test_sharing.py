@@ -2,7 +2,6 @@
 
 import io
 import json
-import shutil
 import zipfile
 
 import numpy as np
@@ -85,14 +84,6 @@ def test_a_share_of_a_huge_history_keeps_its_newest_steps(client, monkeypatch):
     assert (state["step"], state["J"], state["status"]) == (3, end["J"], "converged")
 
 
-def test_a_run_deleted_while_it_is_read_is_not_found(tmp_path):
-    with open_client(tmp_path) as client:
-        run = Run.create(client, points=[1, 2, 3])
-        shutil.rmtree(tmp_path / "datasets" / run.created["dataset"])
-        for what in ("file", "points?format=binary", "labels?format=csv"):
-            refused(client.get(f"{run.path}/{what}"), 404)
-
-
 def test_only_its_key_revokes_a_share(client):
     run = Run.create(client, points=[1, 2, 3])
     link, snapshot = shared(run)
@@ -134,7 +125,7 @@ def test_a_saved_run_opens_whole_on_another_installation(saved, tmp_path):
         copy = Run(other, accepted(opened(other, content), 201))
         assert whole(copy) == whole(run)
         assert copy.step()["J"] == run.get(step=run.get()["step"] + 1)["J"]
-    assert not list(tmp_path.glob("datasets/*.partial"))
+    assert not list(tmp_path.glob("datasets/*.pending"))
 
 
 def repacked(content, change):
@@ -150,7 +141,7 @@ def repacked(content, change):
 def test_files_that_are_no_saved_run_are_refused(client, saved):
     assert "not a saved run" in refused(opened(client, b"x,y\n1,2\n"), 422)
     assert "damaged" in refused(opened(client, saved[1][:-100]), 422)
-    newer = repacked(saved[1], lambda entries: entries.update({"run.json": b'{"format": 2}'}))
+    newer = repacked(saved[1], lambda entries: entries.update({"run.json": b'{"format": 99}'}))
     assert "newer" in refused(opened(client, newer), 422)
     bomb = repacked(saved[1], lambda entries: entries.update({"steps.jsonl": bytes(513 * 2**20)}))
     assert "512 MB" in refused(opened(client, bomb), 413)

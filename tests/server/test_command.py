@@ -1,9 +1,13 @@
 """The descent-lab command."""
 
+import os
+import resource
 import signal
 import socket
 import subprocess
+import sys
 import time
+from contextlib import ExitStack
 
 import pytest
 
@@ -84,3 +88,28 @@ def test_runs_lists_and_prunes_only_what_is_asked(tmp_path, capsys, monkeypatch)
     assert command("--delete", named.id) == "Deleted 1.\n"
     assert [line.split()[0] for line in command().splitlines()[1:-1]] == [kept.id]
     assert len(list((tmp_path / "datasets").iterdir())) == 1
+
+
+def test_runs_copes_with_a_narrow_encoding_and_a_closed_pipe(tmp_path):
+    with open_client(tmp_path) as client:
+        Run.create(client, points=[1, 2, 3], name="θ")
+    command = [sys.executable, "-m", "descent_lab", "runs", "--data-dir", tmp_path]
+    narrow = subprocess.run(command, env=os.environ | {"PYTHONIOENCODING": "cp1252"}, capture_output=True)
+    assert (narrow.returncode, narrow.stderr, rb"\u03b8" in narrow.stdout) == (0, b"", True)
+    reader, writer = os.pipe()
+    os.close(reader)
+    closed = subprocess.run(command, stdout=writer, stderr=subprocess.PIPE)
+    os.close(writer)
+    assert (closed.returncode, closed.stderr) == (0, b"")
+
+
+def test_a_class_is_served_under_the_open_file_limit_of_macos():
+    def as_on_macos():
+        resource.setrlimit(resource.RLIMIT_NOFILE, (256, resource.getrlimit(resource.RLIMIT_NOFILE)[1]))
+
+    with serve(warm=False, preexec_fn=as_on_macos) as server, ExitStack() as students:
+        address = server.client.base_url.host, server.client.base_url.port
+        for _ in range(400):
+            student = students.enter_context(socket.create_connection(address, timeout=60))
+            student.sendall(b"GET /api/health HTTP/1.1\r\nHost: localhost\r\n\r\n")
+            assert student.recv(12) == b"HTTP/1.1 200"

@@ -7,9 +7,9 @@ from concurrent.futures import ThreadPoolExecutor
 import httpx
 import pytest
 
-from benchmarks.classroom import teach
 from descent_lab.data.examples import example
 from scripts.live_server import serve
+from scripts.stress.classroom import teach
 from tests.support import Run, accepted
 
 STREAM = {"Accept": "text/event-stream"}

@@ -1,15 +1,17 @@
 """What is stored stays: through kills, restarts, a full disk and a full quota."""
 
 import resource
+from contextlib import closing
 
 import apsw
 import numpy as np
 import pytest
 
-from benchmarks.kills import kill_repeatedly
-from descent_lab.store.database import FILE_NAME, Database, UnusableFolder
+from descent_lab.store import bulk
+from descent_lab.store.database import FILE_NAME, FORMAT, Database, UnusableFolder
 from descent_lab.store.datasets import DatasetStore
 from scripts.live_server import serve
+from scripts.stress.kills import kill_repeatedly
 from tests.conftest import open_client
 from tests.support import Run, accepted, refused
 
@@ -46,18 +48,22 @@ def test_restarting_between_steps_changes_nothing(tmp_path, client, settings):
     }
 
 
-def test_recovery_keeps_a_dataset_whose_row_was_written_and_touches_nothing_else(tmp_path):
+def test_recovery_finishes_what_a_kill_left_and_touches_nothing_else(tmp_path):
     with open_client(tmp_path) as client:
-        run = Run.create(client, points=[1, 2, 3])
+        added, older, half_erased = (Run.create(client, points=[1, 2, 3]) for _ in range(3))
     datasets = tmp_path / "datasets"
-    stored = datasets / run.created["dataset"]
-    stored.rename(stored.with_suffix(".partial"))
-    for name in ("0" * 24 + ".partial", "thesis.partial"):
+    kept = [datasets / run.created["dataset"] for run in (added, older)]
+    kept[0].with_suffix(".pending").touch()
+    kept[1].rename(kept[1].with_suffix(".partial"))
+    for name in ("0" * 24 + ".partial", "1" * 24, "thesis.partial"):
         (datasets / name).mkdir()
-    database = Database(tmp_path, quota=1)
-    DatasetStore(database).recover()
-    database.close()
-    assert {entry.name for entry in datasets.iterdir()} == {stored.name, "thesis.partial"}
+    (datasets / ("1" * 24 + ".pending")).touch()
+    with closing(Database(tmp_path, quota=1)) as database:
+        database.freeing(lambda db: db.execute("UPDATE runs SET hidden = 1 WHERE id = ?", (half_erased.id,)))
+        bulk.recover(DatasetStore(database))
+        with database.reading() as db:
+            assert set(db.execute("SELECT DISTINCT run FROM steps").get) == {added.id, older.id}
+    assert set(datasets.iterdir()) == {*kept, datasets / "thesis.partial"}
 
 
 def test_a_disk_that_takes_no_more_gives_a_clear_error_and_loses_nothing(tmp_path, server):
@@ -75,7 +81,7 @@ def test_a_disk_that_takes_no_more_gives_a_clear_error_and_loses_nothing(tmp_pat
         )
         refused(client.post("/api/datasets/upload", files={"file": ("big.csv", b"1,2\n" * 10**6)}), 507)
         answers = [run.send("init", seed=seed) for seed in range(200)]
-        assert "disk is full" in refused(answers[-1], 507)
+        assert "disk is full" in refused(next(answer for answer in answers if answer.is_error), 507)
         last = [answer.json() for answer in answers if answer.is_success][-1]
         assert run.get() == last
     assert len(list((tmp_path / "datasets").iterdir())) == 2
@@ -96,9 +102,9 @@ def test_the_quota_refuses_new_data_and_says_how_to_prune(tmp_path):
 def test_a_folder_from_a_newer_format_is_refused_untouched(tmp_path):
     Database(tmp_path, quota=1).close()
     newer = apsw.Connection(str(tmp_path / FILE_NAME))
-    newer.pragma("user_version", 2)
+    newer.pragma("user_version", FORMAT + 1)
     newer.close()
     before = {file.name: file.read_bytes() for file in tmp_path.iterdir()}
-    with pytest.raises(UnusableFolder, match="format 2, from a newer"):
+    with pytest.raises(UnusableFolder, match=f"format {FORMAT + 1}, from a newer"):
         Database(tmp_path, quota=1)
     assert {file.name: file.read_bytes() for file in tmp_path.iterdir()} == before

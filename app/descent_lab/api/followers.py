@@ -1,25 +1,25 @@
 """Telling those who follow runs of each change."""
 
 import asyncio
-from collections.abc import AsyncIterator
+from collections.abc import AsyncGenerator
+from contextlib import suppress
 from dataclasses import dataclass, field
 from typing import Annotated
 
 from fastapi import Depends, Request
+from fastapi.sse import ServerSentEvent
 
 from descent_lab.api.scheduler import Scheduler
-from descent_lab.api.streams import TICK_SECONDS, event
+from descent_lab.api.streams import TICK_SECONDS
+from descent_lab.errors import Refusal
 from descent_lab.runs.service import RunService
-
-_PING_SECONDS = 15
 
 
 @dataclass(eq=False)
 class _Follower:
     run: str
-    told: int | None = None
     # The run's revision and step; None once it is deleted.
-    latest: tuple[int, int] | None = None
+    latest: tuple[int, int] | None = (-1, -1)
     woken: asyncio.Event = field(default_factory=asyncio.Event)
 
 
@@ -31,41 +31,37 @@ class Followers:
         self._all: set[_Follower] = set()
         self._watcher: asyncio.Task[None] | None = None
 
-    async def follow(self, run: str) -> AsyncIterator[bytes]:
+    async def follow(self, run: str) -> AsyncGenerator[ServerSentEvent, None]:
         follower = _Follower(run)
         self._all.add(follower)
         if self._watcher is None or self._watcher.done():
             self._watcher = asyncio.create_task(self._watch())
         try:
-            while True:
-                try:
-                    await asyncio.wait_for(follower.woken.wait(), _PING_SECONDS)
-                except TimeoutError:
-                    yield b": ping\n\n"
-                    continue
+            while await follower.woken.wait() and not self._scheduler.stopping.is_set():
                 follower.woken.clear()
-                if self._scheduler.stopping.is_set():
-                    return
                 if follower.latest is None:
-                    yield event("deleted", {})
+                    yield ServerSentEvent(event="deleted", data={})
                     return
-                follower.told, step = follower.latest
-                yield event("revision", {"revision": follower.told, "step": step})
+                revision, step = follower.latest
+                yield ServerSentEvent(event="revision", data={"revision": revision, "step": step})
         finally:
             self._all.discard(follower)
 
     async def _watch(self) -> None:
-        while self._all:
-            heads = self._service.heads({follower.run for follower in self._all})
-            for follower in self._all:
-                follower.latest = heads.get(follower.run)
-                if (
-                    not follower.latest
-                    or follower.latest[0] != follower.told
-                    or self._scheduler.stopping.is_set()
-                ):
-                    follower.woken.set()
+        while self._all and not self._scheduler.stopping.is_set():
+            # A fault of the database may pass, and every other call reports it.
+            with suppress(Refusal):
+                await self._wake_those_behind(list(self._all))
             await asyncio.sleep(TICK_SECONDS)
+        for follower in self._all:
+            follower.woken.set()
+
+    async def _wake_those_behind(self, followers: list[_Follower]) -> None:
+        heads = await self._scheduler.look_up(lambda: self._service.heads({each.run for each in followers}))
+        for follower in followers:
+            if follower.latest != heads.get(follower.run):
+                follower.latest = heads.get(follower.run)
+                follower.woken.set()
 
 
 async def _followers(request: Request) -> Followers:

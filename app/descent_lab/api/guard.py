@@ -1,14 +1,16 @@
-"""The gate in front of every request: Host and Origin checks, the path prefix and security headers."""
+"""In front of every request: Host and Origin checks, the caller, the path prefix and security headers."""
 
-from collections.abc import Sequence
+import asyncio
 from urllib.parse import urlsplit
 
 from starlette.datastructures import Headers, MutableHeaders
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
-from descent_lab.api.refusals import answer
-from descent_lab.config import is_loopback
-from descent_lab.errors import Forbidden
+from descent_lab.api.browsers import caller_of
+from descent_lab.api.refusals import answer, refusal_of
+from descent_lab.config import Config, is_loopback
+from descent_lab.errors import Cancelled, Forbidden
+from descent_lab.store.access import caller
 
 _POLICY = (
     "default-src 'self'; img-src 'self' data: blob:; object-src 'none'; base-uri 'none'; form-action 'self'"
@@ -27,12 +29,13 @@ def is_embed(scope: Scope) -> bool:
 
 
 class Guard:
-    def __init__(self, app: ASGIApp, loopback: bool, origins: Sequence[str], prefix: str) -> None:
+    def __init__(self, app: ASGIApp, config: Config) -> None:
         self._app = app
-        self._loopback = loopback
-        self._origins = set(origins)
-        self._hosts = {urlsplit(origin).hostname for origin in origins}
-        self._prefix = prefix
+        self._loopback = config.loopback
+        self._reachable = config.reachable
+        self._origins = set(config.allow_origin)
+        self._hosts = {urlsplit(origin).hostname for origin in config.allow_origin}
+        self._prefix = config.root_path
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
         if scope["type"] != "http":
@@ -41,15 +44,25 @@ class Guard:
         # Some proxies strip the prefix and some keep it.
         if not f"{scope['path']}/".startswith(f"{self._prefix}/"):
             scope["path"] = self._prefix + scope["path"]
-        path, embed = _path(scope), is_embed(scope)
+        path, embed, answered = _path(scope), is_embed(scope), False
 
         async def send_with_headers(message: Message) -> None:
+            nonlocal answered
             if message["type"] == "http.response.start":
+                answered = True
                 _secure(MutableHeaders(scope=message), path, embed)
             await send(message)
 
         refusal = self._refusal(scope["method"], Headers(scope=scope))
-        return await (answer(refusal) if refusal else self._app)(scope, receive, send_with_headers)
+        token = caller.set(caller_of(scope, self._reachable))
+        try:
+            return await (answer(refusal) if refusal else self._app)(scope, receive, send_with_headers)
+        except asyncio.CancelledError:
+            # The server stops, and its grace period is over. Left alone, uvicorn would answer 500.
+            if not answered:
+                await answer(refusal_of(Cancelled()))(scope, receive, send_with_headers)
+        finally:
+            caller.reset(token)
 
     def _refusal(self, method: str, headers: Headers) -> Forbidden | None:
         host = headers.get("host", "localhost").lower()
@@ -84,4 +97,6 @@ def _secure(headers: MutableHeaders, path: str, embed: bool) -> None:
     headers["X-Content-Type-Options"] = "nosniff"
     # A run's id is its only key, and it stands in the page's address.
     headers["Referrer-Policy"] = "same-origin"
-    headers["Cache-Control"] = "no-store" if path.startswith("/api/") else "no-cache"
+    if path.startswith("/api/"):
+        headers["Cache-Control"] = "no-store"
+    headers.setdefault("Cache-Control", "no-cache")

@@ -52,6 +52,10 @@ def install(app: FastAPI) -> None:
             return answer(NotFound("Nothing is served at this path; /docs lists the calls."))
         return JSONResponse({"detail": f"{error.detail}; see /docs."}, error.status_code, error.headers)
 
+    async def apologise(request: Request, error: Exception) -> JSONResponse:
+        return JSONResponse({"detail": f"The server failed ({type(error).__name__}); see its log."}, 500)
+
+    app.add_exception_handler(Exception, apologise)
     for kind in EXPECTED:
         app.add_exception_handler(kind, refuse)
     app.add_exception_handler(HTTPException, refuse_for_starlette)

@@ -18,7 +18,7 @@ from descent_lab.errors import BadInput, TooLarge
 from descent_lab.limits import MAX_JSON_BYTES, MAX_UPLOAD_BYTES
 from descent_lab.model import Labels
 from descent_lab.runs.service import RunService
-from descent_lab.store.database import refusing_a_full_disk
+from descent_lab.store.faults import naming_storage_faults
 
 # Room for the multipart boundaries and options around an upload, and for the settings around points.
 _ENVELOPE = 65_536
@@ -86,7 +86,7 @@ class _StrictRoute(APIRoute):
                 )
             if is_form:
                 request = _bounded(Request, request, MAX_UPLOAD_BYTES)
-                with refusing_a_full_disk():
+                with naming_storage_faults():
                     await request.form(max_files=1, max_fields=20)
             elif self.body_field is not None:
                 request = _bounded(_JsonRequest, request, MAX_JSON_BYTES)

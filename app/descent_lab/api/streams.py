@@ -4,12 +4,11 @@ import asyncio
 from collections.abc import AsyncIterator, Callable, Hashable
 
 from fastapi import Request, Response
-from fastapi.responses import StreamingResponse
-from fastapi.sse import format_sse_event
+from fastapi.sse import EventSourceResponse, format_sse_event
 
 from descent_lab.api.refusals import EXPECTED, refusal_of
 from descent_lab.api.routing import Json, to_json
-from descent_lab.api.scheduler import Scheduler
+from descent_lab.api.scheduler import Scheduler, Work
 from descent_lab.errors import Cancelled
 from descent_lab.model import Progress
 
@@ -17,13 +16,8 @@ EVENT_STREAM = "text/event-stream"
 TICK_SECONDS = 0.1
 
 
-def event(name: str, data: object) -> bytes:
+def _event(name: str, data: object) -> bytes:
     return format_sse_event(event=name, data_str=to_json(data).decode())
-
-
-def event_stream(events: AsyncIterator[bytes], status: int = 200) -> Response:
-    # The header keeps a reverse proxy from holding events back.
-    return StreamingResponse(events, status, {"X-Accel-Buffering": "no"}, EVENT_STREAM)
 
 
 class _Watch:
@@ -44,25 +38,31 @@ async def long_work(
     request: Request,
     scheduler: Scheduler,
     job: Callable[[Progress], object],
-    work: float,
+    work: Work,
     turn: Hashable = None,
     status: int = 200,
+    brief: bool = False,
 ) -> Response:
-    """Answer with the job's result: as JSON, or as the last event of a stream if the client asks for one."""
+    """Answer with the job's result: as JSON, or as the last event of a stream if the client asks for one.
+
+    A `brief` job is long only on big data. On little data it runs with the single steps.
+    """
+    work = await scheduler.estimate(work)
     watch = _Watch(scheduler)
 
     def watched() -> object:
         watch(None, "Starting")
         return job(watch)
 
-    task = asyncio.create_task(scheduler.run(watched, work, turn, long=True))
+    task = asyncio.create_task(scheduler.run(watched, work, turn, long=not brief))
     # Nobody may be left to hear how it ended.
     task.add_done_callback(lambda done: done.cancelled() or done.exception())
     if EVENT_STREAM in request.headers.get("accept", ""):
         # A quick refusal keeps its HTTP status.
         if (await asyncio.wait([task], timeout=TICK_SECONDS))[0]:
             task.result()
-        return event_stream(_progress(task, watch), status)
+        # The header keeps a reverse proxy from holding events back.
+        return EventSourceResponse(_progress(task, watch), status, {"X-Accel-Buffering": "no"})
     while not (await asyncio.wait([task], timeout=TICK_SECONDS))[0]:
         watch.cancelled = watch.cancelled or await request.is_disconnected()
     return Json(task.result(), status)
@@ -70,12 +70,12 @@ async def long_work(
 
 async def _progress(task: asyncio.Task[object], watch: _Watch) -> AsyncIterator[bytes]:
     try:
-        yield event("progress", watch.latest)
+        yield _event("progress", watch.latest)
         while not (await asyncio.wait([task], timeout=TICK_SECONDS))[0]:
-            yield event("progress", watch.latest)
-        yield event("result", task.result())
+            yield _event("progress", watch.latest)
+        yield _event("result", task.result())
     except EXPECTED as error:
         refusal = refusal_of(error)
-        yield event("error", {"detail": refusal.detail, "status": refusal.status, **refusal.fields})
+        yield _event("error", {"detail": refusal.detail, "status": refusal.status, **refusal.fields})
     finally:
         watch.cancelled = True

@@ -16,6 +16,7 @@ class WarmUp:
     def __init__(self) -> None:
         self.ready_methods: list[str] = []
         self.finished = False
+        self.failure: str | None = None
 
     def start(self) -> None:
         # BLAS's own threads would spin against the kernels', and make the bits depend on their number.
@@ -25,8 +26,11 @@ class WarmUp:
     def _run(self) -> None:
         try:
             self._load()
+        except Exception as error:
+            self.failure = f"The solvers could not be loaded ({type(error).__name__}); see the server's log."
+            raise
         finally:
-            # After a failure, which the log shows, nobody should be left waiting.
+            # After a failure, nobody should be left waiting.
             self.finished = True
 
     def _load(self) -> None:

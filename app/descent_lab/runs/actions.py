@@ -90,7 +90,9 @@ def return_to(snapshot: RunSnapshot, earlier: Step) -> list[Step]:
     return [replace(step, number=snapshot.step.number + 1, request={"from_step": earlier.number})]
 
 
-def half_step(snapshot: RunSnapshot, phase: Phase | None = None) -> list[Step]:
+def half_step(
+    snapshot: RunSnapshot, phase: Phase | None = None, progress: Progress = no_progress
+) -> list[Step]:
     """The next action, which must be `phase` if that is given."""
     due = snapshot.step.next
     if due is None:
@@ -98,15 +100,17 @@ def half_step(snapshot: RunSnapshot, phase: Phase | None = None) -> list[Step]:
     if phase and phase is not due:
         raise OutOfTurn(f"It is the turn of {due}, not of {phase}; call {due} or step.", next=due)
     if due is Phase.INIT:
-        return init(snapshot)
+        return init(snapshot, None, progress)
     with snapshot.solver() as solver:
         return [snapshot.step.then(driver.half_step(solver, snapshot.step.state))]
 
 
-def descend(snapshot: RunSnapshot, iterations: int, seconds: float) -> list[Step]:
+def descend(
+    snapshot: RunSnapshot, iterations: int, seconds: float, progress: Progress = no_progress
+) -> list[Step]:
     """Up to that many iterations, or as many as fit in about that time."""
     deadline = time.monotonic() + seconds
-    steps = init(snapshot) if snapshot.step.next is Phase.INIT else []
+    steps = init(snapshot, None, progress) if snapshot.step.next is Phase.INIT else []
     for step in _onwards(snapshot.at(steps[0]) if steps else snapshot, iterations):
         steps.append(step)
         if time.monotonic() > deadline:

@@ -6,7 +6,6 @@ import tempfile
 import zipfile
 import zlib
 from collections.abc import Iterator
-from dataclasses import dataclass
 from pathlib import Path
 from typing import IO
 
@@ -14,7 +13,7 @@ from pydantic import BaseModel, Field
 
 from descent_lab.data.table import Table
 from descent_lab.errors import BadInput, NotFound, TooLarge
-from descent_lab.limits import MAX_UPLOAD_BYTES
+from descent_lab.limits import MAX_STEPS, MAX_UPLOAD_BYTES
 from descent_lab.runs.audit import audited
 from descent_lab.runs.codec import Fetch, decode_step
 from descent_lab.runs.service import RunService
@@ -26,7 +25,6 @@ from descent_lab.store.runs import Run
 
 _MOST_UNPACKED = 4 * MAX_UPLOAD_BYTES
 _MOST_STEP_BYTES = MAX_UPLOAD_BYTES
-_MOST_STEPS = 200_000
 _CHUNK = 2**20
 # What the zip, JSON and array readers raise on bytes that are not what they expect.
 _DAMAGE = (
@@ -41,15 +39,11 @@ class _Manifest(BaseModel):
     head: int = Field(0, ge=0)
 
 
-@dataclass(frozen=True)
 class _Unpacked:
-    """A dataset's files, once checked. Moving them spares a second copy on disk."""
-
-    source: Path
+    """A dataset's files, which are in its folder already."""
 
     def save(self, folder: Path) -> None:
-        for file in list(self.source.iterdir()):
-            file.rename(folder / file.name)
+        pass
 
 
 def save(service: RunService, run: str) -> Iterator[bytes]:
@@ -70,7 +64,8 @@ def save(service: RunService, run: str) -> Iterator[bytes]:
 
 
 def open_file(service: RunService, file: IO[bytes]) -> RunSnapshot:
-    with service.datasets.scratch(new_id()) as folder:
+    dataset = new_id()
+    with service.datasets.pending(dataset) as folder:
         try:
             with zipfile.ZipFile(file) as archive:
                 _check_size(archive)
@@ -80,13 +75,17 @@ def open_file(service: RunService, file: IO[bytes]) -> RunSnapshot:
             head = steps[manifest.head].number
         except _DAMAGE as error:
             raise BadInput("This is not a saved run, or it is damaged; save the run again.") from error
-        run = Run(new_id(), None if table is None else new_id(), manifest.name)
-        return service.store(run, steps, _Unpacked(folder), head)
+        run = Run(new_id(), None if table is None else dataset, manifest.name)
+        snapshot = service.store(run, steps, _Unpacked(), head)
+    service.datasets.make_private(dataset)
+    return snapshot
 
 
 def _pack(service: RunService, run: str, archive: zipfile.ZipFile) -> None:
     with service.database.reading() as db:
         found = runs.find(db, run)
+        if found.last > MAX_STEPS or runs.size(db, run) > _MOST_STEP_BYTES:
+            raise _too_long()
         archive.writestr(
             "run.json", _Manifest(format=FORMAT, name=found.name, head=found.head).model_dump_json()
         )
@@ -99,6 +98,13 @@ def _pack(service: RunService, run: str, archive: zipfile.ZipFile) -> None:
     tight = sum(file.stat().st_size for file in files) > MAX_UPLOAD_BYTES / 2
     for file in files:
         archive.write(file, f"data/{file.name}", zipfile.ZIP_DEFLATED if tight else zipfile.ZIP_STORED)
+
+
+def _too_long() -> TooLarge:
+    return TooLarge(
+        f"A saved run holds at most {MAX_STEPS:,} steps and {_MOST_STEP_BYTES // 2**20} MB of them; share "
+        "the run and save the share, which keeps the newest steps, or copy the data folder."
+    )
 
 
 def _chunks(file: IO[bytes]) -> Iterator[bytes]:
@@ -151,5 +157,7 @@ def _read_steps(archive: zipfile.ZipFile) -> tuple[list[Step], Fetch]:
             raise ValueError("the steps repeat too much")
         return archive.read(f"blobs/{digest}")
 
-    lines = archive.read("steps.jsonl").split(b"\n", _MOST_STEPS)
+    lines = archive.read("steps.jsonl").split(b"\n", MAX_STEPS + 1)
+    if len(lines) > MAX_STEPS + 1:
+        raise _too_long()
     return [decode_step(number, line, fetch) for number, line in enumerate(lines)], fetch

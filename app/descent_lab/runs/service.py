@@ -1,6 +1,6 @@
 """Creating, reading, extending and deleting the runs and datasets of one data folder."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 from functools import partial
 from pathlib import Path
@@ -18,9 +18,9 @@ from descent_lab.runs.solver_cache import SolverCache, Source
 from descent_lab.runs.steps import Step, unstarted
 from descent_lab.solvers.protocol import AnySolver, Phase
 from descent_lab.store import runs
+from descent_lab.store.bulk import copy_run, delete_run
 from descent_lab.store.database import Database, new_id
 from descent_lab.store.datasets import DatasetStore
-from descent_lab.store.inventory import delete_run
 from descent_lab.store.runs import Moved, Run
 
 
@@ -94,9 +94,18 @@ class RunService:
 
     def snapshots(self, run: str, first: int, last: int) -> list[RunSnapshot]:
         """At the steps in that range that the run has."""
+        return list(self.walk(run, first, last))
+
+    def walk(self, run: str, first: int, last: int, backwards: bool = False) -> Iterator[RunSnapshot]:
+        """The same, one at a time, so that a reader can stop when it has as much as it can hold."""
         with self.database.reading() as db:
-            found = runs.find(db, run)
-            return [self._snapshot(found, step) for step in _steps(db, found, first, last)]
+            found, fetch = runs.find(db, run), partial(runs.blob, db, run)
+            for number, body in runs.bodies(db, run, first, last)[:: -1 if backwards else 1]:
+                yield self._snapshot(found, decode_step(number, body, fetch))
+
+    def history_bytes(self, run: str) -> int:
+        with self.database.connection() as db:
+            return runs.rough_size(db, runs.find(db, run))
 
     def history(self, run: str, last: int) -> list[bytes]:
         """One JSON object for each step."""
@@ -147,19 +156,14 @@ class RunService:
             _writable(self.find(run), if_revision)
         delete_run(self.datasets, run, if_revision)
         self.cache.forget(run)
+        self.database.scrub()
 
     def _fork(self, snapshot: RunSnapshot, action: Action | None, name: str | None) -> RunSnapshot:
         run = Run(new_id(), snapshot.run.dataset, name or snapshot.run.name)
         steps = action(replace(snapshot, source=replace(snapshot.source, run=run.id))) if action else []
         head = steps[-1] if steps else snapshot.step
         run = replace(run, revision=head.number, head=head.number, last=head.number, work=head.setup.work)
-        with self.database.writing() as db:
-            if runs.find(db, snapshot.run.id).revision != snapshot.run.revision:
-                raise Moved
-            runs.insert(db, run)
-            runs.copy_steps(db, snapshot.run.id, run.id, snapshot.step.number)
-            runs.add_steps(db, run.id, list(map(Encoder(), steps)))
-            self.database.check_quota(db)
+        copy_run(self.datasets, snapshot.run, snapshot.step.number, run, list(map(Encoder(), steps)))
         return self._snapshot(run, head)
 
     def _append(self, run: Run, steps: list[Step]) -> RunSnapshot:
@@ -207,4 +211,4 @@ def need_revision(run: Run, if_revision: int | None) -> Run:
 def _writable(run: Run, if_revision: int | None) -> Run:
     if run.frozen:
         raise OutOfTurn("This is a shared snapshot, which nobody can change; fork it for your own copy.")
-    return need_revision(run, if_revision)
+    return need_revision(runs.need_owner(run), if_revision)

@@ -47,6 +47,9 @@ class RunFields(TypedDict):
     scale: Annotated[Vector | None, Field(description="What standardising divides each column by.")]
     data_version: Annotated[str, Field(description="Changes when the points do.")]
     frozen: Annotated[bool, Field(description="A shared snapshot: fork it to change it.")]
+    editable: Annotated[
+        bool, Field(description="False for a share, and for a run that belongs to another browser.")
+    ]
     revision: Annotated[int, Field(description="Only ever rises.")]
     step: Annotated[int, Field(description="Recorded actions; 0 when new.")]
     last_step: Annotated[int, Field(description="Above `step` after a rewind, until the run next moves.")]
@@ -120,6 +123,7 @@ class RunSnapshot:
             scale=setup.scaling.scale if setup.standardized else None,
             data_version=digest_of(repr((run.dataset, setup.edits, setup.columns)).encode())[:16],
             frozen=run.frozen,
+            editable=run.editable,
             revision=run.revision,
             step=step.number,
             last_step=run.last,

@@ -34,7 +34,7 @@ def converge(
 ) -> RunSnapshot:
     """The actions `first` are stored with the first batch."""
     while True:
-        batch = partial(actions.descend, iterations=iterations, seconds=_BATCH_SECONDS)
+        batch = partial(actions.descend, iterations=iterations, seconds=_BATCH_SECONDS, progress=progress)
         snapshot, steps = service.extend(run, actions.chain(*first, batch), if_revision)
         iterations -= sum(step.state.phase is Phase.UPDATE for step in steps)
         if snapshot.step.next is None or iterations <= 0:

@@ -6,6 +6,7 @@ from dataclasses import dataclass
 
 from descent_lab.errors import BadInput, NotFound
 from descent_lab.store import runs
+from descent_lab.store.bulk import delete_run
 from descent_lab.store.database import Database
 from descent_lab.store.datasets import DatasetStore
 
@@ -25,6 +26,7 @@ class Item:
 def items(database: Database) -> list[Item]:
     """Every run and share, and each dataset that none of them uses, oldest first."""
     datasets = DatasetStore(database)
+    datasets.adopt_orphans()
     with database.reading() as db:
         found = [
             Item(
@@ -67,15 +69,5 @@ def prune(database: Database, ids: list[str], older_than_days: float | None) -> 
             if item.kind in kinds and (item.id in ids or item.changed < before):
                 datasets.delete(item.id) if item.kind == "dataset" else delete_run(datasets, item.id)
                 gone.append(item.id)
-    database.shrink()
+    database.scrub()
     return gone
-
-
-def delete_run(datasets: DatasetStore, run: str, revision: int | None = None) -> None:
-    """With its inline data, unless another run uses that."""
-    with datasets.deleting() as (db, delete_dataset):
-        found = runs.find(db, run)
-        if revision not in (None, found.revision):
-            raise runs.Moved
-        if orphan := runs.delete(db, found):
-            delete_dataset(orphan)

@@ -3,12 +3,16 @@
 import json
 import time
 from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import astuple, dataclass, field, replace
+from dataclasses import asdict, dataclass, field, replace
 
 import apsw
 
-from descent_lab.errors import NotFound, OutOfTurn
-from descent_lab.store.datasets import unknown_dataset
+from descent_lab.errors import Forbidden, NotFound, OutOfTurn, TooLarge
+from descent_lab.limits import FREE_STEPS, MAX_HISTORY_BYTES, MAX_STEPS
+from descent_lab.store.access import caller, need_readable_table
+from descent_lab.store.datasets import recorded_size
+
+_USUAL_STEP_BYTES = 500
 
 
 class Moved(OutOfTurn):
@@ -29,10 +33,19 @@ class Run:
     last: int = 0
     work: float = 0
     changed: float = field(default_factory=time.time)
+    owner: str | None = None
 
     @property
     def frozen(self) -> bool:
         return self.revoke_key is not None
+
+    @property
+    def editable(self) -> bool:
+        """Whether the caller may change it."""
+        return not self.frozen and caller.get().may_use(self.owner)
+
+
+_COLUMNS = ", ".join(Run.__slots__)
 
 
 @dataclass(frozen=True, slots=True)
@@ -44,10 +57,22 @@ class StoredStep:
 
 
 def find(db: apsw.Connection, run: str) -> Run:
-    row = db.execute("SELECT * FROM runs WHERE id = ?", (run,)).get
+    """Refuses a run that is unknown, or whose table is private to somebody else."""
+    row = db.execute(
+        f"SELECT (SELECT owner FROM datasets WHERE id = dataset), {_COLUMNS} FROM runs "
+        "WHERE id = ? AND NOT hidden",
+        (run,),
+    ).get
     if row is None:
         raise NotFound(f"No run has the id {run[:40]!r}; it may have been deleted. Create a new one.")
-    return Run(*row)
+    need_readable_table(row[0])
+    return Run(*row[1:])
+
+
+def need_owner(run: Run) -> Run:
+    if not caller.get().may_use(run.owner):
+        raise Forbidden("Only the browser that made this run can change it; fork it for your own copy.")
+    return run
 
 
 def heads(db: apsw.Connection, runs: Iterable[str]) -> dict[str, tuple[int, int]]:
@@ -55,24 +80,39 @@ def heads(db: apsw.Connection, runs: Iterable[str]) -> dict[str, tuple[int, int]
     # As one row, because each row costs a handover of the GIL.
     found = db.execute(
         "SELECT json_group_array(json_array(id, revision, head)) FROM runs "
-        "WHERE id IN (SELECT value FROM json_each(?))",
+        "WHERE id IN (SELECT value FROM json_each(?)) AND NOT hidden",
         (json.dumps(list(runs)),),
     ).get
     return {run: (revision, head) for run, revision, head in json.loads(found)}
 
 
 def every_run(db: apsw.Connection) -> list[Run]:
-    return [Run(*row) for row in db.execute("SELECT * FROM runs ORDER BY changed")]
+    return [Run(*row) for row in db.execute(f"SELECT {_COLUMNS} FROM runs WHERE NOT hidden ORDER BY changed")]
 
 
 def size(db: apsw.Connection, run: str) -> int:
-    return int(
-        db.execute(
-            "SELECT (SELECT total(length(summary) + length(body)) FROM steps WHERE run = ?1)"
-            " + (SELECT total(length(content)) FROM blobs WHERE run = ?1)",
-            (run,),
-        ).get
-    )
+    query = "SELECT total(length(summary) + length(body)) FROM steps WHERE run = ?"
+    return int(db.execute(query, (run,)).get) + _blob_bytes(db, run)
+
+
+def rough_size(db: apsw.Connection, run: Run) -> int:
+    """Quicker than `size`, as it reads no step."""
+    return _USUAL_STEP_BYTES * run.last + _blob_bytes(db, run.id)
+
+
+def _blob_bytes(db: apsw.Connection, run: str) -> int:
+    return int(db.execute("SELECT total(length(content)) FROM blobs WHERE run = ?", (run,)).get)
+
+
+def step_sizes(db: apsw.Connection, run: str, last: int) -> list[int]:
+    """The bytes that each step up to `last` adds to the run."""
+    found = db.execute(
+        "SELECT json_group_array(length(summary) + length(body) + "
+        "(SELECT ifnull(sum(length(content)), 0) FROM blobs WHERE run = ?1 AND step = steps.step) "
+        "ORDER BY step) FROM steps WHERE run = ?1 AND step <= ?2",
+        (run, last),
+    ).get
+    return list(json.loads(found))
 
 
 def bodies(db: apsw.Connection, run: str, first: int, last: int) -> list[tuple[int, bytes]]:
@@ -99,14 +139,16 @@ def blob(db: apsw.Connection, run: str, digest: str) -> bytes:
 
 
 def insert(db: apsw.Connection, run: Run) -> None:
-    try:
-        db.execute("INSERT INTO runs VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?)", astuple(run))
-    except apsw.ConstraintError:
-        raise unknown_dataset(run.dataset or "") from None
+    if run.dataset is not None:
+        recorded_size(db, run.dataset)
+    values = ", ".join(f":{name}" for name in Run.__slots__)
+    owner = None if run.frozen else caller.get().owner
+    db.execute(f"INSERT INTO runs ({_COLUMNS}) VALUES ({values})", asdict(run) | {"owner": owner})
 
 
 def change(db: apsw.Connection, before: Run, after: Run, revisions: int = 1) -> Run:
     """Write `after`, provided that the run is still as it was read."""
+    need_owner(before)
     after = replace(after, revision=before.revision + revisions, changed=time.time())
     db.execute(
         "UPDATE runs SET name = :name, revision = :revision, head = :head, last = :last, work = :work, "
@@ -129,20 +171,32 @@ def add_steps(db: apsw.Connection, run: str, steps: Sequence[StoredStep]) -> Non
     )
     first_uses = {key: (run, key, s.number, blob) for s in reversed(steps) for key, blob in s.blobs.items()}
     db.executemany("INSERT OR IGNORE INTO blobs VALUES (?, ?, ?, ?)", first_uses.values())
+    if steps:
+        _check_length(db, run, steps[-1].number)
 
 
-def copy_steps(db: apsw.Connection, source: str, target: str, last: int) -> None:
+def _check_length(db: apsw.Connection, run: str, last: int) -> None:
+    if last > MAX_STEPS or (last > FREE_STEPS and _blob_bytes(db, run) > MAX_HISTORY_BYTES):
+        raise TooLarge(
+            f"The run's history is full: it holds {MAX_STEPS:,} steps at most, and past {FREE_STEPS:,} steps "
+            f"{MAX_HISTORY_BYTES // 2**20} MB. To carry on, share it and change the share, which keeps only "
+            "the newest steps."
+        )
+
+
+def copy_steps(db: apsw.Connection, source: str, target: str, first: int, stop: int) -> None:
     for table, columns in (("steps", "step, summary, body"), ("blobs", "digest, step, content")):
-        query = f"INSERT INTO {table} SELECT ?, {columns} FROM {table} WHERE run = ? AND step <= ?"
-        db.execute(query, (target, source, last))
+        query = f"INSERT INTO {table} SELECT ?, {columns} FROM {table} WHERE run = ? AND step BETWEEN ? AND ?"
+        db.execute(query, (target, source, first, stop - 1))
 
 
-def delete(db: apsw.Connection, run: Run) -> str | None:
-    """Returns the inline dataset that nothing uses any more, if there is one."""
-    db.execute("DELETE FROM runs WHERE id = ?", (run.id,))
+def hide(db: apsw.Connection, run: str) -> str | None:
+    """The first part of deleting it. Returns the inline dataset that nothing uses any more, if any."""
+    dataset = db.execute("SELECT dataset FROM runs WHERE id = ?", (run,)).get
+    db.execute("UPDATE runs SET hidden = 1, dataset = NULL WHERE id = ?", (run,))
     orphan: str | None = db.execute(
         "SELECT id FROM datasets WHERE id = ?1 AND inline "
         "AND NOT EXISTS (SELECT 1 FROM runs WHERE dataset = ?1)",
-        (run.dataset,),
+        (dataset,),
     ).get
     return orphan

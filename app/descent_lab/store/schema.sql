@@ -1,4 +1,4 @@
--- Storage format 1.
+-- Storage format 1. A new database is made from this and then each migration.
 
 CREATE TABLE datasets (
     id TEXT PRIMARY KEY,

@@ -31,18 +31,23 @@ class Examples(BaseModel):
 
 @router.get("/health", response_model=responses.Health)
 async def health(request: Request) -> Response:
-    """Answers 200 once requests are served. A method's first call is slow until it is in `ready_methods`."""
+    """Answers 200 once requests are served, or 503 if the solvers could not be loaded.
+
+    A method's first call is slow until it is in `ready_methods`.
+    """
     warm_up = request.app.state.warm_up
     ready = warm_up.finished
     return Json(
         {
-            "status": "ok",
+            "status": "failed" if warm_up.failure else "ok",
+            "detail": warm_up.failure,
             "version": __version__,
             "ready": ready,
             "ready_methods": warm_up.ready_methods,
             "waiting_for": None if ready else "Compiling the solvers for this computer. This happens once.",
             "loopback": request.app.state.config.loopback,
-        }
+        },
+        503 if warm_up.failure else 200,
     )
 
 

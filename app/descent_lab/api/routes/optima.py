@@ -78,7 +78,9 @@ async def sweep_k(
         )
         return shapes.swept(*found)
 
-    work = body.model_copy(update={"k": body.k_max}).work(service) * _sweep_passes(body.ks, body.effort)
+    def work() -> float:
+        return body.model_copy(update={"k": body.k_max}).work(service) * _sweep_passes(body.ks, body.effort)
+
     return await long_work(request, scheduler, job, work, status=201)
 
 

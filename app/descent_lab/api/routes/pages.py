@@ -1,27 +1,43 @@
 """The page shell and its files."""
 
+import mimetypes
 from pathlib import Path
 
 from fastapi import APIRouter, Request, Response
 from fastapi.staticfiles import StaticFiles
 from fastapi.templating import Jinja2Templates
 
+from descent_lab.api import browsers
 from descent_lab.api.guard import is_embed
 from descent_lab.api.routing import Service
-from descent_lab.errors import NotFound
+from descent_lab.api.scheduler import TheScheduler
+from descent_lab.errors import Refusal
 
 _PACKAGE = Path(__file__).resolve().parents[2]
 # A wheel has these folders inside the package; a checkout has them at its top.
 _HOME = _PACKAGE if (_PACKAGE / "templates").is_dir() else _PACKAGE.parents[1]
+
+# Python takes these from the Windows registry, where another program may have made them text/plain.
+for _extension, _media_type in {
+    ".js": "text/javascript",
+    ".css": "text/css",
+    ".svg": "image/svg+xml",
+}.items():
+    mimetypes.add_type(_media_type, _extension)
 
 templates = Jinja2Templates(_HOME / "templates")
 static_files = StaticFiles(directory=_HOME / "static" / "dist", check_dir=False)
 router = APIRouter(include_in_schema=False)
 
 
-def _shell(request: Request, embed: bool = False, status: int = 200) -> Response:
+def _shell(request: Request, status: int = 200) -> Response:
+    embed = is_embed(request.scope)
     context = {"root": request.scope["root_path"], "embed": embed}
-    return templates.TemplateResponse(request, "page.html", context, status)
+    response = templates.TemplateResponse(request, "page.html", context, status)
+    # A frame on another site is not sent the browser's key, and must not replace it.
+    if not embed:
+        browsers.remember(request, response)
+    return response
 
 
 @router.get("/")
@@ -34,9 +50,10 @@ async def page(request: Request) -> Response:
 
 @router.get("/runs/{run}")
 @router.get("/embed/{run}")
-async def run_page(request: Request, run: str, service: Service) -> Response:
+async def run_page(request: Request, run: str, service: Service, scheduler: TheScheduler) -> Response:
     try:
-        service.find(run)
-    except NotFound:
-        return _shell(request, is_embed(request.scope), 404)
-    return _shell(request, is_embed(request.scope))
+        await scheduler.look_up(lambda: service.find(run))
+    except Refusal as refusal:
+        # The page asks for the run itself, and shows the reason.
+        return _shell(request, refusal.status)
+    return _shell(request)

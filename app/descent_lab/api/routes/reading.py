@@ -1,12 +1,15 @@
 """The calls that read from a run and change nothing."""
 
 import io
+from collections.abc import AsyncIterator
+from contextlib import aclosing
 from typing import Annotated, Literal
 
 import numpy as np
 import orjson
-from fastapi import Query, Response
+from fastapi import Depends, Query, Request, Response
 from fastapi.responses import StreamingResponse
+from fastapi.sse import EventSourceResponse, ServerSentEvent
 
 from descent_lab.api.followers import TheFollowers
 from descent_lab.api.routing import (
@@ -19,14 +22,16 @@ from descent_lab.api.routing import (
     attachment,
     example,
     extra_media_types,
+    to_json,
     with_nulls,
 )
 from descent_lab.api.scheduler import MEDIUM, TheScheduler
 from descent_lab.api.schemas import requests, responses
-from descent_lab.api.streams import EVENT_STREAM, event_stream
+from descent_lab.api.streams import EVENT_STREAM, long_work
 from descent_lab.data.projection import Projection
 from descent_lab.errors import TooLarge
 from descent_lab.limits import MAX_ANSWER_NUMBERS
+from descent_lab.model import Progress
 from descent_lab.runs.service import RunService
 from descent_lab.runs.snapshot import RunSnapshot
 from descent_lab.solvers.clustering import Slice
@@ -37,6 +42,7 @@ Format = Annotated[Literal["json", "binary"], Query(alias="format")]
 Column = Annotated[str | None, Query(description="A clustered column; by default the first two.")]
 
 _MOST_STATES = 500
+_STATES_BYTES = 32 * 2**20
 _SLICE_PASSES = 50
 
 
@@ -62,7 +68,10 @@ async def objective(run: RunId, service: Service, scheduler: TheScheduler, step:
 @router.get("/history", response_model=responses.History)
 async def history(run: RunId, service: Service, scheduler: TheScheduler) -> Response:
     """J at each step up to `last_step`, without a pass over the data."""
-    return await scheduler.run(lambda: Json({"history": _history(service, run, service.find(run).last)}))
+    return await scheduler.run(
+        lambda: Json({"history": _history(service, run, service.find(run).last)}),
+        scheduler.work_of_history(run, at_most=MEDIUM),
+    )
 
 
 @router.get("/states", response_model=responses.States)
@@ -73,20 +82,17 @@ async def states(
     first: Annotated[int, Query(ge=0, le=2**53)] = 0,
     last: Annotated[int, Query(ge=0)] = 2**53,
 ) -> Response:
-    """The States of consecutive steps: at most 500, and fewer where they are very large."""
+    """The States of consecutive steps: at most 500, and none more once they take 32 MB."""
 
     def read() -> Response:
-        most = min(_MOST_STATES, max(1, MAX_ANSWER_NUMBERS // service.snapshot(run).step.numbers))
-        return Json(
-            {
-                "states": [
-                    snapshot.report()
-                    for snapshot in service.snapshots(run, first, min(last, first + most - 1))
-                ]
-            }
-        )
+        found, size = [], 0
+        for snapshot in service.walk(run, first, min(last, first + _MOST_STATES - 1)):
+            found.append(orjson.Fragment(state := to_json(snapshot.report())))
+            if (size := size + len(state)) > _STATES_BYTES:
+                break
+        return Json({"states": found})
 
-    return await scheduler.run(read, min(scheduler.work_of(run, _MOST_STATES / 10), MEDIUM))
+    return await scheduler.run(read, scheduler.work_of_history(run, at_most=MEDIUM))
 
 
 @router.get("/points", response_model=responses.Points, responses=extra_media_types(Binary.media_type))
@@ -193,10 +199,17 @@ async def explain(
     return await scheduler.read(run, step, lambda snapshot: Json(snapshot.explain(row)))
 
 
-@router.get("/slice", response_model=Slice)
-async def slice_view(run: RunId, scheduler: TheScheduler, step: AtStep = None) -> Response:
+@router.get("/slice", response_model=Slice, responses=extra_media_types(EVENT_STREAM))
+async def slice_view(
+    run: RunId, request: Request, service: Service, scheduler: TheScheduler, step: AtStep = None
+) -> Response:
     """At an assign step: the objective and the surrogate, along the line of the next update."""
-    return await scheduler.read(run, step, lambda snapshot: Json(snapshot.slice()), _SLICE_PASSES)
+
+    def job(progress: Progress) -> object:
+        return service.snapshot(run, step).slice(progress)
+
+    work = scheduler.work_of(run, _SLICE_PASSES)
+    return await long_work(request, scheduler, job, work, turn=("slice", run), brief=True)
 
 
 @router.post("/predict", response_model=responses.Prediction)
@@ -215,8 +228,14 @@ async def predict(
     return await scheduler.read(run, step, read, passes=1 + len(body.points) / 1_000)
 
 
-@router.get("/events", response_class=StreamingResponse, responses=extra_media_types(EVENT_STREAM))
-async def events(run: RunId, service: Service, followers: TheFollowers) -> Response:
+async def _need_run(run: RunId, service: Service, scheduler: TheScheduler) -> None:
+    """A dependency, because a refusal must come before the stream begins."""
+    await scheduler.look_up(lambda: service.find(run))
+
+
+@router.get("/events", response_class=EventSourceResponse, dependencies=[Depends(_need_run)])
+async def events(run: RunId, followers: TheFollowers) -> AsyncIterator[ServerSentEvent]:
     """Follow a run: a `revision` event now and after each change, and `deleted` at its end."""
-    service.find(run)
-    return event_stream(followers.follow(run))
+    async with aclosing(followers.follow(run)) as changes:
+        async for change in changes:
+            yield change

@@ -15,7 +15,7 @@ from descent_lab.api.routing import (
     extra_media_types,
     with_nulls,
 )
-from descent_lab.api.scheduler import TheScheduler
+from descent_lab.api.scheduler import MEDIUM, TheScheduler
 from descent_lab.api.schemas import requests, responses
 from descent_lab.api.streams import EVENT_STREAM, long_work
 from descent_lab.model import Progress
@@ -39,7 +39,7 @@ async def create_run(
         draft, inline = body.draft(service)
         return Json(service.store(draft.run, [draft.step], inline).report(), 201)
 
-    return await scheduler.run(create, body.work(service))
+    return await scheduler.run(create, lambda: body.work(service))
 
 
 @router.post(
@@ -64,7 +64,7 @@ async def fit(
         return snapshot.report() | ({} if body.points is None else {"labels": with_nulls(snapshot.labels())})
 
     return await long_work(
-        request, scheduler, job, body.work(service) * EFFORT_PASSES[body.effort], status=201
+        request, scheduler, job, lambda: body.work(service) * EFFORT_PASSES[body.effort], status=201
     )
 
 
@@ -94,8 +94,10 @@ async def delete_run(
     scheduler: TheScheduler,
     if_revision: Annotated[int | None, Query(ge=0)] = None,
 ) -> None:
-    """Data that came inline goes with it, unless another run uses it."""
-    await scheduler.write(run, lambda: service.delete(run, if_revision), 0)
+    """Data that came inline, or through the page, goes with it, unless another run uses it."""
+    await scheduler.run(
+        lambda: service.delete(run, if_revision), scheduler.work_of_history(run, at_most=MEDIUM), turn=run
+    )
 
 
 @router.post("/runs/{id}/rewind", response_model=responses.RunState)
@@ -121,6 +123,8 @@ async def fork(
     """A new run with the history up to `step`. Any settings given are then applied as by `settings`."""
     changes = body.fields_not_in(requests.Branch)
     action = partial(actions.change_settings, changes=changes) if changes else None
-    return await scheduler.write(
-        run, lambda: Json(service.fork(run, body.step, action, body.name, body.if_revision).report(), 201)
+    return await scheduler.run(
+        lambda: Json(service.fork(run, body.step, action, body.name, body.if_revision).report(), 201),
+        scheduler.work_of_history(run, passes=1),
+        turn=run,
     )

@@ -51,8 +51,9 @@ async def revoke(
 )
 async def save_run(run: RunId, service: Service, scheduler: TheScheduler) -> Response:
     """The whole run as one file: every column of its data, its settings and its steps."""
+    work = scheduler.work_of_history(run, passes=1)
     chunks = await scheduler.run(
-        lambda: scheduler.chunks(saved.save(service, run)), max(scheduler.work_of(run), MEDIUM)
+        lambda: scheduler.chunks(saved.save(service, run)), lambda: max(work(), MEDIUM)
     )
     return StreamingResponse(chunks, 200, attachment("run.descentlab"), "application/zip")
 

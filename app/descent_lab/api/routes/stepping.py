@@ -28,31 +28,37 @@ _USUAL_ITERATIONS = 100
 _ESCAPE_PASSES = 500
 
 
+def _extended(service: RunService, run: str, body: Advance, action: Action) -> object:
+    snapshot, _ = service.extend(run, actions.chain(*body.preludes(service), action), body.if_revision)
+    return snapshot.report()
+
+
 async def _apply(
-    service: RunService, scheduler: Scheduler, run: str, body: Advance, action: Action, passes: int = 1
+    service: RunService, scheduler: Scheduler, run: str, body: Advance, action: Action
 ) -> Response:
-    action = actions.chain(*body.preludes(service), action)
-    return await scheduler.write(
-        run, lambda: Json(service.extend(run, action, body.if_revision)[0].report()), passes
-    )
+    return await scheduler.write(run, lambda: Json(_extended(service, run, body, action)))
 
 
-@post("/init")
+@post("/init", responses=extra_media_types(EVENT_STREAM))
 async def init(
     run: RunId,
+    request: Request,
     service: Service,
     scheduler: TheScheduler,
     body: Annotated[requests.Init, example({"start": "random", "seed": 1})] = requests.Init(),
 ) -> Response:
     """Set a start, at any time: a kind of `start`, given `centroids`, or a `position` for descent."""
 
-    def begin(snapshot: RunSnapshot) -> list[Step]:
-        return actions.init(
-            snapshot,
-            snapshot.step.setup.method.start_type.model_validate(body.fields_not_in(requests.Starting)),
-        )
+    def job(progress: Progress) -> object:
+        def begin(snapshot: RunSnapshot) -> list[Step]:
+            given = body.fields_not_in(requests.Starting)
+            return actions.init(
+                snapshot, snapshot.step.setup.method.start_type.model_validate(given), progress
+            )
 
-    return await _apply(service, scheduler, run, body, begin, _INIT_PASSES)
+        return _extended(service, run, body, begin)
+
+    return await long_work(request, scheduler, job, scheduler.work_of(run, _INIT_PASSES), run, brief=True)
 
 
 @post("/assign")
@@ -78,10 +84,16 @@ async def update(run: RunId, service: Service, scheduler: TheScheduler, body: Ba
     return await _apply(service, scheduler, run, body, partial(actions.half_step, phase=Phase.UPDATE))
 
 
-@post("/step")
-async def step(run: RunId, service: Service, scheduler: TheScheduler, body: Bare = Advance()) -> Response:
+@post("/step", responses=extra_media_types(EVENT_STREAM))
+async def step(
+    run: RunId, request: Request, service: Service, scheduler: TheScheduler, body: Bare = Advance()
+) -> Response:
     """Whichever action is next, init included. A run that has stopped answers the same State again."""
-    return await _apply(service, scheduler, run, body, actions.half_step)
+
+    def job(progress: Progress) -> object:
+        return _extended(service, run, body, partial(actions.half_step, progress=progress))
+
+    return await long_work(request, scheduler, job, scheduler.work_of(run), run, brief=True)
 
 
 @post("/converge", responses=extra_media_types(EVENT_STREAM))

@@ -18,7 +18,8 @@ from descent_lab.solvers.registry import METHODS
 
 
 class Health(BaseModel):
-    status: Literal["ok"]
+    status: Literal["ok", "failed"]
+    detail: str | None = Field(description="Why it failed.")
     version: str
     ready: bool = Field(description="False while a first start compiles the solvers.")
     ready_methods: list[str]
