@@ -25,8 +25,8 @@ def as_rows(values):
     return np.asarray(values, dtype=float).reshape(len(values), -1)
 
 
-def mixture(rows, **settings):
-    return Mixture(MixtureSettings(**settings), Points.of(as_rows(rows)))
+def mixture(rows, weights=None, **settings):
+    return Mixture(MixtureSettings(**settings), Points.of(as_rows(rows), weights))
 
 
 def run(solver, iterations=1000, **start):

@@ -87,4 +87,4 @@ def test_it_reports_progress_and_can_be_cancelled():
     with pytest.raises(Cancelled):
         mixture(blobs(300, 2, 3), k=3).search(True, progress)
     assert shares == sorted(shares)
-    assert 0 < shares[0] < shares[-1] < 1
+    assert 0 <= shares[0] < shares[-1] < 1

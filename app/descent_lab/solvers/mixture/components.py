@@ -8,18 +8,7 @@ import numpy as np
 
 from descent_lab.model import Floats
 from descent_lab.solvers.mixture import factors as stack
-
-
-@dataclass(frozen=True, slots=True)
-class Metric:
-    """-log(weight · density) = base + sharpness · (penalty + ‖whitener (x - mean)‖²)."""
-
-    base: float
-    sharpness: float
-    penalties: Floats
-    whiteners: Floats
-    # The whiteners' inverses.
-    units: Floats
+from descent_lab.solvers.mixture.packed import Shape, Unpacked, derive, pack, unpack
 
 
 @dataclass(frozen=True)
@@ -34,9 +23,25 @@ class Components:
     def of(cls, weights: Floats, means: Floats, factors: Floats) -> "Components":
         return cls(weights, means, factors, np.zeros_like(means))
 
+    @classmethod
+    def from_packed(cls, mixture: Floats, shape: Shape) -> "Components":
+        weights, origins, factors = unpack(mixture, shape)[:3]
+        return cls(weights.copy(), origins[:, :, 0].copy(), factors.copy(), origins[:, :, 1].copy())
+
     @cached_property
-    def origins(self) -> Floats:
-        return np.stack([self.means, self.residues], axis=2)
+    def packed(self) -> Floats:
+        mixture = pack(self.weights, self.means, self.residues, self.factors)
+        derive(mixture, self.factors.shape)
+        return mixture
+
+    @cached_property
+    def metric(self) -> Unpacked:
+        return unpack(self.packed, self.factors.shape)
+
+    @property
+    def inverses(self) -> Floats:
+        """Of the factors: they turn offsets from a mean into standard deviations."""
+        return self.metric.whiteners * math.sqrt(2 * self.metric.sharpness)
 
     @cached_property
     def log_peaks(self) -> Floats:
@@ -49,16 +54,6 @@ class Components:
         with np.errstate(divide="ignore"):
             return np.log(self.weights)
 
-    @cached_property
-    def metric(self) -> Metric:
-        units, sharpness = self.factors, 0.5
-        if stack.is_diagonal(units) and (units == units.flat[0]).all():
-            # Equal spheres compare plain squared distances, which no σ can round away.
-            units, sharpness = np.ones_like(units), 0.5 / units.flat[0] ** 2
-        heights = self.log_weights + self.log_peaks
-        top = heights.max()
-        return Metric(float(-top), float(sharpness), (top - heights) / sharpness, stack.inverse(units), units)
-
     def offsets_from(self, other: "Components") -> Floats:
         return (self.means - other.means) + (self.residues - other.residues)
 
@@ -69,7 +64,7 @@ class Components:
 
     def toward(self, other: "Components", t: float) -> "Components":
         """Weights and means move in a line. Widths change by a steady ratio, and so stay positive."""
-        change = stack.times(stack.inverse(self.factors), other.factors)
+        change = stack.times(self.inverses, other.factors)
         ratios = stack.diagonals(change)[:, :, None] ** t
         if not stack.is_diagonal(change):
             ratios = stack.as_matrices(ratios) + t * np.tril(change, -1)
@@ -78,8 +73,4 @@ class Components:
         return replace(moved, weights=weights / weights.sum(), factors=stack.times(self.factors, ratios))
 
     def same_as(self, other: "Components") -> bool:
-        return self is other or (
-            np.array_equal(self.origins, other.origins)
-            and np.array_equal(self.weights, other.weights)
-            and np.array_equal(self.factors, other.factors)
-        )
+        return self is other or np.array_equal(self.packed, other.packed)

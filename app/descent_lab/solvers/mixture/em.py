@@ -1,4 +1,4 @@
-"""EM's two half-steps on one set of points."""
+"""Expectation-maximisation (Dempster, Laird and Rubin, 1977): its two half-steps on one set of points."""
 
 from collections import deque
 from dataclasses import dataclass, replace
@@ -14,12 +14,14 @@ from descent_lab.solvers.kmeans.empty import relocate_empty
 from descent_lab.solvers.kmeans.lloyd import Lloyd
 from descent_lab.solvers.mixture import factors as stack
 from descent_lab.solvers.mixture.components import Components
-from descent_lab.solvers.mixture.expectation import Expectation, Moments, expect
+from descent_lab.solvers.mixture.expectation import Expectation, Moments, expect, pass_work
 from descent_lab.solvers.mixture.family import Family
+from descent_lab.solvers.mixture.m_step import maximise
 from descent_lab.solvers.mixture.schema import MixtureSettings
+from descent_lab.solvers.mixture.spread import observations
 from descent_lab.solvers.points import Points
 
-# Moments are taken again, from nearer, when their rounding would be magnified more than this.
+# When a fit would magnify the rounding of its moments more than this, they are taken again about that fit.
 _MOST_MAGNIFIED = 1e3
 _MOST_RETAKES = 4
 
@@ -44,7 +46,8 @@ class EM:
         self.by_distance = settings.hard and settings.equal_weights and equal_spheres
         # EM has converged when an iteration lowers J by less than this, which has no units. Large sets get
         # more slack, since EM can crawl along a ridge for thousands of costly passes and gain nothing real.
-        self.tolerance = min(max(1e-10, 1e-14 * points.count), 1e-8)
+        self.tolerance = settings.tolerance or min(max(1e-10, 1e-14 * observations(points)), 1e-8)
+        self.pass_work = pass_work(points.count, *self.family.shape)
         # The last assign's pass and the next one's.
         self._recent: deque[Expectation] = deque(maxlen=2)
 
@@ -89,34 +92,39 @@ class EM:
         """Which components hold too few points for their parameters."""
         # With equal weights and equal covariances, a component that is empty now is moved and lives on.
         revivable = self.settings.equal_weights and (self.settings.tied or self.settings.fixed)
-        return self.family.is_starved(expectation.moments.counts + revivable)
+        return self.family.is_starved(expectation.moments.counts) & (not revivable)
 
     def from_partition(self, centroids: Floats) -> Components:
         """The best fit to the clusters of these centroids."""
-        return self.from_labels(centroids, nearest(self.points, centroids)[0])
+        return self.from_labels(nearest(self.points, centroids)[0], centroids)
 
-    def from_labels(self, centroids: Floats, labels: Labels) -> Components:
-        broad = self.family.around(centroids)
+    def from_labels(self, labels: Labels, centroids: Floats | None = None) -> Components:
+        """The best fit to these clusters. An empty one stays at its centroid, or at the data's mean."""
+        means = self.family.spread.whole.means
+        broad = self.family.around(means.repeat(self.settings.k, axis=0) if centroids is None else centroids)
         moments = expect(self.points, broad, True, labels=labels).moments
         fit = self._likeliest(broad, moments)
-        return self.revived(
-            fit, self.family.is_starved(moments.counts) | (self.family.flatness(fit.factors) > 0)
-        )
+        flat = self.family.flatness(fit) > 0
+        if centroids is None and flat.any():
+            # Seen from the data's mean, the width of a tight cluster may have been lost to rounding.
+            return self.from_labels(labels, fit.means)
+        return self.revived(fit, self.family.is_starved(moments.counts) | flat)
 
     def revived(self, components: Components, spikes: NDArray[np.bool_]) -> Components:
-        """A start in which no component is dead or a spike, since EM never undoes either."""
-        weights = components.weights
+        """An allowed mixture, changed so that no component is dead or a spike, since EM undoes neither."""
+        if self.by_distance:
+            components = Components.of(components.weights, components.means, components.factors)
+        weights, factors = components.weights, components.factors
+        if weights.all() and not spikes.any():
+            return components
         if not weights.all():
             weights = np.maximum(weights, 1 / self.points.count)
             weights /= weights.sum()
-        factors = components.factors
-        if spikes.any():
-            typical = stack.pooled(factors, weights)
-            if self.family.flatness(typical).any():
-                typical = self.family.around(components.means).factors
-            factors = np.where(spikes[:, None, None], typical, factors)
-        means, residues = components.means, components.residues * (not self.by_distance)
-        return self.family.nearest(Components(weights, means, factors, residues))
+        typical = self.family.nearest(replace(components, weights=weights), tied=True)
+        if self.family.flatness(typical).any():
+            typical = self.family.around(components.means)
+        factors = np.where(spikes[:, None, None], typical.factors, factors)
+        return self.family.nearest(replace(components, weights=weights, factors=factors))
 
     @property
     def nbytes(self) -> int:
@@ -130,21 +138,13 @@ class EM:
         return self.lloyd.totals.labels.copy()
 
     def _likeliest(self, before: Components, moments: Moments) -> Components:
-        units, counts = moments.frame.metric.units, moments.counts
-        moved = moments.frame.shifted(stack.apply(units, moments.centres))
-        # A mean lies among the points; holding it there undoes any rounding from a far start.
-        means = moved.means.clip(self.points.low, self.points.high)
-        factors = stack.times(units, stack.root(moments.spreads))
-        residues = moved.residues * (means == moved.means)
-        if not counts.all():
-            empty = counts == 0
-            means[empty], residues[empty] = before.means[empty], before.residues[empty]
-            factors[empty] = before.factors[empty]
-        return self.family.nearest(Components(counts / counts.sum(), means, factors, residues))
+        fit = before.packed.copy()
+        maximise(moments.frame.packed, moments.counts, moments.table, self.family.constraints, fit)
+        return self.family.constrained(fit)
 
 
 def _has_cancelled(moments: Moments, fit: Components) -> bool:
-    """Whether the fit lies so far from the frame, or is so much thinner, that it rests on lost digits."""
+    """Whether the fit lies too far from the moments' frame, or is much thinner, to trust."""
     dims = moments.centres.shape[1]
     with np.errstate(over="ignore", invalid="ignore"):
         sizes = stack.diagonals(moments.spreads) + np.square(moments.centres)

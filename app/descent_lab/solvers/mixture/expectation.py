@@ -2,7 +2,6 @@
 
 import math
 from dataclasses import dataclass
-from functools import partial
 
 import numpy as np
 from numpy.typing import NDArray
@@ -11,9 +10,11 @@ from descent_lab.errors import BadInput
 from descent_lab.model import Floats, Ints, Labels
 from descent_lab.solvers.kernels.compiled import TILE
 from descent_lab.solvers.kernels.parallel import over_blocks, together
+from descent_lab.solvers.mixture import e_step
 from descent_lab.solvers.mixture import factors as stack
-from descent_lab.solvers.mixture import kernels
 from descent_lab.solvers.mixture.components import Components
+from descent_lab.solvers.mixture.densities import paint
+from descent_lab.solvers.mixture.packed import Shape
 from descent_lab.solvers.points import Points
 
 _MOST_BLOCKS = 64
@@ -29,8 +30,16 @@ class Moments:
 
     frame: Components
     counts: Floats
-    centres: Floats
-    spreads: Floats
+    # Each component's covariance, with its mean as one more column.
+    table: Floats
+
+    @property
+    def centres(self) -> Floats:
+        return self.table[:, :, -1]
+
+    @property
+    def spreads(self) -> Floats:
+        return self.table[:, :, :-1]
 
     def scatter(self, about: Components) -> Floats:
         """The second moments about these means, in the frame's units."""
@@ -39,8 +48,7 @@ class Moments:
 
     def stretch(self, components: Components) -> Floats:
         """From the frame's units to standard deviations of these components."""
-        metric = components.metric
-        return stack.times(metric.whiteners, self.frame.metric.units) * math.sqrt(2 * metric.sharpness)
+        return stack.times(components.inverses, self.frame.metric.units)
 
     def squared_distances(self, components: Components) -> Floats:
         """The mean squared Mahalanobis distance from each component to its points."""
@@ -53,6 +61,7 @@ class Expectation:
     components: Components
     labels: Labels
     sizes: Ints
+    total_weight: float
     log_likelihood: float
     # J after this assign.
     objective: float
@@ -64,7 +73,42 @@ class Expectation:
         with np.errstate(over="ignore", invalid="ignore"):
             each = moments.squared_distances(components) / 2 - components.log_weights - components.log_peaks
             costs = np.where(moments.counts > 0, moments.counts * each, 0)
-        return (costs - self.entropies) / len(self.labels)
+        return (costs - self.entropies) / self.total_weight
+
+
+def plan_pass(
+    points: Points,
+    shape: Shape,
+    sharing: int,
+    wanted: int = e_step.OWN_FRAME,
+    labels: Labels | None = None,
+    shares: Floats | None = None,
+) -> e_step.Pass:
+    (k, dims, width), tiles = shape, len(points.tiles)
+    blocks = max(1, min(-(-tiles // 4), _MOST_BLOCKS, max(2, _MOST_SUMS // (k * dims * width))))
+    return e_step.Pass(
+        tiles=points.tiles,
+        weights=points.weight_tiles,
+        count=points.count,
+        total_weight=points.total_weight,
+        edges=np.array([block * tiles // blocks for block in range(blocks + 1)]),
+        sharing=sharing,
+        wanted=wanted,
+        ticket=np.zeros(1, np.int64),
+        labels=np.empty(points.count, np.int16) if labels is None else labels,
+        shares=np.empty((0, k, TILE)) if shares is None else shares,
+        totals=np.empty((blocks, 2)),
+        counts=np.empty((blocks, k)),
+        entropies=np.empty((blocks, k)),
+        sizes=np.empty((blocks, k), np.int64),
+        moments=np.empty((blocks, k, dims, width + 1)),
+    )
+
+
+def run_pass(job: e_step.Pass, mixture: Floats, frame: Floats) -> None:
+    blocks, k, dims, columns = job.moments.shape
+    work = job.count * work_per_point(k, dims, columns - 1)
+    together(lambda: e_step.add_up_blocks(job, mixture, frame), work, blocks)
 
 
 def expect(
@@ -78,56 +122,28 @@ def expect(
     shares: Floats | None = None,
 ) -> Expectation:
     """`labels` overrule the components' own choice; `shares` gets the responsibilities, tile by tile."""
-    metric, viewed = components.metric, frame or components
-    k, dims, width = components.factors.shape
-    tiles = len(points.tiles)
-    blocks = min(-(-tiles // 4), _MOST_BLOCKS, max(2, _MOST_SUMS // components.factors.size))
-    edges = np.arange(blocks + 1) * tiles // max(blocks, 1)
-    totals, tallies = np.zeros((blocks, 2)), np.zeros((blocks, k, 2))
-    sizes, sums = np.zeros((blocks, k), np.int64), np.zeros((blocks, k, dims, width + 1))
-    sharing = kernels.GIVEN if labels is not None else kernels.HARD if hard else kernels.SOFT
-    wanted = kernels.OTHER_FRAME if frame else kernels.OWN_FRAME if moments else kernels.NO_MOMENTS
-    won = np.empty(points.count, np.int16) if labels is None else labels
-    kept = np.empty((0, k, TILE)) if shares is None else shares
-    sweep = partial(
-        kernels.sweep,
-        points.tiles,
-        points.count,
-        edges,
-        np.zeros(1, np.int64),
-        components.origins,
-        metric.whiteners,
-        metric.penalties,
-        metric.sharpness,
-        sharing,
-        wanted,
-        viewed.origins,
-        viewed.metric.whiteners,
-        won,
-        kept,
-        totals,
-        tallies,
-        sizes,
-        sums,
+    sharing = e_step.GIVEN if labels is not None else e_step.HARD if hard else e_step.SOFT
+    wanted = e_step.OTHER_FRAME if frame else e_step.OWN_FRAME if moments else e_step.NO_MOMENTS
+    job, frame = (
+        plan_pass(points, components.factors.shape, sharing, wanted, labels, shares),
+        frame or components,
     )
-    together(sweep, points.count * work_per_point(k, dims, width), blocks)
-    with np.errstate(over="ignore", invalid="ignore"):
-        (costs, log_odds), tally, total = totals.sum(axis=0), tallies.sum(axis=0), sums.sum(axis=0)
-        winners_cost = float(points.count * metric.base + metric.sharpness * costs)
-    if not (math.isfinite(2 * winners_cost) and np.isfinite(total).all()):
+    run_pass(job, components.packed, frame.packed)
+    soft_cost, hard_cost = e_step.finish_pass(job, components.packed)
+    if math.isinf(hard_cost):
         raise BadInput(
             "Some points lie so many standard deviations from every component that the log-likelihood "
             "overflows; use larger variances, or means nearer to the points."
         )
-    log_likelihood = float(log_odds) - winners_cost
     return Expectation(
         components,
-        won,
-        sizes.sum(axis=0),
-        log_likelihood,
-        (winners_cost if hard else -log_likelihood) / max(points.count, 1),
-        tally[:, kernels.ENTROPY],
-        _moments(viewed, tally[:, kernels.COUNT], total),
+        job.labels,
+        job.sizes[0].copy(),
+        points.total_weight,
+        -soft_cost,
+        (hard_cost if hard else soft_cost) / (points.total_weight or 1),
+        job.entropies[0],
+        Moments(frame, job.counts[0], job.moments[0].copy()),
     )
 
 
@@ -143,25 +159,22 @@ def responsibilities(
 
 def blended(points: Points, components: Components, colours: Floats) -> NDArray[np.uint8]:
     """Each point's mix of the components' k-by-3 colours."""
-    metric, origins, palette = components.metric, components.origins, np.array(colours, np.float64, order="C")
+    metric, palette = components.metric, np.array(colours, np.float64, order="C")
     painted = np.empty((len(points.tiles), TILE, 3), np.uint8)
 
     def run(first: int, stop: int) -> None:
         tiles, out = points.tiles[first:stop], painted[first:stop]
-        kernels.paint(tiles, origins, metric.whiteners, metric.penalties, metric.sharpness, palette, out)
+        paint(tiles, metric.origins, metric.whiteners, metric.penalties, metric.sharpness, palette, out)
 
     over_blocks(run, len(points.tiles), points.count * work_per_point(*components.factors.shape))
     return painted.reshape(-1, 3)[: points.count]
 
 
+def pass_work(rows: int, k: int, dims: int, width: int) -> float:
+    """Roughly, the multiply-adds in an iteration: the pass, its padding, and factoring the covariances."""
+    return float((rows + TILE + 4 * width) * work_per_point(k, dims, width))
+
+
 def work_per_point(k: int, dims: int, width: int) -> int:
-    """Roughly, the multiply-adds in a pass."""
+    """Roughly, the multiply-adds in a pass, for each point."""
     return k * (30 + dims * (width + 6))
-
-
-def _moments(frame: Components, counts: Floats, sums: Floats) -> Moments:
-    means = sums / np.where(counts > 0, counts, 1)[:, None, None]
-    centres, squares = means[:, :, -1], means[:, :, :-1]
-    if not stack.is_diagonal(squares):
-        squares = squares + squares.mT * (1 - np.eye(squares.shape[1]))
-    return Moments(frame, counts, centres, squares - stack.outer(centres, squares))

@@ -29,16 +29,16 @@ def apply(stack: Floats, vectors: Floats) -> Floats:
     return times(stack, vectors[:, :, None])[:, :, 0]
 
 
+def solve(factors: Floats, vectors: Floats) -> Floats:
+    columns = vectors[:, :, None]
+    return np.asarray(columns / factors if is_diagonal(factors) else np.linalg.solve(factors, columns))[
+        :, :, 0
+    ]
+
+
 def outer(vectors: Floats, like: Floats) -> Floats:
     column = vectors[:, :, None]
     return column * (column if is_diagonal(like) else column.mT)
-
-
-def inverse(factors: Floats) -> Floats:
-    if is_diagonal(factors):
-        return 1 / factors
-    # An upper triangle is solved without pivoting, whatever the scales of its columns.
-    return np.ascontiguousarray(np.linalg.inv(factors.mT).mT, dtype=np.float64)
 
 
 def squared(factors: Floats) -> Floats:
@@ -63,23 +63,6 @@ def triangular(roots: Floats) -> Floats:
     return np.ascontiguousarray(lower * signs[:, None, :])
 
 
-def root(covariances: Floats) -> Floats:
-    """The factors of covariances that may be singular."""
-    if is_diagonal(covariances):
-        return np.sqrt(np.maximum(covariances, 0))
-    try:
-        return np.linalg.cholesky(covariances).astype(np.float64, copy=False)
-    except np.linalg.LinAlgError:
-        variances, axes = np.linalg.eigh(covariances)
-        return triangular(axes * np.sqrt(np.maximum(variances, 0))[:, None, :])
-
-
-def pooled(factors: Floats, weights: Floats) -> Floats:
-    """The factor of the weighted mean of the covariances, as a stack of one."""
-    side_by_side = np.concatenate(factors * np.sqrt(weights)[:, None, None], axis=1)[None]
-    return deviations(side_by_side)[:, :, None] if is_diagonal(factors) else triangular(side_by_side)
-
-
 def blended(left: Floats, right: Floats) -> Floats:
     """The factors of the means of two stacks of covariances. `right` may be a stack of one."""
     side_by_side = np.concatenate(np.broadcast_arrays(left, right), axis=2) / np.sqrt(2)
@@ -89,17 +72,3 @@ def blended(left: Floats, right: Floats) -> Floats:
 def lines(vectors: Floats, like: Floats) -> Floats:
     """The factors of covariances that have width along these vectors alone."""
     return vectors[:, :, None] * np.eye(1, like.shape[2])
-
-
-def clipped(factors: Floats, low: float, high: float) -> Floats:
-    """The likeliest covariances whose standard deviations along all axes lie within these bounds."""
-    if is_diagonal(factors):
-        return np.clip(factors, low, high)
-    lengths = widths(factors)
-    outside = (lengths[:, -1] < low) | (lengths[:, 0] > high)
-    if not outside.any():
-        return factors
-    axes, lengths, _ = np.linalg.svd(factors[outside])
-    result = factors.copy()
-    result[outside] = triangular(axes * np.clip(lengths, low, high)[:, None, :])
-    return result

@@ -1,5 +1,6 @@
-"""What can be wrong with a component, whatever the likelihood says."""
+"""Degenerate and spurious components, which a high likelihood can hide (McLachlan and Peel, 2000)."""
 
+import math
 from enum import IntEnum
 
 import numpy as np
@@ -13,14 +14,20 @@ from descent_lab.solvers.mixture.expectation import Expectation
 from descent_lab.solvers.mixture.family import Family
 from descent_lab.solvers.points import Points
 
-# Plenty of points is this many times the fewest possible. They are counted among at most so many.
-_PLENTY, _COUNTED = 2, 4096
+# A component has plenty of points when it has this many times the fewest that its covariance needs.
+_PLENTY = 2
+# Distinct points are counted among at most so many of a component's rows.
+_COUNTED = 4096
 # Two components stand apart when their means are this many standard deviations from each other.
 _APART = 4.0
 # They coincide when their means are this close, and their widths differ by less than this share.
 _SAME_MEAN, _SAME_WIDTH = 0.2, 0.05
 # A stray value lies this many times farther from its column's median than the values before it.
 _STRAY = 1e3
+# A sliver has under this many times the fewest points that its covariance needs.
+SLIVER_POINTS = 3
+# It has under this share of its host's width, and lies within so many σ of the host's typical radius.
+_THIN, _INSIDE = 0.1, 3
 
 
 class Fault(IntEnum):
@@ -38,7 +45,7 @@ class Fault(IntEnum):
 def faults_of(em: EM, at: Expectation) -> Ints:
     fit, family = at.components, em.family
     faults = np.where(em.is_starved(at), Fault.COLLAPSED, Fault.NONE).astype(np.int64)
-    flatness = family.flatness(fit.factors)
+    flatness = family.flatness(fit)
     flat = [int(index) for index in np.flatnonzero((flatness > 0) & (faults == Fault.NONE))]
     if flat:
         widened = family.widened(fit.factors)
@@ -68,6 +75,24 @@ def stretched(family: Family, at: Expectation) -> int:
     return int(np.count_nonzero((strays > 0) & (strays < at.sizes)))
 
 
+def has_sliver(family: Family, at: Expectation) -> bool:
+    """Whether a component is a spurious maximiser: a few points that line up inside a far wider one.
+
+    Any cloud holds such chance maxima, and a search that looks hard enough will find them.
+    """
+    few = np.flatnonzero(at.moments.counts < SLIVER_POINTS * family.fewest_points * family.point_weight)
+    if family.fewest_points == 1 or not len(few):
+        return False
+    fit = at.components
+    whiteners = fit.inverses
+    for index in few:
+        distances = np.linalg.norm(stack.apply(whiteners, fit.means[index] - fit.means), axis=1)
+        hosts = whiteners[distances < math.sqrt(family.points.dims) + _INSIDE]
+        if (stack.widths(stack.times(hosts, fit.factors[[index]])) < _THIN).any():
+            return True
+    return False
+
+
 def stray_rows(points: Points) -> Ints:
     """The rows with a value such as 99999999 for "missing"."""
     stray = np.zeros(points.count, np.bool_)
@@ -95,21 +120,21 @@ def _stands_apart(family: Family, fit: Components, widened: Floats, index: int) 
     """Whether, flat directions aside, it is far from every component that lies outside its own plane."""
     offsets = fit.means - fit.means[index]
     between = stack.blended(widened, widened[[index]])
-    near = np.linalg.norm(stack.apply(stack.inverse(between), offsets), axis=1) < _APART
+    near = np.linalg.norm(stack.solve(between, offsets), axis=1) < _APART
     own = fit.factors[[index]]
     both = stack.blended(stack.blended(fit.factors[near], own), stack.lines(offsets[near], own))
-    return bool((family.flatness(both) >= family.flatness(own)).all())
+    return bool((family.flat_directions(both) >= family.flat_directions(own)).all())
 
 
 def _coincide(fit: Components, among: NDArray[np.bool_]) -> NDArray[np.bool_]:
     """Which of these components are near-copies of another."""
-    metric, found = fit.metric, np.zeros_like(among)
+    found = np.zeros_like(among)
     # Copies have nearly the same height and, along one column, nearly the same mean: few pairs are left.
     first, reach = fit.means[:, 0], _SAME_MEAN * stack.deviations(fit.factors)[:, :1]
     alike = np.abs(fit.log_peaks - fit.log_peaks[:, None]) < _SAME_WIDTH * fit.means.shape[1]
     pairs = np.triu(alike & (np.abs(first - first[:, None]) < reach) & among & among[:, None], 1)
     for index in np.flatnonzero(pairs.any(axis=1)):
-        whitener = metric.whiteners[[index]] * np.sqrt(2 * metric.sharpness)
+        whitener = fit.inverses[[index]]
         others = np.flatnonzero(pairs[index])
         with np.errstate(over="ignore"):
             distances = np.linalg.norm(stack.apply(whitener, fit.means[others] - fit.means[index]), axis=1)

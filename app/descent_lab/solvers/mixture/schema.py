@@ -24,6 +24,10 @@ class MixtureSettings(ClusterSettings):
     ] = None
     equal_weights: Annotated[bool, Field(description="Hold every weight at 1/k.")] = False
     hard: Annotated[bool, Field(description="Give each point wholly to its likeliest component.")] = False
+    tolerance: Annotated[
+        Annotated[float, Field(gt=0, le=1)] | None,
+        Field(description="Converged when an iteration lowers J by less; by default from 1e-10 to 1e-8."),
+    ] = None
 
     @property
     def shape(self) -> str:
@@ -97,6 +101,18 @@ class MixtureParams:
     # Each component's part of J, and the mean entropy of the responsibilities.
     shares: Floats | None = None
     entropy: float | None = None
+    # With row weights: their total, and the sample size that they stand for.
+    total_weight: float | None = None
+    observations: float | None = None
+
+    @property
+    def mass(self) -> float:
+        """What J is the mean over."""
+        return self.total_weight or self.count
+
+    @property
+    def sample_size(self) -> float:
+        return self.observations or self.count
 
 
 class MixtureReport(TypedDict):

@@ -9,7 +9,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from descent_lab.errors import BadInput
-from descent_lab.model import Floats, Labels, Progress
+from descent_lab.model import Floats, Labels, Progress, no_progress
 from descent_lab.notes import Note
 from descent_lab.solvers.clustering import ClusterSolver, Explanation, Objective, Slice, without_false_rise
 from descent_lab.solvers.driver import begin, iterate
@@ -20,7 +20,7 @@ from descent_lab.solvers.mixture import factors as stack
 from descent_lab.solvers.mixture import steps
 from descent_lab.solvers.mixture.components import Components
 from descent_lab.solvers.mixture.em import EM
-from descent_lab.solvers.mixture.expectation import blended, responsibilities, work_per_point
+from descent_lab.solvers.mixture.expectation import blended, pass_work, responsibilities
 from descent_lab.solvers.mixture.faults import faults_of, needs_reviving
 from descent_lab.solvers.mixture.schema import MixtureParams, MixtureReport, MixtureSettings, MixtureStart
 from descent_lab.solvers.mixture.search import best_components
@@ -36,6 +36,8 @@ _ROUNDING, _THIN_ROUNDING = 1e-10, 1e-15
 _BATCH = 2**19
 # A slice takes a pass for each t, so large jobs get fewer.
 _SLICE_WORK = 1e9
+# Finding a covariance's principal axes takes about this many times d³ multiply-adds.
+_DECOMPOSITIONS = 30
 
 
 class Mixture(ClusterSolver[MixtureSettings, MixtureStart, MixtureParams]):
@@ -50,8 +52,13 @@ class Mixture(ClusterSolver[MixtureSettings, MixtureStart, MixtureParams]):
         super().__init__(settings, points)
         self.em = EM(settings, points)
 
+    @classmethod
+    def work(cls, settings: MixtureSettings, rows: int, dims: int) -> float:
+        width = dims if settings.shape == "full" else 1
+        return pass_work(rows, settings.k, dims, width) + _DECOMPOSITIONS * settings.k * dims * width**2
+
     def init(self, start: MixtureStart, progress: Progress) -> Move[MixtureParams]:
-        return self._start(*starting_components(self.em, start))
+        return self._start(*starting_components(self.em, start, progress))
 
     def surrogate(self, state: MixtureState) -> Move[MixtureParams]:
         before, earlier = state.params, steps.assigned(state.params)
@@ -68,7 +75,7 @@ class Mixture(ClusterSolver[MixtureSettings, MixtureStart, MixtureParams]):
             sizes=now.sizes,
             changed=changed,
             shares=now.shares(now.components, now.moments),
-            entropy=float(now.entropies.sum()) / before.count,
+            entropy=float(now.entropies.sum()) / before.mass,
         )
         converged = before.gain is not None and (
             changed == 0 if self.settings.hard else before.gain <= self.em.tolerance
@@ -151,10 +158,10 @@ class Mixture(ClusterSolver[MixtureSettings, MixtureStart, MixtureParams]):
         if state.J is None or params.shares is None or params.entropy is None:
             return Objective()
         return Objective(
-            inertia=state.J * params.count,
+            inertia=state.J * params.mass,
             per_cluster=params.shares.tolist(),
-            q=-(state.J + params.entropy) * params.count,
-            entropy=params.entropy * params.count,
+            q=-(state.J + params.entropy) * params.mass,
+            entropy=params.entropy * params.mass,
         )
 
     def explain(self, state: MixtureState, index: int) -> Explanation:
@@ -163,7 +170,7 @@ class Mixture(ClusterSolver[MixtureSettings, MixtureStart, MixtureParams]):
         (likeliest,), (shares,) = self._predicted(components, row)
         with np.errstate(over="ignore"):
             offsets = row - components.means - components.residues
-            whitened = stack.apply(stack.inverse(components.factors), offsets)
+            whitened = stack.apply(components.inverses, offsets)
             log_densities = components.log_peaks - np.square(whitened).sum(axis=1) / 2
         return Explanation(
             label=None if assigned is None else int(self._predicted(assigned, row)[0][0]),
@@ -194,12 +201,13 @@ class Mixture(ClusterSolver[MixtureSettings, MixtureStart, MixtureParams]):
     def slice(self, state: MixtureState, progress: Progress) -> Slice:
         now = self.em.expect(steps.current(state.params))
         maximum = self.em.maximise(now)
-        work = self.points.count * work_per_point(*state.params.factors.shape)
+        work = self.em.pass_work
         divisions = int(np.clip(2 ** np.floor(np.log2(_SLICE_WORK / work)), 4, 16))
         ts = np.arange(-divisions // 2, 2 * divisions + 1) / divisions
         objective: list[float | None] = []
         surrogate: list[float | None] = []
-        for t in ts:
+        for index, t in enumerate(ts):
+            progress(index / len(ts), "Slicing")
             there = self.em.family.nearest(now.components.toward(maximum.components, t))
             bound = float(now.shares(there, maximum.moments if t else now.moments).sum())
             surrogate.append(_finite(bound))
@@ -231,12 +239,17 @@ class Mixture(ClusterSolver[MixtureSettings, MixtureStart, MixtureParams]):
         solver.explain(state, 0)
         solver.blend(state, np.zeros((2, 3)))
 
+    @classmethod
+    def warm_up_later(cls) -> None:
+        cls(MixtureSettings(k=2), Points.of(np.arange(8.0).reshape(4, 2))).search(False, no_progress)
+
     @property
     def cached_bytes(self) -> int:
         return self.em.nbytes
 
     def _start(self, components: Components, notes: tuple[Note, ...] = ()) -> Move[MixtureParams]:
         ahead = self.em.expect(components)
+        total_weight, observations = steps.weight_totals(self.points)
         params = MixtureParams(
             components.weights,
             components.means,
@@ -246,6 +259,8 @@ class Mixture(ClusterSolver[MixtureSettings, MixtureStart, MixtureParams]):
             ahead.log_likelihood,
             ahead.objective,
             collapsed=np.zeros(self.settings.k, np.int64),
+            total_weight=total_weight,
+            observations=observations,
         )
         return Move(params, notes=notes + steps.notes(params, self.points.scaling))
 

@@ -4,7 +4,7 @@ import numpy as np
 from pydantic import InstanceOf
 
 from descent_lab.errors import BadInput
-from descent_lab.model import Floats
+from descent_lab.model import Floats, Progress
 from descent_lab.notes import Note
 from descent_lab.solvers.kmeans.lloyd import Lloyd
 from descent_lab.solvers.kmeans.starts import given_centroids, seeded_centroids
@@ -12,6 +12,7 @@ from descent_lab.solvers.mixture import factors as stack
 from descent_lab.solvers.mixture.components import Components
 from descent_lab.solvers.mixture.em import EM
 from descent_lab.solvers.mixture.schema import Covariances, MixtureStart
+from descent_lab.solvers.points import Points
 from descent_lab.solvers.scaling import LARGEST
 
 _KMEANS_ITERATIONS = 100
@@ -25,16 +26,28 @@ class FoundStart(MixtureStart):
     components: InstanceOf[Components]
 
 
-def starting_components(em: EM, start: MixtureStart) -> tuple[Components, tuple[Note, ...]]:
+def starting_components(
+    em: EM, start: MixtureStart, progress: Progress
+) -> tuple[Components, tuple[Note, ...]]:
     if isinstance(start, FoundStart):
         return start.components, ()
     k, seed = em.settings.k, em.settings.seed if start.seed is None else start.seed
     if start.centroids is not None:
         return _given(em, start, given_centroids(em.points, k, start.centroids))
     if start.start is None or start.start == "kmeans":
-        seeds = seeded_centroids(em.points, k, "kmeans++", seed)
-        return em.from_partition(Lloyd(em.points, k).settle(seeds, _KMEANS_ITERATIONS).centroids), ()
+        return em.from_partition(_kmeans_centroids(em.points, k, seed, progress)), ()
     return em.family.around(seeded_centroids(em.points, k, start.start, seed)), ()
+
+
+def _kmeans_centroids(points: Points, k: int, seed: int, progress: Progress) -> Floats:
+    lloyd, centroids = Lloyd(points, k), seeded_centroids(points, k, "kmeans++", seed)
+    for _ in range(_KMEANS_ITERATIONS):
+        progress(None, "Running k-means")
+        settled = lloyd.settle(centroids, 1)
+        centroids = settled.centroids
+        if settled.converged:
+            break
+    return centroids
 
 
 def _given(em: EM, start: MixtureStart, means: Floats) -> tuple[Components, tuple[Note, ...]]:

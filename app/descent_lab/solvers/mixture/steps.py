@@ -12,6 +12,8 @@ from descent_lab.solvers.mixture.components import Components
 from descent_lab.solvers.mixture.family import Family
 from descent_lab.solvers.mixture.faults import Fault
 from descent_lab.solvers.mixture.schema import MixtureParams, MixtureReport, MixtureSettings
+from descent_lab.solvers.mixture.spread import observations
+from descent_lab.solvers.points import Points
 from descent_lab.solvers.protocol import Phase, State
 from descent_lab.solvers.scaling import LARGEST, Scaling
 
@@ -60,7 +62,7 @@ def assigned(params: MixtureParams) -> Components | None:
 
 def notes(params: MixtureParams, scaling: Scaling) -> tuple[Note, ...]:
     found = []
-    dead = (params.collapsed == Fault.COLLAPSED) & (params.weights * params.count < 0.5)
+    dead = (params.collapsed == Fault.COLLAPSED) & (params.weights * params.sample_size < 0.5)
     kinds = [((params.collapsed == fault) & ~dead, *note) for fault, note in _NOTES.items()]
     for which, code, predicate in [(dead, "collapsed", _DEAD), *kinds]:
         numbers = [str(index + 1) for index in np.flatnonzero(which)]
@@ -81,7 +83,7 @@ def report(settings: MixtureSettings, state: MixtureState, scaling: Scaling) -> 
     parameters = settings.free_parameters(params.means.shape[1])
     variance = (settings.variance or float(params.factors.flat[0] ** 2)) if settings.fixed else None
     return {
-        "inertia": None if state.J is None else state.J * params.count,
+        "inertia": None if state.J is None else state.J * params.mass,
         "centroids": scaling.to_own(params.means),
         "sizes": params.sizes,
         "changed": params.changed,
@@ -93,10 +95,15 @@ def report(settings: MixtureSettings, state: MixtureState, scaling: Scaling) -> 
         "variance": variance,
         "log_likelihood": params.log_likelihood,
         "gap": None if state.J is None else max(state.J - params.objective, 0.0),
-        "bic": parameters * math.log(params.count) - 2 * params.log_likelihood,
+        "bic": bic(settings, params.means.shape[1], -params.log_likelihood / params.mass, params.sample_size),
         "parameters": parameters,
         "collapsed": np.flatnonzero(params.collapsed == Fault.COLLAPSED),
     }
+
+
+def bic(settings: MixtureSettings, dims: int, cost: float, sample_size: float) -> float:
+    """Schwarz's criterion, where `cost` is minus the mean log-likelihood."""
+    return settings.free_parameters(dims) * math.log(sample_size) + 2 * cost * sample_size
 
 
 def _own_covariances(
@@ -113,6 +120,10 @@ def _own_covariances(
     return np.ascontiguousarray(own[:, 0, 0] if is_round else own[:, :, 0])
 
 
+def weight_totals(points: Points) -> tuple[float | None, float | None]:
+    return (None, None) if points.weights is None else (points.total_weight, observations(points))
+
+
 def is_sound(state: MixtureState, family: Family) -> bool:
     params, k, count = state.params, family.settings.k, family.points.count
     before = assigned(params)
@@ -126,6 +137,7 @@ def is_sound(state: MixtureState, family: Family) -> bool:
         and params.count == count
         and all(_is_number(value) for value in (params.log_likelihood, params.objective))
         and all(value is None or _is_number(value) for value in (params.gain, params.entropy))
+        and (params.total_weight, params.observations) == weight_totals(family.points)
         and (params.changed is None or (type(params.changed) is int and 0 <= params.changed <= count))
         and is_array(params.collapsed, np.int64, (k,), 0, max(Fault))
         and (params.sizes is None or is_array(params.sizes, np.int64, (k,), 0, count))

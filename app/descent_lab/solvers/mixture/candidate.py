@@ -1,0 +1,99 @@
+"""One start on its way to a local optimum, by accelerated EM whose steps nobody watches."""
+
+import math
+from collections.abc import Callable
+
+import numpy as np
+
+from descent_lab.solvers.mixture import e_step, squarem
+from descent_lab.solvers.mixture.components import Components
+from descent_lab.solvers.mixture.em import EM
+from descent_lab.solvers.mixture.expectation import plan_pass, run_pass
+from descent_lab.solvers.mixture.faults import (
+    SLIVER_POINTS,
+    Fault,
+    faults_of,
+    has_sliver,
+    stray_rows,
+    stretched,
+)
+
+# In multiply-adds: a pass of more work is shared between threads, and a compiled loop runs for at most this.
+_SHARED_PASS = 4e6
+_LONGEST_CALL = 4e8
+
+# Whether a component is redundant, how many rest on too few points, whether one is a slice, or a sliver.
+Flaws = tuple[bool, int, bool, bool]
+SOUND: Flaws = (False, 0, False, False)
+
+
+class Candidate:
+    def __init__(self, em: EM, start: Components) -> None:
+        self.em = em
+        self.passes = 0
+        self._mixture = start.packed
+        self._record = np.array([math.inf, math.inf, 4.0, 0.0, 0.0])
+        self._flaws: Flaws | None = None
+
+    @property
+    def components(self) -> Components:
+        return Components.from_packed(self._mixture, self.em.family.shape)
+
+    @property
+    def objective(self) -> float:
+        return float(self._record[squarem.OBJECTIVE])
+
+    @property
+    def gain(self) -> float:
+        """How far the last plain iteration lowered J."""
+        return float(self._record[squarem.GAIN])
+
+    def advance(self, passes: int, tolerance: float, pulse: Callable[[], object]) -> None:
+        """Make about so many passes, or fewer if the gain falls to the tolerance. `pulse` is called often."""
+        if self.gain <= tolerance:
+            return
+        em, stage, last = self.em, squarem.START, self.passes + passes
+        job = plan_pass(em.points, em.family.shape, e_step.HARD if em.settings.hard else e_step.SOFT)
+        path = np.empty((4, len(self._mixture)))
+        path[stage] = self._mixture
+        unbroken = 0 if is_large(em) else int(_LONGEST_CALL / em.pass_work)
+        while stage != squarem.START or (self.passes < last - 1 and self.gain > tolerance):
+            run_pass(job, path[stage], path[stage])
+            more = max(0, min(unbroken, last - self.passes))
+            stage, used = squarem.iterate(
+                job, em.family.constraints, path, self._record, stage, more, tolerance
+            )
+            self.passes += used
+            pulse()
+        self._mixture, self._flaws = path[stage].copy(), None
+
+    @property
+    def looks_sound(self) -> bool:
+        """A quick test, which misses only coincident components."""
+        family = self.em.family
+        enough = SLIVER_POINTS * family.fewest_points * family.point_weight
+        suspect = self._record[squarem.FLOORED] or self._record[squarem.LEAST_COUNT] < enough
+        return not (suspect or len(family.points.derived(stray_rows))) or self.flaws == SOUND
+
+    @property
+    def flaws(self) -> Flaws:
+        if math.isinf(self.objective):
+            return True, self.em.settings.k, True, True
+        if self._flaws is None:
+            at, family = self.em.expect(self.components), self.em.family
+            faults = faults_of(self.em, at)
+            collapsed = faults == Fault.COLLAPSED
+            redundant = Fault.COINCIDENT in faults.tolist() or not at.sizes[collapsed].all()
+            unsupported = int(collapsed.sum()) + stretched(family, at)
+            self._flaws = redundant, unsupported, Fault.FLAT_SLICE in faults.tolist(), has_sliver(family, at)
+        return self._flaws
+
+    @property
+    def rank(self) -> tuple[Flaws, float]:
+        """Sound fits come first, whatever their likelihood; those with a redundant component come last."""
+        return self.flaws, self.objective
+
+
+def is_large(em: EM) -> bool:
+    """Whether one pass keeps all the threads busy."""
+    return em.pass_work > _SHARED_PASS
