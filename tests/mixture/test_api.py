@@ -55,7 +55,7 @@ def test_reported_parameters_are_in_the_datas_units_and_can_be_given_back(client
         ({"covariances": [[[1, 0.5], [0, 1]]] * 3}, "not symmetric"),
         ({"covariances": [[[1, 2], [2, 1]]] * 3}, "not positive definite"),
         ({"covariances": [[[1e-300, 1e300], [1e300, 1e-300]]] * 3}, "not positive definite"),
-        ({"start": "random"}, "not both"),
+        ({"start": "random"}, "only one of"),
         ({"centroids": None, "weights": [0.2, 0.3, 0.5]}, "give centroids too"),
     ],
 )

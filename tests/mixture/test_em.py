@@ -162,3 +162,17 @@ def test_any_number_of_threads_gives_the_same_bits(monkeypatch):
         solver = mixture(rows, k=4)
         reports.append(report(solver, run(solver, 3)[-1]))
     np.testing.assert_equal(reports[1:], reports[:-1])
+
+
+def test_a_start_from_labels_is_one_m_step_on_those_groups():
+    rows, groups = published("iris"), np.repeat([3, 1, 2], 50)
+    solver = mixture(rows[20:], k=3)
+    found = report(solver, run(solver, 0, labels=groups[20:])[0])
+    truth = m_step(rows[20:], np.eye(3)[groups[20:] - 1], solver.settings)
+    for name, value in zip(("weights", "centroids", "covariances"), truth, strict=True):
+        assert_allclose(found[name], value, rtol=1e-10)
+
+
+def test_unlabelled_rows_leave_the_means_where_the_groups_put_them():
+    start = run(mixture([1, 2, 6, 11, 12, 16], k=2), 0, labels=[0, 0, None, 1, 1, -1])[0]
+    assert (start.params.means.tolist(), start.params.weights.tolist()) == ([[1.5], [11.5]], [0.5, 0.5])

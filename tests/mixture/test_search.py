@@ -3,7 +3,10 @@
 import numpy as np
 import pytest
 
+from descent_lab.api.scheduler import LIGHT, MEDIUM
 from descent_lab.errors import Cancelled
+from descent_lab.solvers.mixture.schema import MixtureSettings
+from descent_lab.solvers.mixture.solver import Mixture
 from tests.mixture.support import AS_KMEANS, FORMS, blobs, codes, fit, mixture, published, report, run
 
 
@@ -87,4 +90,23 @@ def test_it_reports_progress_and_can_be_cancelled():
     with pytest.raises(Cancelled):
         mixture(blobs(300, 2, 3), k=3).search(True, progress)
     assert shares == sorted(shares)
-    assert 0 <= shares[0] < shares[-1] < 1
+    assert 0 < shares[0] < shares[-1] < 1
+
+
+def test_a_start_and_a_slice_can_be_cancelled():
+    def cancel(done, doing):
+        raise Cancelled
+
+    solver = mixture(blobs(300, 2, 3), k=3)
+    assigned = run(solver, 1)[1]
+    with pytest.raises(Cancelled):
+        solver.init(solver.start_type(), cancel)
+    with pytest.raises(Cancelled):
+        solver.slice(assigned, cancel)
+
+
+def test_full_covariances_of_wide_data_count_as_heavy_work():
+    def work(form, rows, dims):
+        return Mixture.work(MixtureSettings(covariance=form), rows, dims)
+
+    assert work("full", 150, 4) < LIGHT < work("diag", 1000, 768) < MEDIUM < work("full", 1000, 768)

@@ -45,7 +45,7 @@ def test_a_far_row_of_weight_zero_changes_nothing_and_gets_a_label(form):
     rows = published("faithful")
     solver, last = fit([[1e12, -1e9], *rows], weights=np.r_[0.0, np.ones(272)], k=2, covariance=form)
     assert (codes(last), len(solver.labels(last))) == ([], 273)
-    assert last.J == pytest.approx(fit(rows, k=2, covariance=form)[1].J, abs=1e-8)
+    assert pytest.approx(fit(rows, k=2, covariance=form)[1].J, abs=1e-8) == last.J
 
 
 def test_a_sample_is_drawn_by_weight():

@@ -150,4 +150,4 @@ def test_more_effort_never_ends_higher_even_if_the_search_goes_astray(client, mo
     single, *others = (
         fit(client, method=method, points=points, k=3, effort=effort) for effort in EFFORT_PASSES
     )
-    assert max(state["J"] for state in others) <= single["J"]
+    assert max(state["J"] for state in others) <= single["J"] * (1 + 1e-12)

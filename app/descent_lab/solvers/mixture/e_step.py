@@ -30,7 +30,7 @@ class Pass(NamedTuple):
 
     tiles: Floats
     weights: Floats
-    count: int
+    rows: int
     total_weight: float
     edges: Ints
     sharing: int
@@ -153,7 +153,7 @@ def add_up_blocks(job: Pass, mixture: Floats, frame: Floats) -> None:
     totals, counts, entropies, sizes, moments = job[10:]
     k, dims, width = shape = moments.shape[1], moments.shape[2], moments.shape[3] - 1
     fit, seen = views(mixture, shape), views(frame, shape)
-    offsets, costs, own_shares, rows = scratch(dims), scratch(k), scratch(k), scratch(np.int64(5))
+    offsets, costs, own_shares, rows = scratch(dims), scratch(k), scratch(k), scratch(5)
     whitened = whitened_scratch(fit.whiteners)
     lowest, odds, logs, weighted, winners = rows[0], rows[1], rows[2], rows[3], rows[4]
     for _ in range(len(totals)):

@@ -89,7 +89,7 @@ def plan_pass(
     return e_step.Pass(
         tiles=points.tiles,
         weights=points.weight_tiles,
-        count=points.count,
+        rows=points.count,
         total_weight=points.total_weight,
         edges=np.array([block * tiles // blocks for block in range(blocks + 1)]),
         sharing=sharing,
@@ -107,7 +107,7 @@ def plan_pass(
 
 def run_pass(job: e_step.Pass, mixture: Floats, frame: Floats) -> None:
     blocks, k, dims, columns = job.moments.shape
-    work = job.count * work_per_point(k, dims, columns - 1)
+    work = job.rows * work_per_point(k, dims, columns - 1)
     together(lambda: e_step.add_up_blocks(job, mixture, frame), work, blocks)
 
 

@@ -106,4 +106,4 @@ def _overlaps(fit: Components) -> Floats:
             costs = np.square(stack.apply(metric.whiteners, mean - fit.means)).sum(axis=1) + metric.penalties
             own, costs[index] = costs[index], np.inf
             overlaps[index] = (costs.min() - own) * metric.sharpness
-    return (1 + np.nan_to_num(overlaps).clip(0, 1e9)) ** -2
+    return np.asarray((1 + np.nan_to_num(overlaps).clip(0, 1e9)) ** -2)

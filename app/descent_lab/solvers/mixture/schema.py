@@ -8,7 +8,7 @@ from typing_extensions import TypedDict
 
 from descent_lab.model import Floats, Input, Integers, Ints, Matrix, Rows, Seed, Vector, shown_as
 from descent_lab.solvers.clustering import ClusterSettings
-from descent_lab.solvers.kmeans.starts import StartName
+from descent_lab.solvers.kmeans.starts import StartLabels, StartName
 
 Form = Literal["full", "tied", "diag", "tied-diag", "spherical", "tied-spherical", "fixed"]
 Covariances = list[list[list[float]]] | list[list[float]] | list[float]
@@ -59,6 +59,7 @@ class MixtureStart(Input):
     ] = None
     seed: Annotated[Seed | None, Field(description="By default the run's seed.")] = None
     centroids: Annotated[Rows | None, Field(description="k means, in the data's own units.")] = None
+    labels: StartLabels = None
     weights: Annotated[
         list[float] | None, Field(description="Beside centroids: k shares of 1; by default equal.")
     ] = None
@@ -69,8 +70,8 @@ class MixtureStart(Input):
 
     @model_validator(mode="after")
     def _one_kind(self) -> Self:
-        if self.start is not None and self.centroids is not None:
-            raise ValueError("give either start or centroids, not both")
+        if sum(kind is not None for kind in (self.start, self.centroids, self.labels)) > 1:
+            raise ValueError("give only one of start, centroids and labels")
         if self.centroids is None and (self.weights is not None or self.covariances is not None):
             raise ValueError("give centroids too, since weights and covariances go beside them")
         return self

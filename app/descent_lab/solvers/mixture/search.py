@@ -77,6 +77,7 @@ class Search:
         running = []
         for start in starts:
             running.append(Candidate(self.em, start))
+            self.spent += 1
             self._report()
         dropped: list[Candidate] = []
         passes = _FIRST_PASSES
@@ -99,8 +100,10 @@ class Search:
 
     def _advance(self, candidates: list[Candidate], passes: int) -> None:
         def advance(first: int, stop: int) -> None:
+            # Only the caller's thread reports.
+            pulse = (lambda: None) if first else self._report
             for candidate in candidates[first:stop]:
-                candidate.advance(passes, _ROUGH_GAIN / self.size, lambda: first or self._report())
+                candidate.advance(passes, _ROUGH_GAIN / self.size, pulse)
 
         before = sum(candidate.passes for candidate in candidates)
         work = 0 if is_large(self.em) else len(candidates) * passes * self.em.pass_work / 4

@@ -52,7 +52,7 @@ def observations(points: Points) -> float:
 
 def without_weightless(points: Points) -> Points:
     weights = points.weights
-    return points if weights is None or weights.all() else points.take(np.flatnonzero(weights))
+    return points if weights is None or weights.all() else points.take(points.with_weight())
 
 
 def _weighted_observations(points: Points) -> float:

@@ -6,13 +6,14 @@ from pydantic import InstanceOf
 from descent_lab.errors import BadInput
 from descent_lab.model import Floats, Progress
 from descent_lab.notes import Note
+from descent_lab.solvers.kernels.distances import nearest
 from descent_lab.solvers.kmeans.lloyd import Lloyd
-from descent_lab.solvers.kmeans.starts import given_centroids, seeded_centroids
+from descent_lab.solvers.kmeans.starts import given_centroids, label_centroids, seeded_centroids
+from descent_lab.solvers.kmeans.totals import UNASSIGNED
 from descent_lab.solvers.mixture import factors as stack
 from descent_lab.solvers.mixture.components import Components
 from descent_lab.solvers.mixture.em import EM
 from descent_lab.solvers.mixture.schema import Covariances, MixtureStart
-from descent_lab.solvers.points import Points
 from descent_lab.solvers.scaling import LARGEST
 
 _KMEANS_ITERATIONS = 100
@@ -34,20 +35,23 @@ def starting_components(
     k, seed = em.settings.k, em.settings.seed if start.seed is None else start.seed
     if start.centroids is not None:
         return _given(em, start, given_centroids(em.points, k, start.centroids))
+    if start.labels is not None:
+        return _from_groups(em, start.labels), ()
     if start.start is None or start.start == "kmeans":
-        return em.from_partition(_kmeans_centroids(em.points, k, seed, progress)), ()
-    return em.family.around(seeded_centroids(em.points, k, start.start, seed)), ()
+        seeds = seeded_centroids(em.points, k, "kmeans++", seed, progress)
+        settled = Lloyd(em.points, k).settle(seeds, _KMEANS_ITERATIONS, progress)
+        return em.from_partition(settled.centroids), ()
+    return em.family.around(seeded_centroids(em.points, k, start.start, seed, progress)), ()
 
 
-def _kmeans_centroids(points: Points, k: int, seed: int, progress: Progress) -> Floats:
-    lloyd, centroids = Lloyd(points, k), seeded_centroids(points, k, "kmeans++", seed)
-    for _ in range(_KMEANS_ITERATIONS):
-        progress(None, "Running k-means")
-        settled = lloyd.settle(centroids, 1)
-        centroids = settled.centroids
-        if settled.converged:
-            break
-    return centroids
+def _from_groups(em: EM, given: list[int | None]) -> Components:
+    """One M-step on a user's groups. Unlabelled rows add to the weight and width of the nearest."""
+    means = label_centroids(em.points, em.settings.k, given)
+    numbers = sorted({label for label in given if label is not None} - {UNASSIGNED})
+    clusters: dict[int | None, int] = {number: cluster for cluster, number in enumerate(numbers)}
+    labels = [clusters.get(*pair) for pair in zip(given, nearest(em.points, means)[0], strict=True)]
+    fit = em.from_labels(np.array(labels, np.int16), means)
+    return Components.of(fit.weights, means, fit.factors)
 
 
 def _given(em: EM, start: MixtureStart, means: Floats) -> tuple[Components, tuple[Note, ...]]:
