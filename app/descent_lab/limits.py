@@ -13,3 +13,5 @@ MAX_STEPS = 500_000
 # A run's arrays may take more than this only within its first FREE_STEPS, which an ordinary fit needs.
 MAX_HISTORY_BYTES = 256 * 2**20
 FREE_STEPS = 1_000
+# A run within all three can be worked through point by point.
+BY_HAND_ROWS, BY_HAND_K, BY_HAND_COLUMNS = 50, 8, 6

@@ -37,7 +37,21 @@ export const plural = (value: number, one: string, many = `${one}s`) =>
 export const percent = (share: number | null | undefined, decimals = 0) =>
   share == null || !Number.isFinite(share) ? MISSING : `${(100 * share).toFixed(decimals)}%`;
 
-export const tuple = (values: number[], digits = 4) =>
-  values.length === 1
-    ? number(values[0], digits)
-    : `(${values.map((value) => plain(value, digits).replaceAll("-", "−")).join(", ")})`;
+/** A coordinate keeps two decimals however large it is, since its neighbours may differ only there. */
+const digitsOf = (value: number, digits: number) =>
+  Math.abs(value) < 1e7 ? Math.max(digits, Math.trunc(Math.abs(value)).toString().length + 2) : digits;
+
+export function tuple(values: number[], digits = 4): string {
+  if (values.length === 1) return number(values[0], digitsOf(values[0], digits));
+  return `(${values.map((value) => plain(value, digitsOf(value, digits)).replaceAll("-", "−")).join(", ")})`;
+}
+
+/** A number as people type or paste it, such as "−1,5", "3/8" or "½"; NaN if it is none. */
+export function parseNumber(text: string): number {
+  const simple = text.replace(/(?<=\d)(?=[¼-¾⅐-⅞])/, " ").normalize("NFKC").replace(/[−‐-—]/g, "-").trim();
+  const mixed = /^(-?)(\d+) +(\d+[/⁄]\d+)$/.exec(simple);
+  if (mixed) return (mixed[1] ? -1 : 1) * (Number(mixed[2]) + parseNumber(mixed[3]));
+  const [top, bottom = "1", ...rest] = simple.replaceAll(",", ".").split(/[/⁄]/);
+  const value = Number(top.trim() || NaN) / Number(bottom.trim() || NaN);
+  return rest.length || !Number.isFinite(value) ? NaN : value;
+}
