@@ -8,6 +8,7 @@ import { type Cloud, project } from "./cloud.ts";
 import { editorOf, type Tool } from "./editor.ts";
 import { clusterFrame, type ClusterLayer } from "./frame.ts";
 import { dotStyle, rowPixel, toPixel } from "./layers.ts";
+import { editPoints, pointAt } from "./points.ts";
 
 const BRUSH_RADIUS = 26;
 const SPRAY_MS = 30;
@@ -63,7 +64,7 @@ function centroidAt(session: Session, { px, py, view, touch }: Pointer): number 
 /** Sends points that are already drawn as added. */
 async function send(session: Session, points: number[][]): Promise<void> {
   const { added } = editorOf(session);
-  await session.write("points", { add: points });
+  await editPoints(session, { add: points });
   const sent = new Set(points);
   added.value = added.value.filter((point) => !sent.has(point));
 }
@@ -130,21 +131,18 @@ function erase(session: Session, start: Pointer): Drag {
     erased.value = stroke.map(({ px, py }) => [px, py]);
     brush.value = [to.px, to.py];
   }
-  function rubbedRows(): number[] {
+  function rubbedPoints(cloud: Cloud): number[][] {
     const rows = new Set<number>();
-    for (const at of stroke) eachNear(cloudOf(session)!, at, BRUSH_RADIUS, (row) => rows.add(row));
-    return [...rows];
+    for (const at of stroke) eachNear(cloud, at, BRUSH_RADIUS, (row) => rows.add(row));
+    return [...rows].map((row) => pointAt(cloud, row));
   }
   rub(start);
   return {
     move: rub,
     async end({ touch }) {
       if (touch) brush.value = null;
-      const [cloud, remove] = [cloudOf(session), rubbedRows()];
-      // An edit that is still on its way will number the rows afresh.
-      if (remove.length) {
-        await session.write("points", () => ({ remove: cloud === cloudOf(session) ? remove : rubbedRows() }));
-      }
+      const remove = rubbedPoints(cloudOf(session)!);
+      if (remove.length) await editPoints(session, { remove });
       erased.value = [];
     },
   };
@@ -172,7 +170,7 @@ export function interaction(session: Session): Interaction {
     click(at) {
       // Straight after Clear, a click belongs to the empty plot that is on its way.
       if (editorOf(session).clearing) {
-        return session.write("points", () => ({ add: [placeAt(session, [at.px, at.py])] }));
+        return editPoints(session, () => ({ add: [placeAt(session, [at.px, at.py])] }));
       }
       if (!cloudOf(session)) return;
       if (tool === "place") return place(session, at);

@@ -5,16 +5,19 @@ import type { Session } from "../run/session.ts";
 import { Button, Fold, Section, Segmented, Select, Stepper } from "../ui/index.ts";
 import { advancedRows, settingRows } from "./slots.ts";
 
+/** Starts that the menu names while they are on show, but does not offer. */
+const OTHER_STARTS: Record<string, string> = { given: "Your own", search: "Found by Solve" };
+
 export function MethodSection({ session }: { session: Session }) {
   const frame = session.frame.value;
-  const restart = () => session.obstacle.value || session.restart();
-  useShortcuts([{ key: "N", label: "New start", run: restart }]);
+  const restart = (start?: string) => session.obstacle.value || session.restart(start);
+  useShortcuts([{ key: "N", label: "New start", run: () => restart() }]);
   if (!frame) return null;
 
   const { state, method: { starts = {}, Settings, Advanced } } = frame;
-  const start = session.start.value && session.start.value in starts
-    ? session.start.value
-    : Object.keys(starts)[0];
+  const used = session.history.value.findLast(({ phase, step }) => phase === "init" && step <= state.step)
+    ?.start;
+  const other = state.next !== "init" && OTHER_STARTS[used as string];
   const offered = methods().filter((method) => method.page === "/").map(({ name, title }) => [name, title]);
   return (
     <Section title="Method">
@@ -34,11 +37,11 @@ export function MethodSection({ session }: { session: Session }) {
       <div class="stack tight">
         <Select
           label="Start"
-          options={starts}
-          value={start}
+          options={other ? { other, ...starts } : starts}
+          value={other ? "other" : session.startAmong(Object.keys(starts))}
           onChange={(name) => {
             session.start.value = name;
-            restart();
+            return restart(name);
           }}
         />
         <Button
@@ -46,7 +49,7 @@ export function MethodSection({ session }: { session: Session }) {
           icon="dice"
           label="Start again from other centroids (N)"
           disabled={!!session.obstacle.value}
-          onClick={restart}
+          onClick={() => restart()}
         >
           New start
         </Button>

@@ -1,5 +1,5 @@
 import { useShortcuts } from "../core/shortcuts.ts";
-import { ViewControls } from "../instrument/index.ts";
+import { UndoButtons, ViewControls } from "../instrument/index.ts";
 import type { Session } from "../run/session.ts";
 import { Button, type IconName, Switch } from "../ui/index.ts";
 import { editable, toolOf } from "./editing.ts";
@@ -103,19 +103,13 @@ export function Toolbar({ session }: { session: Session }) {
   const state = session.state.value;
 
   useShortcuts([
-    { key: "Ctrl+Z", label: "Undo", run: () => session.undo() },
     { key: "[", label: "Inspect the previous, next point", run: () => inspectNext(session, -1) },
     { key: "]", label: "Inspect the previous, next point", run: () => inspectNext(session, 1) },
   ]);
   return (
     <div class="toolbar">
       {!state || editable(session) ? <Tools session={session} /> : <AxisPicker session={session} />}
-      <Button
-        icon="undo"
-        label="Undo (Ctrl+Z)"
-        disabled={!session.canUndo.value}
-        onClick={() => session.undo()}
-      />
+      <UndoButtons session={session} />
       <Button
         kind="quiet"
         icon="trash"

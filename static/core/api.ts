@@ -9,7 +9,7 @@ export const root = document.documentElement.dataset.root ?? "";
 export const reachable = signal(true);
 export const health = signal<Schema["Health"] | null>(null);
 
-const RETRY_MS = 600;
+export const RETRY_MS = 600;
 
 /** An ordinary start loads its solvers in about this time, which is not worth a message. */
 export const PATIENCE_MS = 500;
@@ -111,7 +111,7 @@ export const api = {
       if (name === "progress") onProgress?.(data as Progress);
       if (name === "error") {
         const { detail, status } = data as { detail: string; status: number };
-        throw new ApiError(detail, status);
+        throw new ApiError(detail, status, data as ApiError["body"]);
       }
     }
     throw new ApiError("The server stopped before it had an answer. Try again.", 503);
@@ -126,7 +126,8 @@ export async function checkHealth(): Promise<void> {
   checking = true;
   while (true) {
     const answer: Schema["Health"] | null = await fetch(apiUrl("/health"))
-      .then((response) => response.ok ? response.json() : null)
+      .then((response) => response.json())
+      .then((body) => body.version ? body : null)
       .catch(() => null);
     reachable.value = answer !== null;
     if (answer) health.value = answer;

@@ -31,8 +31,10 @@ export function useShortcuts(shortcuts: Shortcut[], owner?: RefObject<Element | 
 
 function nameOf(event: KeyboardEvent): string {
   const key = event.key === " " ? "Space" : event.key.length === 1 ? event.key.toUpperCase() : event.key;
-  const shift = event.shiftKey && event.key.length > 1 ? "Shift+" : "";
-  return `${event.ctrlKey || event.metaKey ? "Ctrl+" : ""}${shift}${key}`;
+  const ctrl = event.ctrlKey || event.metaKey;
+  // Alone, Shift is part of typing a sign such as "?".
+  const shift = event.shiftKey && (ctrl || event.key.length > 1) ? "Shift+" : "";
+  return `${ctrl ? "Ctrl+" : ""}${shift}${key}`;
 }
 
 function belongsToControl(target: Element, key: string): boolean {

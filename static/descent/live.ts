@@ -178,11 +178,9 @@ class Live {
   async commit(settings: Partial<RuleSettings>, position?: number[]): Promise<void> {
     const { session } = this;
     const draft = this.tryOut(settings, position);
-    const actions = Object.keys(settings).length ? [session.write("settings", settings)] : [];
-    actions.push(session.write("init", { position: position ?? draft?.position }));
-    if ((await Promise.all(actions)).every(Boolean) && session.state.peek()?.phase === "init") {
-      await session.step();
-    }
+    const start = { position: position ?? draft?.position };
+    const state = await session.write("init", Object.keys(settings).length ? { ...start, settings } : start);
+    if (state && session.state.peek()?.phase === "init") await session.step();
     if (this.draft.peek() === draft) this.draft.value = null;
   }
 }

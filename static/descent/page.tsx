@@ -1,6 +1,5 @@
 import { useLayoutEffect } from "preact/hooks";
 import { reachable } from "../core/api.ts";
-import { useShortcuts } from "../core/shortcuts.ts";
 import {
   AlgorithmCard,
   Inspector,
@@ -8,6 +7,7 @@ import {
   ObjectivePanel,
   Plot,
   Transport,
+  UndoButtons,
   ViewControls,
   Workbench,
 } from "../instrument/index.ts";
@@ -27,15 +27,9 @@ const TABS: InspectorTab[] = [
 ];
 
 function Toolbar({ session }: { session: Session }) {
-  useShortcuts([{ key: "Ctrl+Z", label: "Undo", run: () => session.undo() }]);
   return (
     <div class="toolbar">
-      <Button
-        icon="undo"
-        label="Undo (Ctrl+Z)"
-        disabled={!session.canUndo.value}
-        onClick={() => session.undo()}
-      />
+      <UndoButtons session={session} />
       <p class="descent-equation" data-testid="equation" tabIndex={0}>
         <Tex>{equation(overviewOf(session.frame.value!))}</Tex>
       </p>

@@ -7,5 +7,6 @@ export * from "./objective.tsx";
 export * from "./plot.tsx";
 export * from "./slots.ts";
 export * from "./transport.tsx";
+export * from "./undo-buttons.tsx";
 export * from "./view-controls.tsx";
 export * from "./workbench.tsx";

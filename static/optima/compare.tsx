@@ -159,7 +159,7 @@ export function Compare({ session, close }: DialogProps) {
   const task = useMemo(() => new Task(), []);
   const [choice, setChoice] = useState<Choice>(() => ({
     kind: "start",
-    start: [session.start.peek() ?? "", ...Object.keys(starts)].find((name) => name in starts)!,
+    start: session.startAmong(Object.keys(starts)),
     seed: randomSeed(),
     k: state.settings.k + (state.settings.k < Math.min(MAX_K, state.clustered_rows) ? 1 : -1) || 1,
     run: null,

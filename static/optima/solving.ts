@@ -30,6 +30,8 @@ export async function solveAndTell(session: Session, effort: "default" | "thorou
 
 /** Plays the jump and the settling, if there is one that lowers J. */
 export async function escape(session: Session): Promise<void> {
+  // An earlier optimum has to become the newest step first.
+  if (session.state.value!.step < session.head.value!.step && !await session.write("converge")) return;
   const { step } = session.state.value!;
   const head = await searchOf(session).run((stream) =>
     session.write("escape", {}, { ...stream, stay: true })

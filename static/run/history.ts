@@ -18,9 +18,10 @@ export async function historyOf(head: State): Promise<HistoryEntry[]> {
   return history.filter((entry) => entry.step <= head.step);
 }
 
-/** The history after a single step on from step `from`. It asks the server only for what a State lacks. */
+/** The history up to `head`, which follows from step `from`. It asks the server only for what a State lacks. */
 export async function extended(history: HistoryEntry[], from: number, head: State): Promise<HistoryEntry[]> {
-  if ((await loadMethod(head.method)).series) return await historyOf(head);
+  const lacking = head.step > from + 1 || head.phase === "init" || (await loadMethod(head.method)).series;
+  if (lacking) return await historyOf(head);
   const { step, iteration, phase, J } = head;
   const kept = history.filter((entry) => entry.step <= from);
   return step > from ? [...kept, { step, iteration, phase, J }] : kept;

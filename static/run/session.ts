@@ -1,33 +1,23 @@
-import { batch, computed, effect, signal } from "@preact/signals";
+import { computed, effect, signal } from "@preact/signals";
 import { useEffect, useMemo } from "preact/hooks";
-import { api, PATIENCE_MS, refused, sleep, type StreamOptions, warmingUp } from "../core/api.ts";
-import type { HistoryEntry, State } from "../core/types.ts";
+import { api, PATIENCE_MS, refused, sleep, warmingUp } from "../core/api.ts";
+import type { State } from "../core/types.ts";
 import type { Interaction } from "../plot/gestures.ts";
 import { Viewport } from "../plot/view.ts";
-import { report, toast } from "../ui/toasts.tsx";
+import { toast } from "../ui/toasts.tsx";
+import { Cursor, type OpenOptions } from "./cursor.ts";
 import { loadMethod } from "./feature.tsx";
 import { follow } from "./follow.ts";
-import { extended, historyOf } from "./history.ts";
 import type { Frame } from "./method.ts";
 import { Player } from "./player.ts";
-import { Steps } from "./steps.ts";
+import { Queue } from "./queue.ts";
+import { type Send, Undo } from "./undo.ts";
+import { type PointEdit, type WriteOptions, Writer } from "./writer.ts";
 
 /** Two columns by name, or the first two principal components. */
 export type Axes = { x: string; y: string } | "pca";
 
 export const randomSeed = () => Math.floor(Math.random() * 1e6);
-
-export interface OpenOptions {
-  /** The step to show; by default the newest. */
-  step?: number;
-  /** Leave the plot's window where it is. */
-  keepView?: boolean;
-}
-
-export interface WriteOptions extends StreamOptions {
-  /** Keep the step on show where it is, so that the new steps can be played. */
-  stay?: boolean;
-}
 
 /** A request body, or a function that makes it from the step on show when the request's turn comes. */
 type Body = object | ((state: State) => object);
@@ -37,14 +27,19 @@ type Body = object | ((state: State) => object);
  * to the user, and the action resolves to null.
  */
 export class Session {
+  readonly #queue = new Queue();
+  readonly #cursor: Cursor = new Cursor(this);
+  readonly #writer = new Writer(this.#cursor);
+  readonly #undo = new Undo(this.#writer);
+
   /** The step on show, with all that its picture needs. */
-  readonly frame = signal<Frame | null>(null);
-  readonly state = computed(() => this.frame.value?.state ?? null);
+  readonly frame = this.#cursor.frame;
+  readonly state = this.#cursor.state;
   /** The run's newest step, which is later than `state` while the user looks back. */
-  readonly head = signal<State | null>(null);
+  readonly head = this.#cursor.head;
   readonly id = computed(() => this.head.value?.id ?? null);
-  readonly history = signal<HistoryEntry[]>([]);
-  /** The kind of start that the next `init` asks for; null for the method's first. */
+  readonly history = this.#cursor.history;
+  /** The kind of start that the user last chose. */
   readonly start = signal<string | null>(null);
   /** What to plot when there are more than two columns. */
   readonly axes = signal<Axes>("pca");
@@ -56,10 +51,9 @@ export class Session {
   readonly own = new Map<string, object>();
   readonly player: Player = new Player([this]);
 
-  readonly #waiting = signal(0);
-  readonly busy = computed(() => this.#waiting.value > 0);
-  readonly #undos = signal<{ id: string; step: number }[]>([]);
-  readonly canUndo = computed(() => this.#undos.value.length > 0);
+  readonly busy = this.#queue.busy;
+  readonly canUndo = this.#undo.canUndo;
+  readonly canRedo = this.#undo.canRedo;
   readonly obstacle = computed(() => {
     const frame = this.frame.value;
     return frame?.method.obstacle?.(frame.state) ?? null;
@@ -70,8 +64,6 @@ export class Session {
     return state.step < this.head.value!.step || (state.next !== null && !this.obstacle.value);
   });
 
-  #queue: Promise<unknown> = Promise.resolve();
-  #steps = new Steps("");
   #sought = 0;
 
   /** Sessions that share a viewport pan and zoom together. */
@@ -85,9 +77,10 @@ export class Session {
       return follow(id, {
         // If the run is rewound or deleted while it is being read, another event is on its way.
         changed: (revision) =>
-          this.#enqueue(() =>
-            this.#catchUp(id, revision).catch((error) => refused(error) ? null : Promise.reject(error))
-          ),
+          this.#queue.add(async () => {
+            if (id !== this.id.value) return;
+            await this.#writer.catchUp(revision).catch((error) => refused(error) || Promise.reject(error));
+          }),
         deleted: () => toast("This run has been deleted from the server."),
       });
     });
@@ -108,10 +101,10 @@ export class Session {
       const state = await api.post<State>("/runs", settings);
       this.own.set(state.id, settings);
       if (start === false || (await loadMethod(state.method)).obstacle?.(state)) return state;
-      const started = api.post<State>(`/runs/${state.id}/init`, start ?? await this.#startOf(state));
+      const started = api.post<State>(`/runs/${state.id}/init`, start ?? await this.#startOf(state.method));
       // The points can be looked at while a first start compiles.
       if (warmingUp(state.method) && await Promise.race([started, sleep(PATIENCE_MS)]) === undefined) {
-        await this.#adopt(state, options);
+        await this.#writer.adopt(state, options);
       }
       return await started;
     }, options);
@@ -122,9 +115,11 @@ export class Session {
     return this.#enqueue(async () => {
       const state = this.state.value;
       if (!state || !this.canStep.value) return null;
-      if (state.step < this.head.value!.step) return await this.#show(state.step + 1);
-      if (state.next !== "init") return await this.#write("step", {});
-      return await this.#write("init", await this.#startOf(state));
+      if (state.step < this.head.value!.step) return await this.#cursor.show(state.step + 1);
+      await this.#makeEditable();
+      const starting = state.next === "init";
+      const body = starting ? await this.#startOf(state.method) : {};
+      return await this.#writer.send({ action: starting ? "init" : "step", body });
     });
   }
 
@@ -133,13 +128,15 @@ export class Session {
     this.#sought = step;
     return this.#enqueue(async () => {
       const target = Math.max(0, Math.min(step, this.head.value?.step ?? 0));
-      return step !== this.#sought || target === this.state.value?.step ? null : await this.#show(target);
+      return step !== this.#sought || target === this.state.value?.step
+        ? null
+        : await this.#cursor.show(target);
     });
   }
 
   back(): Promise<State | null> {
     return this.#enqueue(async () =>
-      this.state.value?.step ? await this.#show(this.state.value.step - 1) : null
+      this.state.value?.step ? await this.#cursor.show(this.state.value.step - 1) : null
     );
   }
 
@@ -147,54 +144,58 @@ export class Session {
    * POSTs to the run, as in `write("settings", { k: 4 })`, carrying on from the step on show. It can be
    * undone. With `stream`, the request reports its progress and can be aborted.
    */
-  write(action: string, body: Body = {}, stream?: WriteOptions): Promise<State | null> {
-    return this.#edit((state) =>
-      this.#write(action, typeof body === "function" ? body(state) : body, stream)
-    );
+  write(action: string, body: Body = {}, options?: WriteOptions): Promise<State | null> {
+    const change = (send: Send) => send({ action, body: this.#fieldsOf(body) }, options);
+    return this.#change(change, { retry: !options });
   }
 
   /** Changes settings, and starts again at once if they call for it. */
   configure(settings: Body): Promise<State | null> {
-    return this.#edit(async (shown) => {
-      const state = await this.#write(
-        "settings",
-        typeof settings === "function" ? settings(shown) : settings,
-      );
+    return this.#change(async (send) => {
+      const shown = this.state.value!;
+      const state = await send({ action: "settings", body: this.#fieldsOf(settings) });
       if (state.next !== "init" || this.obstacle.value) return state;
-      return await this.#write("init", await this.#startOf(state));
+      return await send({ action: "init", body: await this.#startOf(state.method, shown) });
     });
   }
 
-  /** Starts again with a fresh seed. */
-  restart(): Promise<State | null> {
+  /** Starts again with a fresh seed, by default from the same kind of start. */
+  restart(start?: string): Promise<State | null> {
     const seed = randomSeed();
-    return this.#edit(async (state) => await this.#write("init", { ...await this.#startOf(state), seed }));
+    return this.#change(async (send) => {
+      const kind = start ? { start } : await this.#startOf(this.state.value!.method);
+      return await send({ action: "init", body: { ...kind, seed } });
+    });
+  }
+
+  /** `opposite` undoes it, where another tab has written since. */
+  editPoints(edit: PointEdit, opposite: PointEdit): Promise<State | null> {
+    return this.#change((send) => send(edit), { opposite });
   }
 
   undo(): Promise<State | null> {
     this.player.pause();
-    return this.#enqueue(async () => {
-      const mark = this.#undos.value.at(-1);
-      if (!mark) return null;
-      this.#undos.value = this.#undos.value.slice(0, -1);
-      if (mark.id !== this.id.value) {
-        return await this.#adopt(await api.get(`/runs/${mark.id}`), { step: mark.step });
-      }
-      const state = await api.post<State>(`/runs/${mark.id}/rewind`, { step: mark.step });
-      return await this.#advance(state.step, state);
-    });
+    return this.#enqueue(() => this.#undo.undo());
   }
 
-  /** Reads the run again from the server. */
-  refresh(): Promise<State | null> {
-    return this.#enqueue(() => this.#catchUp(this.id.value!, Infinity));
+  redo(): Promise<State | null> {
+    this.player.pause();
+    return this.#enqueue(() => this.#undo.redo());
+  }
+
+  /** Which of these kinds of start comes next: that of the step's own start, or else the last one chosen. */
+  startAmong(kinds: string[], shown = this.state.value): string {
+    const starts = this.history.value.filter(({ phase, step }) => phase === "init" && step <= shown!.step);
+    const used = starts.map(({ start }) => start).reverse();
+    const wishes = [shown?.next !== "init" && used[0], this.start.value, ...used];
+    return wishes.find((wish) => kinds.includes(wish as string)) as string ?? kinds[0];
   }
 
   /** Plots other axes. */
   project(axes: Axes): Promise<State | null> {
     return this.#enqueue(() => {
       this.axes.value = axes;
-      return this.#show(this.state.value!.step);
+      return this.#cursor.show(this.state.value!.step);
     });
   }
 
@@ -206,148 +207,51 @@ export class Session {
 
   /** Loads any step's frame without showing it. Unlike the actions, this rejects on failure. */
   frameAt(step: number): Promise<Frame> {
-    return this.#load(this.#steps, step);
+    return this.#cursor.frameAt(step);
   }
 
-  #enqueue(job: () => Promise<State | null>): Promise<State | null> {
-    this.#waiting.value = this.#waiting.peek() + 1;
-    const done = this.#queue.then(job).catch((error) => {
-      report(error);
-      return null;
-    }).finally(() => this.#waiting.value--);
-    this.#queue = done;
-    return done;
+  /** A write that was stored but could not be shown is shown first. */
+  #enqueue(job: () => Promise<State | null>, retry?: () => unknown): Promise<State | null> {
+    return this.#queue.add(async () => {
+      await this.#writer.catchUp().catch((error) => refused(error) || Promise.reject(error));
+      return await job();
+    }, retry);
   }
 
   /** Queues a change that stops the play loop and can be undone. */
-  #edit(change: (state: State) => Promise<State>): Promise<State | null> {
+  #change(
+    change: (send: Send) => Promise<State>,
+    { opposite, retry = true }: { opposite?: PointEdit; retry?: boolean } = {},
+  ): Promise<State | null> {
     this.player.pause();
-    return this.#enqueue(async () => {
-      const from = this.state.value;
-      if (!from) return null;
-      const state = await change(from);
-      if (state.step !== from.step) {
-        this.#undos.value = [...this.#undos.value, { id: state.id, step: from.step }];
-      }
-      return state;
-    });
+    const job = async () => {
+      if (!this.state.value) return null;
+      await this.#makeEditable();
+      return await this.#undo.changing(change, opposite);
+    };
+    const again = retry ? () => this.#change(change, { opposite }) : undefined;
+    // A point edit waits for the server by itself, so it must not fail in catching up.
+    return opposite ? this.#queue.add(job, again) : this.#enqueue(job, again);
   }
 
   #replace(find: () => Promise<State>, options: OpenOptions): Promise<State | null> {
     this.player.pause();
-    return this.#enqueue(async () => {
-      const from = this.state.value;
-      const state = await this.#adopt(await find(), options);
-      if (from && from.id !== state.id) {
-        this.#undos.value = [...this.#undos.value, { id: from.id, step: from.step }];
-      }
-      return state;
-    });
+    return this.#queue.add(() =>
+      this.#undo.replacing(async () => await this.#writer.adopt(await find(), options))
+    );
   }
 
-  async #startOf(state: State): Promise<object> {
-    const starts = Object.keys((await loadMethod(state.method)).starts ?? {});
-    return { start: starts.find((name) => name === this.start.value) ?? starts[0] };
+  async #makeEditable(): Promise<void> {
+    await this.#writer.makeEditable();
+    if (!this.own.has(this.id.value!)) this.own.set(this.id.value!, {});
   }
 
-  async #write(action: string, body: object, stream?: WriteOptions): Promise<State> {
-    const { step } = this.state.value!;
-    let head = this.head.value!;
-    if (head.frozen) {
-      head = await api.post<State>(`/runs/${head.id}/fork`, { step });
-      await this.#adopt(head, { keepView: true });
-    } else if (step !== head.step) {
-      head = await api.post<State>(`/runs/${head.id}/rewind`, { step });
-      this.#undos.value = this.#undos.value.filter((mark) => mark.id !== head.id || mark.step < step);
-    }
-    if (!this.own.has(head.id)) this.own.set(head.id, {});
-    const path = `/runs/${head.id}/${action}`;
-    try {
-      const state = await (stream ? api.stream<State>(path, body, stream) : api.post<State>(path, body));
-      // A gap in the revisions means that someone else has changed the run too.
-      return await this.#advance(
-        state.revision > head.revision + 1 ? -1 : step,
-        state,
-        stream?.stay ? step : state.step,
-      );
-    } catch (error) {
-      // A refused edit must not cost the user the steps that were rewound for it.
-      const last = this.head.value!;
-      if (head.step !== last.step && refused(error)) {
-        this.head.value = await api.post(`/runs/${head.id}/rewind`, { step: last.step });
-      }
-      throw error;
-    }
+  #fieldsOf(body: Body): object {
+    return typeof body === "function" ? body(this.state.value!) : body;
   }
 
-  async #catchUp(id: string, revision: number): Promise<State | null> {
-    const head = this.head.value!;
-    if (id !== head.id || revision <= head.revision) return null;
-    const shown = this.state.value!;
-    const state = await api.get<State>(`/runs/${id}`);
-    const step = shown.step < head.step ? Math.min(shown.step, state.step) : state.step;
-    return await this.#adopt(state, { step, keepView: state.data_version === head.data_version });
-  }
-
-  /** Takes on a run of which nothing is known yet. */
-  async #adopt(head: State, { step = head.step, keepView }: OpenOptions): Promise<State> {
-    const steps = new Steps(head.id);
-    steps.advance(-1, head);
-    const [frame, history] = await Promise.all([
-      this.#load(steps, Math.min(step, head.step), true),
-      historyOf(head),
-    ]);
-    this.#steps = steps;
-    batch(() => {
-      this.history.value = history;
-      this.head.value = head;
-      this.#present(frame, !keepView);
-    });
-    return frame.state;
-  }
-
-  /** Takes on a newest step that follows from step `from`. */
-  async #advance(from: number, head: State, shown = head.step): Promise<State> {
-    this.#steps.advance(from, head);
-    const [frame, history] = await Promise.all([
-      this.#load(this.#steps, shown, from < 0),
-      from < 0 || head.step > from + 1 ? historyOf(head) : extended(this.history.value, from, head),
-    ]);
-    batch(() => {
-      this.history.value = history;
-      this.head.value = head;
-      this.#present(frame);
-    });
-    return head;
-  }
-
-  async #show(step: number): Promise<State> {
-    const frame = await this.frameAt(step);
-    this.#present(frame);
-    return frame.state;
-  }
-
-  #present(frame: Frame, refit = false): void {
-    const planeOf = (frame: Frame | null) => frame?.method.plane?.(frame);
-    const plane = planeOf(this.frame.value);
-    batch(() => {
-      this.frame.value = frame;
-      if (refit || plane !== planeOf(frame)) this.fit();
-    });
-  }
-
-  /** `afresh` says that the step on show may no longer be part of the run. */
-  async #load(steps: Steps, step: number, afresh = false): Promise<Frame> {
-    const state = await steps.at(step);
-    const method = await loadMethod(state.method);
-    const shown = this.frame.peek();
-    const follows = !afresh && shown?.state.id === state.id && shown.state.step === step - 1;
-    const [rows, recent] = await Promise.all([
-      method.load(state, this, shown, follows),
-      steps.range(Math.max(0, step - method.memory(state)), step),
-    ]);
-    const start = recent.findLastIndex((earlier) => earlier.phase === "init" || earlier.next === "init");
-    return { ...rows, method, state, before: recent.at(-2) ?? null, path: recent.slice(Math.max(start, 0)) };
+  async #startOf(method: string, shown?: State): Promise<object> {
+    return { start: this.startAmong(Object.keys((await loadMethod(method)).starts ?? {}), shown) };
   }
 }
 

@@ -1,7 +1,5 @@
-import { api } from "../core/api.ts";
+import { api, ApiError } from "../core/api.ts";
 import type { Schema, State } from "../core/types.ts";
-
-const PAGE = 500;
 
 /** The States of one run that have been seen, so that looking back seldom needs the server. */
 export class Steps {
@@ -19,10 +17,13 @@ export class Steps {
   async range(first: number, last: number): Promise<State[]> {
     const wanted = Array.from({ length: last - first + 1 }, (_, offset) => first + offset);
     const missing = wanted.filter((step) => !this.#states.has(step));
-    for (let from = missing[0]; from <= missing.at(-1)!; from += PAGE) {
-      const query = { first: from, last: Math.min(from + PAGE - 1, missing.at(-1)!) };
+    // An answer may stop short of `last`.
+    for (let from = missing[0]; from <= missing.at(-1)!;) {
+      const query = { first: from, last: missing.at(-1) };
       const { states } = await api.get<Schema["States"]>(`/runs/${this.id}/states`, query);
+      if (!states.length) throw new ApiError(`The run no longer has step ${from}.`, 409);
       for (const state of states as State[]) this.#states.set(state.step, state);
+      from = states.at(-1)!.step + 1;
     }
     return wanted.flatMap((step) => this.#states.get(step) ?? []);
   }

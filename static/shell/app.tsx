@@ -24,12 +24,13 @@ function CurrentPage() {
 function ServerStatus() {
   const waiting = warmingUp(pageSession.value?.state.value?.method ?? "kmeans");
   const waited = useLoaded(() => Promise.resolve(waiting), [waiting], PATIENCE_MS).value;
+  const failure = health.value?.detail;
   const text = reachable.value
-    ? waiting && waited && health.value!.waiting_for
+    ? failure ?? (waiting && waited && health.value!.waiting_for)
     : "The server cannot be reached. Trying again…";
   return (
     <div class="server-status" role="status">
-      {text && <p class={reachable.value ? "" : "lost"}>{text}</p>}
+      {text && <p class={reachable.value && !failure ? "" : "lost"}>{text}</p>}
     </div>
   );
 }

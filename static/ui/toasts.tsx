@@ -1,6 +1,6 @@
 import { signal } from "@preact/signals";
 import { useLayoutEffect, useRef } from "preact/hooks";
-import { ApiError, PATIENCE_MS, reachable, wasAborted } from "../core/api.ts";
+import { ApiError, PATIENCE_MS, reachable, refused, wasAborted } from "../core/api.ts";
 import { Button } from "./controls.tsx";
 import { Icon } from "./icon.tsx";
 
@@ -21,17 +21,21 @@ export function toast(message: string, options: Omit<Toast, "message"> = {}): vo
 }
 
 /** Tells the user of a failure. A cancelled request is none, and a lost server has its own banner. */
-export function report(error: unknown): void {
+export function report(error: unknown, retry?: () => unknown): void {
   if (wasAborted(error)) return;
+  const options = {
+    error: true,
+    action: retry && !refused(error) ? { label: "Try again", run: retry } : undefined,
+  };
   if (error instanceof ApiError && error.status === 0) {
     setTimeout(
-      () => reachable.value && toast("The connection dropped. Try that again.", { error: true }),
+      () => reachable.value && toast("The connection dropped. Try that again.", options),
       PATIENCE_MS,
     );
     return;
   }
   if (!(error instanceof ApiError)) console.error(error);
-  toast(error instanceof Error ? error.message : `${error}`, { error: true });
+  toast(error instanceof Error ? error.message : `${error}`, options);
 }
 
 export function Toasts() {

@@ -89,7 +89,7 @@ def test_looking_back_changes_nothing_until_an_edit(open_lab, rest):
     assert run.get()["revision"] == end["revision"]
 
     lab.click([4, 4])
-    lab.shows(4)
+    lab.shows(end["step"] + 2)
     assert run.get()["centroids"] == [[2, 10], [6, 6], [1.5, 3.5]]
     assert run.get()["rows"] == 9
 

@@ -1,0 +1,115 @@
+"""Looking back, undo, other tabs, double clicks and a bad network lose nothing."""
+
+from playwright.sync_api import expect
+
+from tests.page.lab import EXERCISE, eventually, exercise
+
+
+def points_of(run):
+    return run.get("points")["points"]
+
+
+def test_a_change_from_an_earlier_step_keeps_the_newest_points(open_lab, rest):
+    run = exercise(rest)
+    run.converge()
+    lab = open_lab(run)
+    lab.click([4, 4], [3, 7])
+    expect(lab.count).to_have_text("10")
+    for change in ["New start", "Solve", "Increase Clusters"]:
+        lab.page.keyboard.press("Home")
+        expect(lab.count).to_have_text("8")
+        lab.button(change).click()
+        expect(lab.count).to_have_text("10")
+        after = run.get()
+        lab.page.keyboard.press("Control+z")
+        lab.shows(1)
+        lab.page.keyboard.press("Control+Shift+z")
+        expect(lab.count).to_have_text("10")
+        assert run.get()["centroids"] == after["centroids"]
+        lab.button("Undo").click()
+        lab.shows(1)
+    lab.button("Erase").click()
+    lab.drag([7.9, 4], [8.1, 4])
+    expect(lab.count).to_have_text("9")
+    assert [8, 4] not in points_of(run)
+
+
+def test_undo_leaves_another_tabs_points(open_lab, rest):
+    run = exercise(rest)
+    mine, other = open_lab(run), open_lab(run)
+    mine.click([4, 4])
+    expect(other.count).to_have_text("9")
+    other.click([3, 7])
+    expect(mine.count).to_have_text("10")
+    theirs = points_of(run)[-1]
+    mine.button("Undo").click()
+    expect(other.count).to_have_text("9")
+    assert points_of(run) == [*EXERCISE, theirs]
+    mine.button("Redo").click()
+    expect(other.count).to_have_text("10")
+
+
+def test_points_clicked_offline_are_sent_later(open_lab, rest):
+    run = exercise(rest)
+    lab = open_lab(run, expected_errors=["ERR_"])
+    expect(lab.button("Solve")).to_be_visible()
+    lab.page.context.set_offline(True)
+    lab.click([4, 4], [3, 7])
+    expect(lab.page.get_by_text("cannot be reached")).to_be_visible()
+    assert lab.colour("front", lab.to_pixels([[4, 4]])[0])[3] == 255
+    lab.page.context.set_offline(False)
+    expect(lab.count).to_have_text("10")
+    assert len(points_of(run)) == 10
+
+
+def test_a_failed_change_can_be_tried_again(open_lab, rest):
+    run = exercise(rest)
+    lab = open_lab(run, expected_errors=["507"])
+    lab.page.route("**/points", lambda route: route.fulfill(status=507, json={"detail": "Full."}), times=1)
+    lab.click([4, 4])
+    lab.button("Try again").click()
+    expect(lab.count).to_have_text("9")
+
+
+def test_a_double_click_is_one_click_except_on_step(open_lab, rest):
+    lab = open_lab(exercise(rest))
+    lab.page.get_by_test_id("step").dblclick()
+    lab.shows(3)
+    created = []
+    lab.page.on("request", lambda request: request.url.endswith("/api/runs") and created.append(request))
+    lab.button("Faithful").dblclick()
+    expect(lab.count).to_have_text("272")
+    lab.step()
+    lab.button("Recent").click()
+    lab.button("Delete").dblclick()
+    expect(lab.button("Keep")).to_be_visible()
+    assert len(created) == 1
+    assert lab.run.get()["rows"] == 272
+
+
+def test_playing_does_not_overwrite_a_field_being_typed_in(page, rest):
+    page.goto("/functions")
+    page.get_by_test_id("play").click()
+    field = page.get_by_label("Start x")
+    field.clear()
+    field.press_sequentially("1.75", delay=300)
+    field.press("Enter")
+
+    def stored():
+        history = rest.get(f"/api/runs/{page.url.rsplit('/', 1)[1]}/history").json()["history"]
+        assert [entry["x"] for entry in history if entry["phase"] == "init"][-1] == 1.75
+
+    eventually(stored)
+
+
+def test_the_start_menu_names_the_start_on_show(lab):
+    menu = lab.page.get_by_role("combobox", name="Start")
+    chosen = menu.locator("option:checked")
+    menu.select_option("farthest")
+    lab.shows(2)
+    lab.page.reload()
+    expect(chosen).to_have_text("Farthest-first")
+    lab.button("Solve").click()
+    expect(chosen).to_have_text("Found by Solve")
+    lab.button("New start").click()
+    expect(chosen).to_have_text("Farthest-first")
