@@ -139,5 +139,5 @@ def test_too_many_rows_or_columns_are_refused(client):
 def test_a_prediction_of_too_many_probabilities_is_refused(client):
     run = Run.create(client, method="mixture", points=list(range(1_000)), k=1_000, covariance="fixed")
     run.init(start="random")
-    assert run.predict(points=[]) == {"labels": [], "probabilities": []}
+    assert run.predict(points=[])["probabilities"] == []
     assert "20,000 points" in refused(run.send("predict", points=[0] * 20_001), 413)

@@ -96,7 +96,7 @@ def test_explain_and_predict(client):
         [25, 18, 10],
         2,
     )
-    assert run.predict(points=[[2, 11], [9, 9]]) == {"labels": [0, 1]}
+    assert run.predict(points=[[2, 11], [9, 9]])["labels"] == [0, 1]
     assert "2 columns" in refused(run.send("predict", points=[[1, 2, 3]]), 422)
     assert "below 8" in refused(client.get(f"{run.path}/explain?row=8"), 422)
 

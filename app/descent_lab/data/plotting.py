@@ -17,17 +17,19 @@ _components: WeakKeyDictionary[Points, Projection] = WeakKeyDictionary()
 
 def principal_plane(points: Points) -> Projection:
     """The components are those of the clustered units, which is where the clusters are round."""
-    found, scaling = _principal(points), points.scaling
-    return Projection(found.axes, scaling.to_own(found.origin), found.basis / scaling.scale)
+    found, scaling = principal(points), points.scaling
+    origin = found.origin * scaling.scale + scaling.centre
+    return Projection(found.axes, origin, found.basis / scaling.scale, scaling.shift)
 
 
 def principal_coordinates(points: Points) -> Floats:
     """For each axis, one number for each point."""
-    found = _principal(points)
+    found = principal(points)
     return np.hstack([found.basis @ (batch - found.origin[:, None]) for batch in _batches(points)])
 
 
-def _principal(points: Points) -> Projection:
+def principal(points: Points) -> Projection:
+    """In clustered units."""
     if points not in _components:
         first = points.tiles[0, :, :1]
         mean = first[:, 0] + sum((batch - first).sum(axis=1) for batch in _batches(points)) / points.count

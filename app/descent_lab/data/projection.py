@@ -18,14 +18,20 @@ class Axis:
 
 @dataclass(frozen=True, slots=True)
 class Projection:
-    """plot = basis · (point − origin), in the data's own units."""
+    """plot = basis · (point − origin), in the data's own units.
+
+    A column with a positive `shift` enters as log₁₀(x + shift), mirrored about x = 0.
+    """
 
     axes: tuple[Axis, ...]
     origin: Vector
     basis: Matrix
+    shift: Vector | None = None
 
 
-def onto_columns(columns: Sequence[str], x: str | None, y: str | None) -> Projection:
+def onto_columns(
+    columns: Sequence[str], x: str | None, y: str | None, shift: Floats | None = None
+) -> Projection:
     for name in (x, y):
         if name is not None and name not in columns:
             raise BadInput(f"The run does not cluster a column {name[:80]!r}; plot one that it does.")
@@ -34,9 +40,9 @@ def onto_columns(columns: Sequence[str], x: str | None, y: str | None) -> Projec
         name for given in (x, y) if (name := next(others, None) if given is None else given) is not None
     ]
     basis = np.array([[float(column == name) for column in columns] for name in chosen])
-    return Projection(
-        tuple(map(Axis, chosen)), np.zeros(len(columns)), basis.reshape(len(chosen), len(columns))
-    )
+    shifts = {} if shift is None else dict(zip(columns, shift, strict=True))
+    axes = tuple(Axis(f"log₁₀({name} + {shifts[name]:g})" if shifts.get(name) else name) for name in chosen)
+    return Projection(axes, np.zeros(len(columns)), basis.reshape(len(chosen), len(columns)), shift)
 
 
 def principal(mean: Floats, batches: Iterator[Floats]) -> Projection:

@@ -95,6 +95,9 @@ class Table:
         """The header as given, blanks and repeats included."""
         return [field.heading for field in self._fields.values()]
 
+    def column(self, name: str) -> Column:
+        return self._field(name).column
+
     def numbers(self, name: str) -> Floats:
         """A new array, NaN where a value is missing."""
         slot, overlay = self._numeric(name).numbers, self._overlay

@@ -9,6 +9,7 @@ import polars as pl
 
 from descent_lab.data.cells import frame_of
 from descent_lab.data.options import Dialect
+from descent_lab.data.preparation import Mask
 from descent_lab.data.table import BATCH_CELLS
 from descent_lab.data.writing import CSV, Columns, Sheet, unused_names, write
 from descent_lab.model import Floats, Labels
@@ -18,12 +19,12 @@ from descent_lab.runs.snapshot import RunSnapshot
 def labelled_rows(
     snapshot: RunSnapshot, count_from: int = 0, dialect: Dialect = CSV, added: Columns | None = None
 ) -> Iterator[bytes]:
-    """The user's own table plus, after an assign, `cluster`, `added` and any probabilities."""
+    """The user's own table plus, after an assign, `cluster`, `segment`, `added` and any probabilities."""
     # Whatever can be refused is refused here, before the answer has begun.
     table, labels = snapshot.table, snapshot.labels() if snapshot.clusters else np.empty(0, np.int16)
     if not (labels >= 0).any():
         return write(Sheet.of_table(table, {}, dialect), dialect)
-    columns = {"cluster": pl.Series(labels).replace(-1, None) + count_from, **(added or {})}
+    columns = {**label_columns(labels, snapshot.names, count_from), **(added or {})}
     sheet = Sheet.of_table(table, columns, dialect)
 
     def chunks() -> Iterator[bytes]:
@@ -33,7 +34,7 @@ def labelled_rows(
                 k = solver.settings.k
                 ours = [*columns, *(f"probability_{cluster + count_from}" for cluster in range(k))]
                 names = [*table.headings, *unused_names(ours, table.headings)]
-                frames = _with_probabilities(sheet, labels, _Queue(batches, k))
+                frames = _with_probabilities(sheet, snapshot.selection.kept, _Queue(batches, k))
                 yield from write(replace(sheet, names=names, frames=frames), dialect)
                 return
         yield from write(sheet, dialect)
@@ -41,12 +42,24 @@ def labelled_rows(
     return chunks()
 
 
+def label_columns(labels: Labels, names: Sequence[str], count_from: int) -> Columns:
+    """`cluster`, and `segment` if the clusters have names."""
+    clusters = pl.Series(labels).replace(-1, None)
+    named = {"segment": pl.Series(names).gather(clusters)} if names else {}
+    return {"cluster": clusters + count_from, **named}
+
+
 def centroids(snapshot: RunSnapshot, count_from: int) -> Sheet:
     with snapshot.cluster_solver():
         state = snapshot.report()
     means, names = np.asarray(state["centroids"], np.float64), list(state["columns"])
     clusters = np.arange(len(means)) + count_from
-    own = {"cluster": clusters, "size": state.get("sizes"), "weight": state.get("weights")}
+    own: dict[str, Any] = {
+        "cluster": clusters,
+        "segment": snapshot.names or None,
+        "size": state.get("sizes"),
+        "weight": state.get("weights"),
+    }
     own = {name: np.asarray(values) for name, values in own.items() if values is not None}
     header = [*unused_names(list(own), names), *names]
     return Sheet(header, [frame_of([pl.Series(values) for values in (*own.values(), *means.T)])])
@@ -80,11 +93,12 @@ class _Queue:
         return joined[:rows]
 
 
-def _with_probabilities(sheet: Sheet, labels: Labels, probabilities: _Queue) -> Iterator[pl.DataFrame]:
+def _with_probabilities(sheet: Sheet, kept: Mask | None, probabilities: _Queue) -> Iterator[pl.DataFrame]:
     first, k = 0, probabilities.width
     for batch in sheet.frames:
         for frame in batch.iter_slices(BATCH_CELLS // (k + 1)):
-            clustered = labels[first : (first := first + frame.height)] >= 0
+            rows = slice(first, first := first + frame.height)
+            clustered = np.ones(frame.height, bool) if kept is None else kept[rows]
             spread = np.full((k, frame.height), np.nan)
             spread[:, clustered] = probabilities.take(int(clustered.sum())).T
             yield frame_of([*frame, *(pl.Series(column, nan_to_null=True) for column in spread)])

@@ -3,13 +3,14 @@
 import time
 from collections.abc import Callable, Iterator
 from dataclasses import replace
-from itertools import compress
+from itertools import compress, permutations
 from typing import Any
 
 import numpy as np
 
 from descent_lab.data.columns import default_names
 from descent_lab.data.edits import Edit
+from descent_lab.data.preparation import after_removing
 from descent_lab.errors import BadInput, OutOfTurn
 from descent_lab.limits import MAX_ITERATIONS
 from descent_lab.model import Floats, Input, Progress, no_progress
@@ -39,6 +40,7 @@ def restarted(snapshot: RunSnapshot, settings: Input | None = None) -> RunSnapsh
         raise BadInput(
             f"The data has {found}, too few for k = {setup.fewest_points}; {cure}.", distinct=setup.distinct
         )
+    setup = replace(setup, names=()) if setup.names else setup
     return snapshot.at(replace(snapshot.step, setup=setup, state=unstarted(Phase.NEW)))
 
 
@@ -139,9 +141,15 @@ def escape(snapshot: RunSnapshot, progress: Progress) -> list[Step]:
 def edit_points(snapshot: RunSnapshot, add: Floats, remove: list[int]) -> list[Step]:
     snapshot.need_rows()
     setup = snapshot.step.setup
-    columns = setup.columns
+    columns, layout, settings = setup.columns, setup.layout, setup.settings
     if len(add):
+        if list(columns) != layout.sources:
+            raise BadInput("This run clusters a category, so a point cannot be added as numbers.")
         columns = columns or tuple(default_names(add.shape[1]))
+        if layout.weight and add.shape[1] - len(columns) in (0, 1):
+            # A number after the coordinates is the point's weight, which is otherwise 1.
+            columns = (*columns, layout.weight)
+            add = np.column_stack([add, np.ones(len(add))])[:, : len(columns)]
         if add.shape[1] != len(columns):
             raise BadInput(
                 f"The added points have {add.shape[1]} coordinates each, but the run clusters "
@@ -153,7 +161,9 @@ def edit_points(snapshot: RunSnapshot, add: Floats, remove: list[int]) -> list[S
     snapshot = replace(
         snapshot, source=replace(snapshot.source, fetch=lambda d: content if d == digest else stored(d))
     )
-    step = _carry_on(snapshot, Phase.POINTS, setup.method, setup.settings, digest)
+    if layout.recipe:
+        settings = settings.model_copy(update={"recipe": after_removing(layout.recipe, edit.remove)})
+    step = _carry_on(snapshot, Phase.POINTS, setup.method, settings, digest)
     return [replace(step, edit=(edit, setup.edits))]
 
 
@@ -166,6 +176,8 @@ def change_settings(snapshot: RunSnapshot, changes: dict[str, Any]) -> list[Step
         include=None if method is setup.method else set(ClusterSettings.model_fields)
     )
     given = {name: value for name, value in changes.items() if name != "method"}
+    # Each of these says which columns are clustered, so a new one replaces the other.
+    kept |= {old: None for old, new in permutations(("columns", "recipe")) if given.get(new) and old in kept}
     settings = method.settings_type.model_validate(kept | given)
     return [replace(_carry_on(snapshot, Phase.SETTINGS, method, settings, setup.edits), request=changes)]
 
@@ -193,4 +205,4 @@ def _carry_on(
         with snapshot.cache.solver(snapshot.source, setup) as solver:
             move = solver.resume(earlier, state)
     after = unstarted(phase) if move is None else driver.placed(move, phase, state.iteration)
-    return snapshot.step.then(after, setup=setup)
+    return snapshot.step.then(after, setup=setup if move is None else replace(setup, names=before.names))

@@ -57,7 +57,8 @@ def _check_setup(snapshot: RunSnapshot) -> None:
     _require(centre.shape == scale.shape == (len(setup.columns),))
     _require(np.isfinite([centre, scale]).all() and (scale > 0).all())
     true = snapshot.cache.set_up(snapshot.source, setup.method, setup.settings, setup.edits, keep=setup)
-    _require(_facts(true) == _facts(setup))
+    _require(_facts(true) == _facts(setup) and true.layout == setup.layout)
+    _require(len(setup.names) in (0, setup.fewest_points))
 
 
 def _facts(setup: Setup) -> str:

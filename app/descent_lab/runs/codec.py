@@ -13,8 +13,10 @@ import orjson
 from numpy.typing import NDArray
 
 from descent_lab.data.edits import Edit
+from descent_lab.data.selection import Layout
 from descent_lab.notes import Note
 from descent_lab.runs.steps import Setup, Step
+from descent_lab.solvers.choice import Choice
 from descent_lab.solvers.protocol import Phase, State, Status
 from descent_lab.solvers.registry import METHODS
 from descent_lab.solvers.scaling import Scaling
@@ -128,6 +130,8 @@ def _encode_setup(setup: Setup) -> bytes:
             "clustered_rows": setup.clustered_rows,
             "distinct": setup.distinct,
             "notes": _encode_notes(setup.notes),
+            "choice": setup.choice and setup.choice.model_dump(),
+            "names": setup.names,
         }
     )
 
@@ -136,16 +140,21 @@ def _encode_setup(setup: Setup) -> bytes:
 def _decode_setup(content: bytes) -> Setup:
     document = orjson.loads(content)
     method = METHODS[document["method"]]
+    settings = method.settings_type.model_validate(document["settings"])
+    recipe, choice = Layout.of(settings, ()).recipe, document.get("choice")
+    centre, scale = (np.array(document[name], dtype=float) for name in ("centre", "scale"))
     return Setup(
         method,
-        method.settings_type.model_validate(document["settings"]),
+        settings,
         document["edits"],
         tuple(document["columns"]),
-        Scaling(np.array(document["centre"], dtype=float), np.array(document["scale"], dtype=float)),
+        Scaling(centre, scale, recipe.shifts if recipe else None),
         document["rows"],
         document["clustered_rows"],
         document["distinct"],
         _decode_notes(document["notes"]),
+        None if choice is None else Choice.model_validate(choice),
+        tuple(map(str, document.get("names", ()))),
     )
 
 

@@ -1,6 +1,7 @@
 """Creating, reading, extending and deleting the runs and datasets of one data folder."""
 
 from collections.abc import Iterable, Iterator, Sequence
+from contextlib import suppress
 from dataclasses import replace
 from functools import partial
 from pathlib import Path
@@ -138,6 +139,20 @@ class RunService:
             found = _writable(runs.find(db, run), if_revision)
             runs.change(db, found, replace(found, name=name))
         return self.snapshot(run)
+
+    def name_clusters(self, run: str, names: Sequence[str], if_revision: int | None) -> RunSnapshot:
+        """It adds no step: the current one takes the names, and hands them on until the next start."""
+        while True:
+            snapshot = self.snapshot(run)
+            _writable(snapshot.run, if_revision)
+            if len(names) != snapshot.k:
+                raise BadInput(f'The run has {snapshot.k} clusters; give a name or "" for each.')
+            step = replace(snapshot.step, setup=replace(snapshot.step.setup, names=tuple(names)))
+            with suppress(Moved), self.database.writing() as db:
+                after = runs.change(db, snapshot.run, snapshot.run)
+                runs.add_steps(db, run, [Encoder()(step)])
+                self.database.check_quota(db)
+                return self._snapshot(after, step)
 
     def fork(
         self, source: str, step: int | None, action: Action | None, name: str | None, if_revision: int | None

@@ -33,7 +33,8 @@ def share(
     snapshot = service.snapshot(original, step)
     need_revision(snapshot.run, if_revision)
     setup = snapshot.step.setup
-    table = snapshot.table.select([*setup.columns, *plotted]) if snapshot.clusters else None
+    needed = [*setup.layout.sources, *filter(None, [setup.layout.weight]), *plotted]
+    table = snapshot.table.select(needed) if snapshot.clusters else None
     run = Run(new_id(), None if table is None else new_id(), snapshot.run.name, revoke_key=new_id())
     first = _first_clean_step(service, snapshot)
     if first is None:
@@ -52,7 +53,7 @@ def _first_clean_step(service: RunService, snapshot: RunSnapshot) -> int | None:
             first = number
         elif phase == Phase.POINTS or (
             phase == Phase.SETTINGS
-            and service.snapshot(run, number - 1).step.setup.columns != snapshot.step.setup.columns
+            and service.snapshot(run, number - 1).step.setup.layout != snapshot.step.setup.layout
         ):
             return first
     return 0
@@ -87,6 +88,9 @@ def _begun_anew(snapshot: RunSnapshot, draft: RunSnapshot) -> list[Step]:
 def _pinned(step: Step) -> Input:
     """Its settings with the columns named, since the shared table may have other default ones."""
     columns = list(step.setup.columns)
+    if recipe := step.setup.layout.recipe:
+        clustered = recipe.model_copy(update={"columns": recipe.clustered})
+        return step.setup.settings.model_copy(update={"recipe": clustered})
     return step.setup.settings.model_copy(update={"columns": columns} if columns else {})
 
 

@@ -14,15 +14,18 @@ from descent_lab.data import plotting
 from descent_lab.data.projection import Projection, onto_columns
 from descent_lab.data.selection import Selection
 from descent_lab.data.table import Table
-from descent_lab.errors import BadInput, OutOfTurn, TooLarge
-from descent_lab.limits import MAX_ANSWER_NUMBERS
+from descent_lab.errors import BadInput, OutOfTurn
 from descent_lab.model import Floats, Labels, Progress, Vector, no_progress
 from descent_lab.notes import Note
 from descent_lab.runs.codec import digest_of
 from descent_lab.runs.solver_cache import SolverCache, Source
 from descent_lab.runs.steps import Step
+from descent_lab.segments.segmenting import Clustering
+from descent_lab.segments.summary import Summary, summarise
+from descent_lab.segments.wording import segment_names
 from descent_lab.solvers.clustering import AnyClusterSolver, ClusterSolver, Objective, Slice
 from descent_lab.solvers.protocol import AnySolver, Phase, Status
+from descent_lab.solvers.recipe import Recipe
 from descent_lab.solvers.rows import RowSolver
 from descent_lab.solvers.silhouette import Silhouette, silhouette
 from descent_lab.store.runs import Run
@@ -45,6 +48,8 @@ class RunFields(TypedDict):
     distinct: Annotated[int, Field(description="Different points, counted no further than k.")]
     columns: Sequence[str]
     scale: Annotated[Vector | None, Field(description="What standardising divides each column by.")]
+    recipe: Annotated[Recipe | None, Field(description="For each column, how it was used and why.")]
+    names: Annotated[Sequence[str], Field(description="What the user calls the clusters, if anything.")]
     data_version: Annotated[str, Field(description="Changes when the points do.")]
     frozen: Annotated[bool, Field(description="A shared snapshot: fork it to change it.")]
     editable: Annotated[
@@ -80,6 +85,12 @@ class RunSnapshot:
     @property
     def clusters(self) -> bool:
         return issubclass(self.step.setup.method, ClusterSolver)
+
+    @property
+    def names(self) -> list[str]:
+        """The clusters' names: those given, or in a run with a recipe "Segment 1" and so on; else none."""
+        setup = self.step.setup
+        return segment_names(self.k, setup.names) if setup.names or setup.layout.recipe else []
 
     @property
     def table(self) -> Table:
@@ -121,7 +132,9 @@ class RunSnapshot:
             distinct=setup.distinct,
             columns=setup.columns,
             scale=setup.scaling.scale if setup.standardized else None,
-            data_version=digest_of(repr((run.dataset, setup.edits, setup.columns)).encode())[:16],
+            recipe=setup.layout.recipe,
+            names=setup.names,
+            data_version=digest_of(repr((run.dataset, setup.edits, setup.layout.key)).encode())[:16],
             frozen=run.frozen,
             editable=run.editable,
             revision=run.revision,
@@ -142,29 +155,31 @@ class RunSnapshot:
         self.need_rows()
         if pca and self.step.setup.clustered_rows:
             return plotting.principal_plane(self.selection.points)
-        return onto_columns(self.step.setup.columns, x, y)
+        return onto_columns(self.step.setup.columns, x, y, self.step.setup.scaling.shift)
 
     def coordinates(self, x: str | None, y: str | None, pca: bool) -> list[Floats]:
         """For each axis of the plane, one number for each row of the table; NaN where a row is left out."""
         if pca and self.step.setup.clustered_rows:
             chosen = self.selection
             return [chosen.per_row(axis, np.nan) for axis in plotting.principal_coordinates(chosen.points)]
-        return list(self.columns([axis.label for axis in self.plane(x, y, False).axes]))
+        return list(self.columns(self.plane(x, y, False).basis.nonzero()[1].tolist(), curved=True))
 
-    def columns(self, names: Sequence[str] | None = None) -> Iterator[Floats]:
-        """Clustered columns in the data's own units; NaN in the rows that are left out."""
-        table, setup = self.table, self.step.setup
+    def columns(self, places: Sequence[int] | None = None, curved: bool = False) -> Iterator[Floats]:
+        """Clustered columns in the data's own units, or as logged; NaN in the rows that are left out."""
+        setup = self.step.setup
+        features = setup.layout.features(self.table)
         kept = self.selection.kept if setup.clustered_rows < setup.rows else None
-        for name in setup.columns if names is None else names:
-            yield table.numbers(name) if kept is None else np.where(kept, table.numbers(name), np.nan)
+        for place in range(len(features)) if places is None else places:
+            column = features.curved(place) if curved else features.own(place)
+            yield column if kept is None else np.where(kept, column, np.nan)
 
     def labels(self) -> Labels:
-        """One for each row of the table; -1 where a row is left out or not yet assigned."""
+        """One for each row of the table; -1 where a row has nothing to go on or is not yet assigned."""
         self.need_clusters()
         if self.step.state.params is not None:
             with self.cluster_solver() as solver:
-                if (labels := solver.labels(self.step.state)) is not None:
-                    return self.selection.per_row(labels, -1)
+                if (labels := self.selection.labels(solver, self.step.state)) is not None:
+                    return labels
         return np.full(self.step.setup.rows, -1, dtype=np.int16)
 
     def blend(self, palette: Floats) -> NDArray[np.uint8]:
@@ -187,16 +202,19 @@ class RunSnapshot:
                 raise BadInput(f"`row` counts from 0 and must be below {setup.rows:,}.")
             index = self.selection.point_of(row)
             if index is None:
-                raise BadInput(f"Row {row + 1:,} is left out for a missing value; ask for another row.")
+                raise BadInput(f"Row {row + 1:,} is left out of the fit; ask for another row.")
             point = setup.scaling.to_own(solver.points.rows(np.array([index])))[0]
             return {"row": row, "point": point, **solver.explain(self.step.state, index).model_dump()}
 
-    def predict(self, rows: Floats) -> tuple[Labels, Floats | None]:
+    @contextmanager
+    def clustering(self) -> Iterator[Clustering]:
+        setup = self.step.setup
         with self.cluster_solver() as solver:
-            if solver.has_probabilities and len(rows) * solver.settings.k > MAX_ANSWER_NUMBERS:
-                most = MAX_ANSWER_NUMBERS // solver.settings.k
-                raise TooLarge(f"That would be too many probabilities; send at most {most:,} points at once.")
-            return solver.predict(self.step.state, solver.points.scaling.to_clustered(rows, "points"))
+            yield Clustering(self.table, setup.layout, self.selection, solver, self.step.state, setup.choice)
+
+    def summary(self, progress: Progress) -> Summary:
+        with self.clustering() as clustering:
+            return summarise(clustering, self.step.setup.names, progress)
 
     def slice(self, progress: Progress = no_progress) -> Slice:
         with self.cluster_solver() as solver:

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Hashable, Iterator
 from contextlib import contextmanager
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from weakref import WeakValueDictionary
 
 from descent_lab.data import selection
@@ -15,7 +15,6 @@ from descent_lab.runs.codec import Fetch, decode_edit
 from descent_lab.runs.steps import Setup
 from descent_lab.solvers.protocol import AnySolver
 from descent_lab.solvers.rows import RowSettings, RowSolver
-from descent_lab.solvers.scaling import Scaling
 
 _TABLE_BYTES = 64 * 2**20
 _SOLVER_BYTES = 256 * 2**20
@@ -52,32 +51,33 @@ class SolverCache:
         return table
 
     def selection(self, source: Source, setup: Setup) -> Selection:
-        scaling = setup.scaling
-        key = (source.dataset, setup.edits, setup.columns, scaling.centre.tobytes(), scaling.scale.tobytes())
+        layout, scaling = setup.layout, setup.scaling
+        key = (source.dataset, setup.edits, layout.key, scaling.centre.tobytes(), scaling.scale.tobytes())
         found = self._selections.get(key)
         if found is None:
-            found = selection.select(self.table(source, setup.edits), setup.columns, scaling)
+            found = selection.select(self.table(source, setup.edits), layout, scaling)
             self._selections[key] = found
         return found
 
     def set_up(
         self, source: Source, method: type[AnySolver], settings: Input, edits: str | None, keep: Setup | None
     ) -> Setup:
-        """Work out a setup. `keep` lends its standardisation, if that still applies."""
+        """Work out a setup. `keep` lends its standardisation and its choice of k, where they still apply."""
         setup = Setup(method, settings)
         if isinstance(settings, RowSettings):
             table = self.table(source, edits)
-            columns = selection.choose_columns(table, settings.columns)
-            if not settings.standardizes:
-                scaling = Scaling.identity(len(columns))
-            elif keep and keep.columns == columns and keep.standardized:
+            settings, layout = selection.laid_out(table, settings)
+            columns, keep = layout.columns, keep if keep and keep.layout == layout else None
+            if keep and keep.standardized and settings.standardizes:
                 scaling = keep.scaling
             else:
-                scaling = selection.standardizing(table, columns)
+                scaling = selection.scaling_of(table, layout, settings.standardizes)
             chosen = self.selection(source, Setup(method, settings, edits, columns, scaling))
             counts = table.rows, chosen.points.count, chosen.points.distinct(settings.fewest_points)
             notes = chosen.notes(columns, settings.units_matter)
             setup = Setup(method, settings, edits, columns, scaling, *counts, notes)
+            if keep and (keep.method, keep.edits, keep.standardized) == (method, edits, setup.standardized):
+                setup = replace(setup, choice=keep.choice)
         # A solver refuses settings that cannot work, and keeps the points in memory for the first step.
         with self.solver(source, setup):
             return setup

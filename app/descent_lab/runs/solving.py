@@ -13,8 +13,10 @@ from descent_lab.runs import actions
 from descent_lab.runs.service import RunService
 from descent_lab.runs.snapshot import RunSnapshot
 from descent_lab.runs.steps import Step
+from descent_lab.segments import segmenting
+from descent_lab.solvers.clustering import ClusterSettings
 from descent_lab.solvers.fit import Effort, Fit, best_fit
-from descent_lab.solvers.protocol import Phase
+from descent_lab.solvers.protocol import AnySolver, Phase
 from descent_lab.solvers.sweep import Sweep, sweep
 from descent_lab.store.database import new_id
 
@@ -80,6 +82,32 @@ def fit(
         with actions.restarted(draft).cluster_solver(started=False) as solver:
             found = best_fit(solver, effort, progress)
         return store_fit(service, draft, found, inline, progress)
+    except BaseException:
+        service.cache.forget(draft.run.id)
+        raise
+
+
+def segment(
+    service: RunService,
+    method: type[AnySolver],
+    settings: ClusterSettings,
+    data: str | Table,
+    name: str | None,
+    k_max: int | None,
+    effort: Effort,
+    progress: Progress,
+) -> RunSnapshot:
+    """Store a run of the table's segments. k is chosen up to `k_max`, unless that is None."""
+    inline = data if isinstance(data, Table) else None
+    progress(0, "Preparing the columns")
+    settings = segmenting.prepared(service.table(data) if isinstance(data, str) else data, settings)
+    progress(0, "Preparing the columns")
+    draft = service.draft(method, settings, data, name)
+    try:
+        with draft.cluster_solver(started=False) as solver:
+            best, found, choice = segmenting.fitted(solver, k_max, effort, progress)
+        setup = replace(draft.step.setup, settings=best.settings, distinct=best.settings.k, choice=choice)
+        return store_fit(service, draft.at(replace(draft.step, setup=setup)), found, inline, progress)
     except BaseException:
         service.cache.forget(draft.run.id)
         raise

@@ -4,8 +4,10 @@ from dataclasses import dataclass, field, replace
 from typing import Any
 
 from descent_lab.data.edits import Edit
+from descent_lab.data.selection import Layout
 from descent_lab.model import Input
 from descent_lab.notes import Note
+from descent_lab.solvers.choice import Choice
 from descent_lab.solvers.driver import next_phase
 from descent_lab.solvers.protocol import AnySolver, Phase, State, Status
 from descent_lab.solvers.rows import RowSettings
@@ -27,6 +29,14 @@ class Setup:
     # Counted no further than `fewest_points`.
     distinct: int = 0
     notes: tuple[Note, ...] = ()
+    # Why `segment` chose its k. It lasts as long as the points and the method do.
+    choice: Choice | None = None
+    # What the user calls the clusters. They last until the next start.
+    names: tuple[str, ...] = ()
+
+    @property
+    def layout(self) -> Layout:
+        return Layout.of(self.settings, self.columns)
 
     @property
     def standardized(self) -> bool:

@@ -13,6 +13,7 @@ from descent_lab.limits import MAX_K
 from descent_lab.model import Floats, Labels, Progress, Seed, no_progress
 from descent_lab.solvers.kernels.distances import nearest
 from descent_lab.solvers.protocol import AnySolver, Move, ParamsT, Phase, StartT, State
+from descent_lab.solvers.recipe import Recipe
 from descent_lab.solvers.rows import RowSettings, RowSolver
 
 # The codes of the notes that mark a fit whose objective is no measure of its worth.
@@ -23,6 +24,12 @@ class ClusterSettings(RowSettings):
     k: Annotated[int, Field(ge=1, le=MAX_K, description="The number of clusters.")] = 3
     seed: Seed = 0
     standardize: Annotated[bool, Field(description="Give each column mean 0 and variance 1.")] = False
+    weight: Annotated[
+        str | None, Field(description="The column that holds row weights. It is not clustered.")
+    ] = None
+    recipe: Annotated[
+        Recipe | None, Field(description="How each column is prepared; `segment` works one out.")
+    ] = None
 
     @property
     def standardizes(self) -> bool:

@@ -9,6 +9,7 @@ from descent_lab.solvers.kernels.compiled import TILE, compiled
 from descent_lab.solvers.kernels.distances import tile_distances
 from descent_lab.solvers.kernels.parallel import over_blocks
 from descent_lab.solvers.points import Points
+from descent_lab.solvers.sampling import representative
 
 EXACT_ROWS = 20_000
 SAMPLE_ROWS = 10_000
@@ -76,11 +77,13 @@ def silhouette(points: Points, labels: Labels, k: int, seed: int, progress: Prog
     sizes, sample = np.bincount(labels, minlength=k), None
     if not 1 < np.count_nonzero(sizes) < points.count:
         return Silhouette(None, [None] * k, None)
-    if points.count > EXACT_ROWS:
-        rows = np.random.default_rng(seed).choice(points.count, SAMPLE_ROWS, replace=False)
+    if points.count > EXACT_ROWS or points.weights is not None:
+        rng = np.random.default_rng(seed)
+        if len(rows := representative(points, EXACT_ROWS + 1, rng)) > EXACT_ROWS:
+            rows, sample = representative(points, SAMPLE_ROWS, rng), SAMPLE_ROWS
         missed = np.setdiff1d(np.flatnonzero(sizes), labels[rows])
-        rows = np.union1d(rows, np.array([(labels == label).argmax() for label in missed], np.int64))
-        points, labels, sample = points.take(rows), labels[rows], SAMPLE_ROWS
+        rows = np.append(rows, np.array([(labels == label).argmax() for label in missed], np.int64))
+        points, labels = points.take(rows), labels[rows]
     widths = silhouette_widths(points, labels, progress)
     totals, counts = np.bincount(labels, widths, k), np.bincount(labels, minlength=k)
     means = [float(total / count) if count else None for total, count in zip(totals, counts, strict=True)]

@@ -3,14 +3,14 @@
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
 
-from descent_lab.model import Progress, part_of
+from descent_lab.model import Progress, no_progress, part_of
 from descent_lab.notes import Note
+from descent_lab.solvers.choice import Evidence, choose, elbow, reason_for
 from descent_lab.solvers.clustering import AnyClusterSolver, ClusterSettings
 from descent_lab.solvers.fit import Effort, Fit, best_fit, fit_from
 from descent_lab.solvers.silhouette import EXACT_ROWS, Silhouette, silhouette
+from descent_lab.solvers.valleys import Terrain, Valleys
 
-# A common rule of thumb: up to the first silhouette there is no real structure, and past the second there is.
-_WEAK, _CLEAR = 0.25, 0.5
 # The fit's share of the time for one k.
 _FITTING = 0.6
 
@@ -25,6 +25,12 @@ class Candidate:
     searched: bool
     bic: float | None
     silhouette: Silhouette
+    valleys: Valleys
+
+    @property
+    def smallest(self) -> float:
+        """The smallest cluster's share."""
+        return float(self.valleys.sizes.min() / self.valleys.sizes.sum())
 
     @property
     def k(self) -> int:
@@ -38,10 +44,16 @@ class Candidate:
 @dataclass(frozen=True, slots=True)
 class Sweep:
     candidates: list[Candidate]
+    # For each candidate, the groups of its clusters that sure valleys keep apart.
+    groups: list[int]
     suggested_k: int | None
     reason: str
     silhouette_sample: int | None
     notes: tuple[Note, ...]
+
+    @property
+    def distinct(self) -> bool:
+        return max(self.groups) > 1
 
 
 def sweep(solver: AnyClusterSolver, ks: range, effort: Effort, progress: Progress) -> Sweep:
@@ -49,12 +61,14 @@ def sweep(solver: AnyClusterSolver, ks: range, effort: Effort, progress: Progres
     found = list(_candidates(solver, ks, effort, progress))
     sample = next((each.silhouette.sample for each in found if each.silhouette.sample), None)
     message = f"Past {EXACT_ROWS:,} rows, silhouettes are those of a seeded sample of {sample or 0:,} rows."
-    return Sweep(found, *_suggestion(found), sample, (Note("silhouette-sampled", message),) if sample else ())
+    notes = (Note("silhouette-sampled", message),) if sample else ()
+    evidence = _evidence(solver, found)
+    return Sweep(found, [each.groups for each in evidence], *_suggestion(found, evidence), sample, notes)
 
 
 def _candidates(base: AnyClusterSolver, ks: range, effort: Effort, progress: Progress) -> Iterator[Candidate]:
     shares = [part_of(progress, i / len(ks), (i + 1) / len(ks), f"Fitting k = {k}") for i, k in enumerate(ks)]
-    share = shares[0]
+    share, terrain = shares[0], Terrain(base.points, base.settings.seed)
     supplied = (
         None
         if effort == "single"
@@ -74,7 +88,8 @@ def _candidates(base: AnyClusterSolver, ks: range, effort: Effort, progress: Pro
         width = silhouette(solver.points, labels, k, solver.settings.seed, part_of(share, _FITTING, 1, ""))
         # The paths of a hundred fits would not fit in memory.
         brief = replace(best, path=best.path[:1])
-        yield Candidate(solver.settings, brief, best is first and not supplied, solver.bic(best.end), width)
+        searched, valleys = best is first and not supplied, terrain.valleys(labels, k)
+        yield Candidate(solver.settings, brief, searched, solver.bic(best.end), width, valleys)
         smaller = (solver, brief) if best.comparable else None
 
 
@@ -89,33 +104,45 @@ def _no_higher(
     return best
 
 
-def _suggestion(found: list[Candidate]) -> tuple[int | None, str]:
+def _evidence(base: AnyClusterSolver, found: list[Candidate]) -> list[Evidence]:
+    # A log-likelihood has no natural zero, and so no elbow.
+    Js = {each.k: each.fit.end.J for each in found if each.bic is None}
+    if Js and found[0].k == 2:
+        Js[1] = fit_from(base.with_settings(k=1), None, no_progress).end.J
+    return [
+        Evidence(
+            c.k, c.valleys, c.silhouette.silhouette, elbow(Js.get(c.k - 1), Js.get(c.k), Js.get(c.k + 1))
+        )
+        for c in found
+    ]
+
+
+def _suggestion(found: list[Candidate], evidence: list[Evidence]) -> tuple[int | None, str]:
     sound = [each for each in found if each.sound]
     if not sound:
-        return (
-            None,
-            "No fit is sound, as the notes of each run explain; try smaller values of k, or other settings.",
-        )
-    widths = {each.k: width for each in sound if (width := each.silhouette.silhouette) is not None}
-    clearest = max(widths, key=widths.__getitem__, default=None)
+        return None, "No fit is sound, as the notes of each run explain; try smaller k, or other settings."
+    evidence = [each for each, candidate in zip(evidence, found, strict=True) if candidate.sound]
+    chosen = choose(evidence)
     if bics := {each.k: each.bic for each in sound if each.bic is not None}:
         k = min(bics, key=bics.__getitem__)
         reason = f"k = {k} has the lowest BIC, which weighs the likelihood against the number of parameters."
         if len(sound) < len(found):
             reason += " Fits with collapsed, sliced or coinciding components are left out."
-        if clearest and clearest < k and widths[clearest] > _CLEAR:
+        if not chosen and k > 1:
+            reason += " The points do not thin out between them, so they may be no distinct clusters."
+        elif chosen and chosen.k < k:
             reason += (
-                f" The clusters stand apart best at k = {clearest}; further components may only refine "
+                f" The clusters stand apart best at k = {chosen.k}; further components may only refine "
                 "their shapes."
             )
-    elif clearest is None:
-        return None, "A silhouette needs at least 2 clusters, and more points than clusters; try other k."
+    elif found[-1].k == 1:
+        return None, "One k alone says nothing about clusters; raise k_max."
+    elif chosen:
+        k, reason = chosen.k, reason_for(chosen, evidence)
     else:
-        k = clearest
-        reason = f"k = {k} has the highest silhouette, {widths[k]:.2f}: " + (
-            "its clusters stand apart best."
-            if widths[k] > _WEAK
-            else "so low that the data may have no distinct clusters."
+        return 1 if found[0].k == 1 else None, (
+            f"The data has no distinct clusters: for no k from {max(found[0].k, 2)} to {found[-1].k} do the "
+            "points thin out between them, so each k only cuts up one cloud."
         )
     if len(found) > 1 and k == found[-1].k:
         reason += " It is the largest k tried, so a larger one may do better."

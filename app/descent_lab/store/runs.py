@@ -167,7 +167,7 @@ def drop_steps_after(db: apsw.Connection, run: str, step: int) -> None:
 
 def add_steps(db: apsw.Connection, run: str, steps: Sequence[StoredStep]) -> None:
     db.executemany(
-        "INSERT INTO steps VALUES (?, ?, ?, ?)", [(run, s.number, s.summary, s.body) for s in steps]
+        "REPLACE INTO steps VALUES (?, ?, ?, ?)", [(run, s.number, s.summary, s.body) for s in steps]
     )
     first_uses = {key: (run, key, s.number, blob) for s in reversed(steps) for key, blob in s.blobs.items()}
     db.executemany("INSERT OR IGNORE INTO blobs VALUES (?, ?, ?, ?)", first_uses.values())

@@ -68,7 +68,8 @@ async def sweep_k(
 ) -> Response:
     """Fit each k from `k_min` to `k_max`, store a run for each, and suggest one.
 
-    The suggestion has the highest silhouette, or for a mixture the lowest BIC of the sound fits.
+    The suggestion is the k whose clusters have valleys between them, or for a mixture the sound fit with
+    the lowest BIC.
     A sweep that fails or is cancelled stores nothing.
     """
 

@@ -20,13 +20,12 @@ from descent_lab.api.routing import (
     Service,
     api_router,
     attachment,
-    example,
     extra_media_types,
     to_json,
     with_nulls,
 )
 from descent_lab.api.scheduler import MEDIUM, TheScheduler
-from descent_lab.api.schemas import requests, responses
+from descent_lab.api.schemas import responses
 from descent_lab.api.streams import EVENT_STREAM, long_work
 from descent_lab.data.projection import Projection
 from descent_lab.errors import TooLarge
@@ -210,22 +209,6 @@ async def slice_view(
 
     work = scheduler.work_of(run, _SLICE_PASSES)
     return await long_work(request, scheduler, job, work, turn=("slice", run), brief=True)
-
-
-@router.post("/predict", response_model=responses.Prediction)
-async def predict(
-    run: RunId,
-    body: Annotated[requests.Predict, example({"points": [[3, 9], [7, 4]]})],
-    scheduler: TheScheduler,
-    step: AtStep = None,
-) -> Response:
-    """The clusters of new points, given in the data's own units."""
-
-    def read(snapshot: RunSnapshot) -> Response:
-        found, probabilities = snapshot.predict(body.points)
-        return Json({"labels": found} | ({} if probabilities is None else {"probabilities": probabilities}))
-
-    return await scheduler.read(run, step, read, passes=1 + len(body.points) / 1_000)
 
 
 async def _need_run(run: RunId, service: Service, scheduler: TheScheduler) -> None:

@@ -106,7 +106,12 @@ class UnstoredResult(_Result):
 
 
 class _Suggestion(TypedDict):
-    suggested_k: int | None
+    suggested_k: Annotated[
+        int | None, Field(description="1 if the data has no distinct clusters, or null if 1 was not tried.")
+    ]
+    distinct: Annotated[
+        bool, Field(description="Whether the points thin out between the clusters of any fit.")
+    ]
     reason: str
     silhouette_sample: Annotated[
         int | None, Field(description="The rows sampled; null if silhouettes are exact.")
@@ -146,6 +151,7 @@ def _result(each: Candidate) -> _Result:
 def _suggestion(sweep: Sweep) -> _Suggestion:
     return _Suggestion(
         suggested_k=sweep.suggested_k,
+        distinct=sweep.distinct,
         reason=sweep.reason,
         silhouette_sample=sweep.silhouette_sample,
         notes=sweep.notes,

@@ -269,10 +269,6 @@ class Share(Write):
     ] = Field(default_factory=list)
 
 
-class Predict(Input):
-    points: BulkRows
-
-
 if TYPE_CHECKING:
     Init = Starting
     ChangeSettings = Advance

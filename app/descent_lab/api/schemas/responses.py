@@ -112,11 +112,6 @@ class Labels(BaseModel):
     labels: list[int | None]
 
 
-class Prediction(BaseModel):
-    labels: list[int]
-    probabilities: list[list[float]] | None = Field(None, description="For a mixture.")
-
-
 class Explained(Explanation):
     row: int
     point: list[float]

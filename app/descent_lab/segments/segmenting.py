@@ -1,0 +1,150 @@
+"""From a table to segments in one call: prepare the columns, choose k, and fit."""
+
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+
+from descent_lab.data.planning import planned
+from descent_lab.data.selection import Layout, Selection, selected
+from descent_lab.data.table import Table
+from descent_lab.errors import BadInput, OutOfTurn
+from descent_lab.model import Labels, Progress, no_progress, part_of
+from descent_lab.solvers.choice import Choice, Tried
+from descent_lab.solvers.clustering import AnyClusterSolver, ClusterSettings, ClusterSettingsT
+from descent_lab.solvers.fit import Effort, Fit, best_fit, fit_from
+from descent_lab.solvers.protocol import State
+from descent_lab.solvers.sampling import representative
+from descent_lab.solvers.stability import STABLE, stability
+from descent_lab.solvers.sweep import Candidate, sweep
+
+K_MAX = 10
+
+_SWEPT_ROWS = 10_000
+# One cloud is cut into so many segments, each of at least this share if that can be done.
+_CUTS, _USEFUL_SHARE = (5, 4, 3, 2), 0.08
+_QUICK_RESAMPLES = 6
+
+
+@dataclass(frozen=True)
+class Clustering:
+    """A solver on a table's points, at a state that has centroids."""
+
+    table: Table
+    layout: Layout
+    selection: Selection
+    solver: AnyClusterSolver
+    state: State[Any]
+    choice: Choice | None = None
+
+    @property
+    def labels(self) -> Labels:
+        """One for each row of the table; -1 where a row has nothing to go on."""
+        return _assigned(self.selection.labels(self.solver, self.state))
+
+    @property
+    def point_labels(self) -> Labels:
+        """One for each of the rows that are clustered."""
+        return _assigned(self.solver.labels(self.state))
+
+
+def _assigned(labels: Labels | None) -> Labels:
+    if labels is None:
+        raise OutOfTurn("The points have no clusters at this step; call assign first.")
+    return labels
+
+
+def segment(
+    table: Table,
+    method: type[AnyClusterSolver],
+    settings: ClusterSettings,
+    k_max: int = K_MAX,
+    effort: Effort = "default",
+    progress: Progress = no_progress,
+) -> Clustering:
+    """k is chosen, unless the settings were given one."""
+    most = None if "k" in settings.model_fields_set else k_max
+    settings, layout, selection = selected(table, prepared(table, settings))
+    solver, fit, choice = fitted(method(settings, selection.points), most, effort, progress)
+    return Clustering(table, layout, selection, solver, fit.end, choice)
+
+
+def prepared(table: Table, settings: ClusterSettingsT) -> ClusterSettingsT:
+    """With a recipe for every column, and standardised unless they say otherwise."""
+    recipe = planned(table, settings.recipe, settings.columns, settings.weight)
+    changes = {"recipe": recipe, "columns": None}
+    if "standardize" in settings.model_fields_set:
+        return settings.model_copy(update=changes)
+    return settings.model_copy(update=changes | {"standardize": not recipe.unit_length})
+
+
+def fitted(
+    solver: AnyClusterSolver, k_max: int | None, effort: Effort, progress: Progress
+) -> tuple[AnyClusterSolver, Fit, Choice | None]:
+    """For the best k up to `k_max`, or if that is None for the solver's own."""
+    points, wanted = solver.points, k_max or solver.settings.k
+    distinct = points.distinct(wanted)
+    if distinct < (1 if k_max else wanted):
+        raise BadInput(f"The table has {distinct} different rows to go on, too few for {wanted} segments.")
+    if k_max is None:
+        return solver, best_fit(solver, effort, part_of(progress, 0, 1, "Finding the segments")), None
+    sample = solver
+    if points.count > _SWEPT_ROWS:
+        rows = representative(points, _SWEPT_ROWS, np.random.default_rng(solver.settings.seed))
+        rows, draws = np.unique(rows, return_counts=True)
+        weights = None if points.weights is None else draws.astype(np.float64)
+        sample = type(solver)(solver.settings, points.take(rows, weights))
+    best, choice = _chosen(sample, sample.points.distinct(k_max), effort, progress)
+    solver = type(solver)(best.settings, points)
+    last = part_of(progress, 0.7, 1, f"Finding the {best.k} segments")
+    found = (
+        fit_from(solver, best.fit.start, last) if sample.points is points else best_fit(solver, effort, last)
+    )
+    return solver, found, choice
+
+
+def _chosen(
+    solver: AnyClusterSolver, k_max: int, effort: Effort, progress: Progress
+) -> tuple[Candidate, Choice]:
+    swept = sweep(
+        solver, range(1, k_max + 1), effort, part_of(progress, 0, 0.6, "Choosing the number of segments")
+    )
+    candidates, distinct = swept.candidates, swept.distinct
+    if (swept.suggested_k or 1) > 1:
+        best, reason = candidates[(swept.suggested_k or 1) - 1], swept.reason
+    else:
+        best, reason = _cut(solver, candidates, part_of(progress, 0.6, 0.7, "Looking for stable segments"))
+        distinct = False
+    tried = [
+        Tried(
+            k=each.k,
+            J=each.fit.end.J,
+            silhouette=each.silhouette.silhouette,
+            bic=each.bic,
+            groups=groups,
+            smallest=each.smallest,
+        )
+        for each, groups in zip(candidates, swept.groups, strict=True)
+    ]
+    return best, Choice(k=best.k, distinct=distinct, reason=reason, tried=tried)
+
+
+def _cut(base: AnyClusterSolver, candidates: list[Candidate], progress: Progress) -> tuple[Candidate, str]:
+    """The finest cut of useful size that is stable, or else the most stable."""
+    cuts = [candidates[k - 1] for k in _CUTS if k <= len(candidates) and candidates[k - 1].sound]
+    if not cuts:
+        return candidates[0], "The rows cannot be split, so they are all one segment."
+    cuts = [each for each in cuts if each.smallest >= _USEFUL_SHARE] or [max(cuts, key=lambda c: c.smallest)]
+    weakest: dict[int, float] = {}
+    for each in cuts:
+        solver = type(base)(each.settings, base.points)
+        labels = _assigned(solver.labels(each.fit.end))
+        weakest[each.k] = float(np.nan_to_num(stability(solver, labels, progress, _QUICK_RESAMPLES)).min())
+        if weakest[each.k] >= STABLE:
+            break
+    best = candidates[max(weakest, key=weakest.__getitem__) - 1]
+    how = "finest cut that holds up" if weakest[best.k] >= STABLE else "cut that holds up best"
+    return best, (
+        f"The rows form one cloud with no distinct clusters, so these {best.k} segments are cuts through it, "
+        f"not natural groups. This is the {how} when the rows are resampled."
+    )

@@ -1,0 +1,48 @@
+"""What sets a segment apart, in a few words and in a sentence."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from descent_lab.segments.columns import MEDIAN, OTHER, ColumnProfile
+from descent_lab.segments.wording import figure, listed, percent
+
+# How far the rank of a segment's median is from a half, or a level's share is above its share overall.
+_NOTABLE, _STRIKING = 0.12, 0.35
+
+
+@dataclass(frozen=True)
+class _Trait:
+    strength: float
+    words: str
+    figures: str
+
+
+def described(columns: Sequence[ColumnProfile], segment: int) -> tuple[str, str]:
+    """A headline and a sentence, from the clustered columns."""
+    traits = [trait for column in columns if column.recipe.clustered and (trait := _trait(column, segment))]
+    traits = sorted(traits, key=lambda trait: -trait.strength)[:3]
+    if not traits:
+        return "Near the middle", "Its medians are close to those of all the rows."
+    headline = ", ".join(trait.words for trait in traits[:2])
+    sentence = listed([f"{trait.words} ({trait.figures})" for trait in traits])
+    return headline[0].upper() + headline[1:], f"{sentence[0].upper()}{sentence[1:]}."
+
+
+def _trait(column: ColumnProfile, segment: int) -> _Trait | None:
+    name = column.recipe.name
+    if numbers := column.numbers:
+        rank, median = numbers.ranks[segment, MEDIAN] - 0.5, numbers.spreads[segment, MEDIAN]
+        if abs(rank) >= _NOTABLE and median != numbers.overall[MEDIAN]:
+            words = f"{'very ' * bool(abs(rank) >= _STRIKING)}{'high' if rank > 0 else 'low'} {name}"
+            return _Trait(
+                abs(rank), words, f"median {figure(median)} against {figure(numbers.overall[MEDIAN])}"
+            )
+    elif found := column.categories:
+        shares = np.nan_to_num(found.shares[segment])
+        level = int((shares - found.overall).argmax())
+        if (lead := shares[level] - found.overall[level]) >= _NOTABLE and found.levels[level] != OTHER:
+            words = f"{'mostly' if shares[level] > 0.5 else 'often'} {name} {found.levels[level]}"
+            return _Trait(lead, words, f"{percent(shares[level])} against {percent(found.overall[level])}")
+    return None

@@ -1,0 +1,29 @@
+"""Segments and numbers in plain words."""
+
+from collections.abc import Sequence
+
+
+def segment_names(k: int, given: Sequence[str] = ()) -> list[str]:
+    return [name or f"Segment {number}" for number, name in enumerate(given or [""] * k, 1)]
+
+
+def figure(value: float) -> str:
+    """Three significant digits, or all those before the point."""
+    if value != value:
+        return "–"
+    return f"{value:,.0f}" if 100 <= abs(value) < 1e15 else f"{value:z.3g}"
+
+
+def percent(share: float) -> str:
+    """Never 0% for something, nor 100% for less than all."""
+    if share != share:
+        return "–"
+    return "<1%" if 0 < share < 0.005 else ">99%" if 0.995 <= share < 1 - 1e-12 else f"{share:.0%}"
+
+
+def counted(count: int, noun: str) -> str:
+    return f"{count:,} {noun}{'' if count == 1 else 's'}"
+
+
+def listed(items: Sequence[str]) -> str:
+    return " and ".join(filter(None, [", ".join(items[:-1]), *items[-1:]]))
