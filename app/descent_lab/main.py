@@ -18,6 +18,7 @@ from descent_lab.api.guard import Guard
 from descent_lab.api.routes import (
     about,
     datasets,
+    exercises,
     exports,
     lessons,
     optima,
@@ -52,6 +53,7 @@ _ROUTERS = (
     preview,
     sharing,
     lessons,
+    exercises,
     pages,
 )
 

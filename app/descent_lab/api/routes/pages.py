@@ -42,6 +42,8 @@ def _shell(request: Request, status: int = 200) -> Response:
 
 @router.get("/")
 @router.get("/functions")
+@router.get("/exercises")
+@router.get("/practice/{kind}/{seed}")
 @router.get("/lessons")
 @router.get("/lessons/{slug}")
 async def page(request: Request) -> Response:

@@ -1,0 +1,1 @@
+"""Half-steps for students to take: the question, the marking of an answer, and seeded exercises."""
