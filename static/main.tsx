@@ -2,6 +2,7 @@ import { render } from "preact";
 import { feature as clustering } from "./clustering/index.tsx";
 import { checkHealth } from "./core/api.ts";
 import { feature as descent } from "./descent/index.tsx";
+import { feature as exercises } from "./exercises/index.tsx";
 import { feature as figures } from "./figures/index.tsx";
 import { feature as kmeans } from "./kmeans/index.tsx";
 import { feature as lessons } from "./lessons/index.tsx";
@@ -15,7 +16,19 @@ import { feature as tables } from "./tables/index.tsx";
 import { guardDoubleClicks } from "./ui/index.ts";
 
 // Tabs, buttons and menu items appear in this order.
-features.push(clustering, kmeans, mixture, slice, descent, figures, tables, optima, lessons, sharing);
+features.push(
+  clustering,
+  kmeans,
+  mixture,
+  slice,
+  descent,
+  figures,
+  tables,
+  optima,
+  lessons,
+  exercises,
+  sharing,
+);
 
 checkHealth();
 guardDoubleClicks();

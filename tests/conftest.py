@@ -6,7 +6,7 @@ from descent_lab.config import Config
 from descent_lab.main import create_app
 from scripts.live_server import serve
 
-pytest_plugins = ["tests.browser"]
+pytest_plugins = ["tests.browser", "tests.page.fixtures"]
 
 
 def open_client(folder, **settings):

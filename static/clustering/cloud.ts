@@ -3,7 +3,7 @@
 import type { Axes } from "../run/session.ts";
 import { api } from "../core/api.ts";
 import { percent } from "../core/format.ts";
-import type { Projection, State } from "../core/types.ts";
+import { BY_HAND, type Projection, type Schema, type State } from "../core/types.ts";
 import { type Home, padded, type Range } from "../plot/view.ts";
 
 /** One column is plotted in a window whose y runs from 0 to 1: a strip of points under a histogram. */
@@ -18,6 +18,8 @@ export interface Cloud {
   x: Float64Array;
   y: Float64Array;
   projection: Projection;
+  /** What a few rows are called. */
+  names: Schema["RowNames"] | null;
   /** How many columns are clustered. With one or two, a place in the plot is a place in the data. */
   dimensions: number;
   /** The range of the points on each axis. */
@@ -79,16 +81,19 @@ export async function loadCloud(state: State, axes: Axes, shown: Cloud | null): 
 
   const path = `/runs/${state.id}/projection`;
   const asked = { ...query, step: state.step };
-  const [projection, bytes] = await Promise.all([
+  const [projection, bytes, names] = await Promise.all([
     dimensions <= 2 || !state.clustered_rows
       ? ownColumns(columns.slice(0, 2))
       : api.get<Projection>(path, asked),
     state.clustered_rows ? api.bytes(path, { ...asked, format: "binary" }) : new ArrayBuffer(0),
+    state.rows && state.rows <= BY_HAND.rows
+      ? api.get<Schema["RowNames"]>(`/runs/${state.id}/row-names`, { step: state.step })
+      : null,
   ]);
   const rows = state.clustered_rows ? state.rows : 0;
   const x = new Float64Array(bytes, 0, rows);
   const y = dimensions === 1 ? stripHeights(rows) : new Float64Array(bytes, 8 * rows, rows);
-  return { key, plane, x, y, projection, dimensions, bounds: [rangeOf(x), rangeOf(y)] };
+  return { key, plane, x, y, projection, names, dimensions, bounds: [rangeOf(x), rangeOf(y)] };
 }
 
 /** A window on all the points, and on any centroids that were put outside them. */

@@ -5,7 +5,7 @@ import type { Drag, Interaction, Pointer } from "../plot/gestures.ts";
 import { line, type Point } from "../plot/painter.ts";
 import type { Session } from "../run/session.ts";
 import { type Cloud, project } from "./cloud.ts";
-import { editorOf, type Tool } from "./editor.ts";
+import { editorOf, type Tool, usualTool } from "./editor.ts";
 import { clusterFrame, type ClusterLayer } from "./frame.ts";
 import { dotStyle, rowPixel, toPixel } from "./layers.ts";
 import { editPoints, pointAt } from "./points.ts";
@@ -21,7 +21,7 @@ export const editable = (session: Session) => (cloudOf(session)?.dimensions ?? I
 export const toolOf = (session: Session): Tool => editable(session) ? editorOf(session).tool.value : "pan";
 
 /** The place under a pixel, rounded to the fewest digits that keep it within a quarter of a pixel. */
-function placeAt(session: Session, pixel: Point): number[] {
+export function placeAt(session: Session, pixel: Point): number[] {
   const view = session.viewport.view.value!;
   return [view.x, view.y].slice(0, cloudOf(session)!.dimensions).map((scale, axis) => {
     const decimals = Math.ceil(-Math.log10(Math.abs(scale.invert(0.5) - scale.invert(0))));
@@ -45,9 +45,9 @@ function eachNear(
   }
 }
 
-function nearestRow(cloud: Cloud, at: Pointer): number | null {
+export function nearestRow(cloud: Cloud, at: Pointer, reach = at.touch ? 14 : 9): number | null {
   let [nearest, least] = [null as number | null, Infinity];
-  eachNear(cloud, at, at.touch ? 14 : 9, (row, distance) => {
+  eachNear(cloud, at, reach, (row, distance) => {
     if (distance < least) [nearest, least] = [row, distance];
   });
   return nearest;
@@ -153,7 +153,7 @@ function place(session: Session, at: Pointer): void {
   const placed = [...centroids.value ?? [], placeAt(session, [at.px, at.py])];
   centroids.value = placed;
   if (placed.length < session.state.value!.settings.k) return;
-  tool.value = "add";
+  tool.value = usualTool(session);
   startFrom(session, placed.slice(0, session.state.value!.settings.k));
 }
 
@@ -174,10 +174,9 @@ export function interaction(session: Session): Interaction {
       }
       if (!cloudOf(session)) return;
       if (tool === "place") return place(session, at);
-      const wasInspecting = inspected.value !== null;
-      inspected.value = at.touch || tool === "pan" ? nearestRow(cloudOf(session)!, at) : null;
-      // A finger cannot hover: a tap on a point inspects it, and the next tap elsewhere only lets it go.
-      if (tool !== "add" || (at.touch && (wasInspecting || inspected.value !== null))) return;
+      inspected.value = tool === "pan" ? nearestRow(cloudOf(session)!, at) : null;
+      // A finger's wider reach is for dragging a centroid; a tap beside one is meant as a point.
+      if (tool !== "add" || centroidAt(session, { ...at, touch: false }) >= 0) return;
       const point = placeAt(session, [at.px, at.py]);
       added.value = [...added.value, point];
       send(session, [point]);
@@ -198,8 +197,11 @@ export const edits: ClusterLayer = {
   draw(painter, scene) {
     if (!scene.live) return;
     const { theme, frame, view } = scene;
-    const { added, erased, brush, inspected } = editorOf(scene.session);
+    const { added, erased, brush, inspected, marked } = editorOf(scene.session);
     const radius = () => Math.max(3, dotStyle(frame.cloud, view).radius);
+    if (marked.value !== null) {
+      painter.circle(...rowPixel(scene, marked.value), radius() + 5, { stroke: theme.ink, width: 2.5 });
+    }
     if (erased.value.length) {
       painter.path(line([erased.value[0], ...erased.value]), {
         stroke: theme.paper,

@@ -12,6 +12,9 @@ import type { ClusterLayer, ClusterScene } from "./frame.ts";
 import { histogram } from "./histogram.ts";
 import { legends, pointColours } from "./slots.ts";
 
+/** Past this many points, their numbers would clutter the plot. */
+const MOST_NUMBERED = 25;
+
 /** Where a point in the data's own units lies on the screen. */
 export function toPixel({ frame, view }: ClusterScene, point: number[]): Point {
   const [x, y] = project(frame.cloud, point);
@@ -109,6 +112,19 @@ function drawCentroids(painter: Painter, scene: ClusterScene): void {
   );
 }
 
+const pointNames: ClusterLayer = {
+  sheet: "back",
+  title: "Point names",
+  when: ({ cloud: { names } }) =>
+    names !== null && (names.column !== null || names.names.length <= MOST_NUMBERED),
+  draw(painter, scene) {
+    scene.frame.cloud.names!.names.forEach((name, row) => {
+      const [x, y] = rowPixel(scene, row);
+      if (Number.isFinite(x)) painter.text(name, x + 11, y - 12, { fill: scene.theme.muted, size: 12 });
+    });
+  },
+};
+
 const titles = ({ frame }: ClusterScene) => axisTitles(frame.cloud);
 
 /** Under a method's own layers. */
@@ -121,6 +137,7 @@ export const UNDER: ClusterLayer[] = [
 
 /** Over a method's own layers. */
 export const OVER: ClusterLayer[] = [
+  pointNames,
   { sheet: "front", title: "Trails", draw: drawTrails },
   { sheet: "front", draw: drawCentroids },
   { sheet: "front", draw: (painter, scene) => legends.items.forEach((draw) => draw(painter, scene)) },

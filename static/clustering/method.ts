@@ -1,7 +1,7 @@
 import { distinguish, number, plural } from "../core/format.ts";
 import type { State } from "../core/types.ts";
 import type { CardLine, Method } from "../run/method.ts";
-import { homeOf } from "./cloud.ts";
+import { homeOf, project } from "./cloud.ts";
 import { edits, interaction } from "./editing.ts";
 import { clustered, type ClusterFrame } from "./frame.ts";
 import { OVER, UNDER } from "./layers.ts";
@@ -83,6 +83,7 @@ export function clusteringMethod({ layers, sentence, blend = false, ...own }: Ow
     layers: [...UNDER, ...layers, edits, ...OVER],
     sentence: (frame) => (["assign", "update"].includes(frame.state.phase) ? sentence : interlude)(frame),
     home: ({ cloud, state }) => homeOf(cloud, state),
+    focus: ({ cloud, state }) => state.centroids?.map((centroid) => project(cloud, centroid)) ?? [],
     memory: ({ settings, columns }) =>
       Math.max(1, Math.min(200, Math.floor(TRAIL_BUDGET / (settings.k * (columns.length + 1) ** 2)))),
     load: (state, session, shown, follows) => loadRows(state, session, clustered(shown), follows, blend),

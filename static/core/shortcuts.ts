@@ -37,7 +37,15 @@ function nameOf(event: KeyboardEvent): string {
   return `${ctrl ? "Ctrl+" : ""}${shift}${key}`;
 }
 
+/** A control that was clicked keeps the focus, but its user does not expect Space to press it again. */
+let focusedByPointer = false;
+addEventListener("pointerdown", () => focusedByPointer = true, { capture: true });
+
 function belongsToControl(target: Element, key: string): boolean {
+  if (
+    key === "Space" && focusedByPointer &&
+    target.matches("button, summary, select, [type=checkbox], [type=radio]")
+  ) return false;
   if (target.matches("textarea, select, input:not([type=range], [type=checkbox], [type=radio])")) return true;
   if (key === "Space") return target.matches("button, summary, input:not([type=range])");
   return /^(Arrow|Home|End)/.test(key) && target.matches("[type=range], [type=radio], [role=tab]");
@@ -45,6 +53,7 @@ function belongsToControl(target: Element, key: string): boolean {
 
 addEventListener("keydown", (event) => {
   const key = nameOf(event);
+  if (event.key === "Tab") focusedByPointer = false;
   if (event.defaultPrevented || event.altKey || belongsToControl(event.target as Element, key)) return;
   const dialog = [...document.querySelectorAll("dialog:modal")].at(-1);
   const shortcut = bindings.value

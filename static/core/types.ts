@@ -11,6 +11,9 @@ export type Finite<T> = T extends (infer Item)[] ? Finite<NonNullable<Item>>[]
 
 export const MAX_K = 1000;
 
+/** The largest run that is worked through point by point. */
+export const BY_HAND = { rows: 50, k: 8, columns: 6 };
+
 /** The fields that all the members of a union have. */
 type Common<Union> = Pick<Union, keyof Union>;
 

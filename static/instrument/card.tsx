@@ -1,6 +1,8 @@
+import { Slots } from "../run/feature.tsx";
 import { type Player, speed } from "../run/player.ts";
 import type { Session } from "../run/session.ts";
 import { Tex } from "../ui/index.ts";
+import { cardActions } from "./slots.ts";
 
 /** What just happened. A screen reader speaks it, except while the run plays too fast to follow. */
 export function Sentence({ session, player = session.player }: { session: Session; player?: Player }) {
@@ -37,7 +39,10 @@ export function AlgorithmCard({ session, player }: { session: Session; player?: 
           </li>
         ))}
       </ol>
-      <Sentence session={session} player={player} />
+      <footer>
+        <Sentence session={session} player={player} />
+        {frame && !player && <Slots of={cardActions} session={session} />}
+      </footer>
     </section>
   );
 }

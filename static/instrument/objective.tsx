@@ -1,5 +1,5 @@
 import type { ComponentChildren } from "preact";
-import { plain } from "../core/format.ts";
+import { number, plain } from "../core/format.ts";
 import { stretchOf } from "../run/history.ts";
 import type { Session } from "../run/session.ts";
 import { Chart, type ChartLine, LegendItem } from "./chart.tsx";
@@ -45,6 +45,7 @@ export function ObjectivePanel(props: Props) {
     points: line.points.filter(({ step }) => step <= until),
   }));
   const halves = drawn.some((line) => !line.colour) ? frame?.method.card(frame.state).slice(1) : [];
+  const total = children ? null : frame?.method.total?.(frame.state);
   const invitation = session.obstacle.value ? "" : `Press play and watch ${symbol} fall.`;
   return (
     <section class="panel objective" aria-label={title}>
@@ -52,6 +53,11 @@ export function ObjectivePanel(props: Props) {
         <p class="objective-value">
           <i>{symbol}</i> = <span data-testid="objective">{state?.J == null ? "" : plain(state.J, 6)}</span>
         </p>
+        {total?.value != null && (
+          <p class="objective-total">
+            {total.label} <b data-testid="total">{number(total.value, 6)}</b>
+          </p>
+        )}
         {state && state.status !== "running" && (
           <span class={`chip ${state.status === "converged" ? "good" : "bad"}`}>
             {state.status.replace("-", " ")}

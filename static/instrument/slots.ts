@@ -15,3 +15,6 @@ export const cures = new Slot<NonNullable<Method["cure"]>>();
 
 /** The codes of notes that a feature tells in its own way. */
 export const notesToldElsewhere = new Slot<string>();
+
+/** Buttons beside the algorithm card's sentence. */
+export const cardActions = new Slot<Part>();

@@ -66,6 +66,7 @@ export const kmeans = clusteringMethod({
   card,
   sentence,
   objective: "J is the mean squared distance from a point to its centroid.",
+  total: (state) => ({ label: "Sum of squares", value: state.inertia ?? null }),
   cure,
   Advanced: RuleSettings,
 });

@@ -31,13 +31,13 @@ function Shares({ objective, state }: { objective: Schema["ObjectiveWithHistory"
         {shares.map((share, j) => (
           <tr key={j}>
             <td>
-              <ClusterBadge index={j} /> {placed && tuple(state.centroids![j], 3)}
+              <ClusterBadge index={j} /> {placed && tuple(state.centroids![j])}
             </td>
             <td>{count(Math.round(state.sizes?.[j] ?? 0))}</td>
             <td class="share-bar">
               <i style={{ width: percent(Math.abs(share) / largest || 0), background: clusterColour(j) }} />
             </td>
-            <td>{number(share, 3)}</td>
+            <td title={number(share)}>{percent(share / state.J! || 0)}</td>
           </tr>
         ))}
       </tbody>

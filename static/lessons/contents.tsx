@@ -50,6 +50,10 @@ export function Contents() {
             predict, run it for real, and read what the numbers say.
           </p>
         </div>
+        <a class="button" {...link("/exercises")}>
+          <Icon name="edit" />
+          Exercises
+        </a>
         {next && (
           <a class="button primary" {...link(`/lessons/${next.slug}?scene=${scene + 1}`)}>
             <Icon name="play" />

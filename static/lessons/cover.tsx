@@ -4,10 +4,10 @@ import { useLayoutEffect, useRef } from "preact/hooks";
 import { theme } from "../core/theme.ts";
 import { CanvasPainter } from "../plot/canvas.ts";
 import { padded } from "../plot/view.ts";
-import { drawStill } from "../run/scene.ts";
+import { drawStill, SPOILERS } from "../run/scene.ts";
 import { Session } from "../run/session.ts";
 import { useLoaded } from "../ui/index.ts";
-import { fetchScene, type Outline, SPOILERS } from "./library.ts";
+import { fetchScene, type Outline } from "./library.ts";
 
 const [WIDTH, HEIGHT] = [390, 470];
 /** The axes' labels lie in this share of each side, which is cropped. */

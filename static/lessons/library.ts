@@ -10,9 +10,6 @@ export type Outline = Schema["Outline"];
 
 export type LessonScene = Schema["Scene"];
 
-/** Layers that would give the answer away. */
-export const SPOILERS = ["Path ahead"];
-
 export const useOutlines = () =>
   useLoaded(async () => (await api.get<Schema["Lessons"]>("/lessons")).lessons, [reachable.value]);
 
@@ -21,12 +18,15 @@ export const fetchScene = (slug: string, scene: number, signal?: AbortSignal) =>
 
 const KEY = "lessons";
 
-const seen = signal(storage?.getItem(KEY)?.split(" ") ?? []);
+const stored = () => storage?.getItem(KEY)?.split(" ") ?? [];
+
+const seen = signal(stored());
+addEventListener("storage", ({ key }) => key === KEY && (seen.value = stored()));
 
 export const isDone = (slug: string, scene: number) => seen.value.includes(`${slug}/${scene}`);
 
 export function markDone(slug: string, scene: number): void {
-  if (isDone(slug, scene)) return;
-  seen.value = [...seen.value, `${slug}/${scene}`];
+  // Another tab may have added to it.
+  seen.value = [...new Set([...stored(), ...seen.value, `${slug}/${scene}`])];
   storage?.setItem(KEY, seen.value.join(" "));
 }

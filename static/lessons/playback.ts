@@ -5,7 +5,8 @@ import { editorOf } from "../clustering/editor.ts";
 import { type Range, Viewport } from "../plot/view.ts";
 import { Player, speed } from "../run/player.ts";
 import { Session } from "../run/session.ts";
-import { type LessonScene, SPOILERS } from "./library.ts";
+import { SPOILERS } from "../run/scene.ts";
+import type { LessonScene } from "./library.ts";
 
 const START = 1;
 
@@ -28,6 +29,7 @@ export class ScenePlayback {
     for (const session of this.sessions) {
       session.hidden.value = SPOILERS;
       editorOf(session).tool.value = "pan";
+      editorOf(session).marked.value = scene.mark ?? null;
     }
   }
 

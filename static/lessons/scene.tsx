@@ -3,6 +3,8 @@
 import type { ComponentChildren } from "preact";
 import { useEffect, useId, useLayoutEffect, useMemo, useRef, useState } from "preact/hooks";
 import { reducedMotion } from "../core/theme.ts";
+import { TurnButton, YourTurn } from "../exercises/index.tsx";
+import { turnOf } from "../exercises/turn.ts";
 import { usePageSession } from "../run/page-session.ts";
 import { Button, Icon } from "../ui/index.ts";
 import type { LessonScene } from "./library.ts";
@@ -91,6 +93,8 @@ export function SceneView({ scene, heading, footer, onFinish }: Props) {
 
   const run = () => watch(playback.play());
   const look = (step: number) => watch(playback.look(step));
+  const [first] = playback.sessions;
+  const taking = turnOf(first).active.value;
   const playing = player.playing.value && !playback.strayed.value;
   return (
     <main ref={page} class="lesson">
@@ -110,9 +114,12 @@ export function SceneView({ scene, heading, footer, onFinish }: Props) {
                 >
                   {playing ? "Skip to the end" : "Run it"}
                 </Button>
-                <span class="muted">or take it one half-step at a time.</span>
+                {scene.turn && first.state.value
+                  ? !taking && <TurnButton session={first} />
+                  : <span class="muted">or take it one half-step at a time.</span>}
               </div>
             )}
+            {taking && !finished && <YourTurn session={first} />}
           </section>
           {finished && (
             <section

@@ -12,6 +12,15 @@ const method = clusteringMethod({
   blend: true,
   series: [{ field: "objective", label: "True objective" }],
   starts: { ...STARTS, kmeans: "From k-means" },
+  startFields: [
+    { name: "weights", title: "Weights", placeholder: "1/2, 1/2", hint: "Leave it empty for equal ones." },
+    {
+      name: "covariances",
+      title: "Variances, σ²",
+      placeholder: "1, 4",
+      hint: "One for each component, or (1, 4) (2, 2) for each column. Leave it empty for the data's own.",
+    },
+  ],
   Settings,
   Details: Responsibilities,
   cure: ({ code }, session) =>

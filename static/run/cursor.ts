@@ -1,5 +1,6 @@
 import { batch, computed, signal } from "@preact/signals";
 import type { HistoryEntry, State } from "../core/types.ts";
+import type { View } from "../plot/view.ts";
 import { loadMethod } from "./feature.tsx";
 import { extended, historyOf } from "./history.ts";
 import type { Frame } from "./method.ts";
@@ -11,6 +12,11 @@ export interface OpenOptions {
   step?: number;
   /** Leave the plot's window where it is. */
   keepView?: boolean;
+}
+
+function inView(view: View | null, [x, y]: number[]): boolean {
+  const within = (pixel: number, length: number) => pixel >= 0 && pixel <= length;
+  return !view || (within(view.x(x), view.width) && within(view.y(y), view.height));
 }
 
 /** A run's history and the step on show. It only reads, and what it shows changes all at once or not at all. */
@@ -61,11 +67,16 @@ export class Cursor {
 
   #present(frame: Frame, head: State, history: HistoryEntry[], refit = false): State {
     const [before, after] = [this.frame.value, frame].map((each) => each?.method.plane?.(each));
+    const startOf = (each: Frame | null) => each?.path.findLast(({ phase }) => phase === "init");
+    const restarted = startOf(frame)?.step !== startOf(this.frame.value)?.step ||
+      frame.state.phase === "init";
+    const hidden = restarted &&
+      frame.method.focus?.(frame).some((at) => !inView(this.session.viewport.view.value, at));
     batch(() => {
       this.history.value = history;
       this.head.value = head;
       this.frame.value = frame;
-      if (refit || before !== after) this.session.fit();
+      if (refit || hidden || before !== after) this.session.fit();
     });
     return frame.state;
   }

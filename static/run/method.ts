@@ -50,6 +50,10 @@ export interface Method<F extends Frame = Frame> {
   home(frame: F): Home;
   /** What the objective measures, said where its chart is still empty. */
   objective?: string;
+  /** Another form of the objective, to show beside it. */
+  total?(state: State): { label: string; value: number | null };
+  /** The places, in the plot's coordinates, that must come into view after a new start. */
+  focus?(frame: F): number[][];
   /** How many earlier steps `frame.path` should hold at most. */
   memory(state: State): number;
   /** `shown` is the frame on show, to reuse what has not changed; `follows` says that it is the step before. */
@@ -60,6 +64,8 @@ export interface Method<F extends Frame = Frame> {
   obstacle?(state: State): string | null;
   /** The values of `start` that `init` takes, with their titles; the first is the page's default. */
   starts?: Record<string, string>;
+  /** The lists that `init` takes beside centroids, for the Type dialog. */
+  startFields?: { name: string; title: string; hint: string; placeholder: string }[];
   /** History fields to chart beside J. */
   series?: { field: string; label: string }[];
   interaction?(session: Session): Interaction;

@@ -32,6 +32,9 @@ export interface Layer<F extends Frame = Frame> {
   draw(painter: Painter, scene: Scene<F>): void;
 }
 
+/** The titles of the layers that would give away where a run goes. */
+export const SPOILERS = ["Path ahead"];
+
 export const layersOf = (frame: Frame) => frame.method.layers.filter((layer) => layer.when?.(frame) ?? true);
 
 export function drawSheet(painter: Painter, scene: Scene, sheet: Sheet): void {

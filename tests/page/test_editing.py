@@ -152,12 +152,13 @@ def test_pan_and_zoom_move_the_picture_and_add_nothing(open_lab, rest):
     assert run.get()["step"] == 1
 
 
-def test_a_tap_inspects_a_point_or_adds_one(open_lab, rest):
+def test_a_tap_adds_a_point_or_with_the_other_tool_inspects_one(open_lab, rest):
     lab = open_lab(exercise(rest), viewport=PHONE, has_touch=True, is_mobile=True, device_scale_factor=2)
     on_point, beside = (lab.on_page(pixel) for pixel in lab.to_pixels([[8, 4], [4, 5]]))
     lab.page.touchscreen.tap(*beside)
     expect(lab.count).to_have_text("9")
     assert lab.run.get("points")["points"][-1] == pytest.approx([4, 5], abs=0.06)
+    lab.button("Pan and inspect").tap()
     lab.page.touchscreen.tap(*on_point)
     expect(lab.page.locator(".tooltip")).to_contain_text("Row 3")
 

@@ -8,7 +8,7 @@ from traceback import extract_tb
 from typing import Annotated, Any, Literal
 
 from jinja2 import Environment, StrictUndefined, TemplateError
-from pydantic import BaseModel, ConfigDict, Field, PositiveInt
+from pydantic import BaseModel, ConfigDict, Field, NonNegativeInt, PositiveInt
 
 from descent_lab.errors import BadInput, NotFound, OutOfTurn
 from descent_lab.lessons import helpers
@@ -59,6 +59,10 @@ class Staging(BaseModel):
     speed: Literal[1, 2, 4, 16] = Field(default=1, description="How many times the usual pace it plays at.")
     window: dict[Literal["x", "y"], Annotated[list[float], Field(min_length=2, max_length=2)]] = Field(
         default_factory=dict, description="What the plots show at first, where the default will not do."
+    )
+    mark: NonNegativeInt | None = Field(default=None, description="The row that the text is about.")
+    turn: bool = Field(
+        default=False, description="Whether the reader may take the first run's steps by hand."
     )
 
 
