@@ -3,6 +3,7 @@
 import { drag } from "d3-drag";
 import { pointer, select } from "d3-selection";
 import { zoom, zoomIdentity } from "d3-zoom";
+import { embedded } from "../core/router.ts";
 import type { View, Viewport } from "./view.ts";
 
 /** A place on the plot, in pixels (`px`, `py`) and in the plot's coordinates. */
@@ -30,6 +31,14 @@ export interface Interaction {
 }
 
 const CLICK_SLACK = 4;
+
+/** In an embed, the wheel and a single finger scroll the page around it. Ctrl or a pinch zooms. */
+const meantForPlot = (event: MouseEvent | TouchEvent) =>
+  "touches" in event
+    ? event.touches.length > 1
+    : event.type === "wheel"
+    ? event.ctrlKey || event.metaKey
+    : !event.button;
 
 /** Returns a function that stops listening. */
 export function listen(element: HTMLElement, viewport: Viewport, interaction: () => Interaction): () => void {
@@ -67,6 +76,10 @@ export function listen(element: HTMLElement, viewport: Viewport, interaction: ()
     );
     last = transform;
   });
+  if (embedded) {
+    zooming.filter(meantForPlot);
+    dragging.touchable(false);
+  }
 
   const target = select(element)
     .property("__zoom", last)

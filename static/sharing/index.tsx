@@ -44,22 +44,25 @@ const ExportItems: Part = ({ session }) => (
   </>
 );
 
-const SnapshotBanner: OverlayPart = ({ session, quiet }) =>
-  session.head.value?.frozen && !embedded && !quiet && (
+const NotYoursBanner: OverlayPart = ({ session, quiet }) => {
+  const head = session.head.value;
+  return head?.editable === false && !embedded && !quiet && (
     <p class="snapshot">
       <Icon name="link" />
       <span>
-        <b>Shared snapshot.</b> Change it and you get your own copy.
+        <b>{head.frozen ? "Shared snapshot." : "You are following this run."}</b>{" "}
+        Change it and you get your own copy.
       </span>
     </p>
   );
+};
 
 export const feature: Feature = {
   fills: [
     queryReaders.with(readLook),
     headerItems.with(HeaderItems),
     exportItems.with(ExportItems),
-    overlays.with(SnapshotBanner),
+    overlays.with(NotYoursBanner),
     fileOpeners.with({ extension: EXTENSION, open: openSaved }),
   ],
 };

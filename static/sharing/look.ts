@@ -1,12 +1,13 @@
 /** How a run is plotted is the page's business, not the run's, so a link carries it in its query. */
 
 import { effect } from "@preact/signals";
-import type { Range } from "../plot/view.ts";
+import type { Home, Range } from "../plot/view.ts";
 import type { Session } from "../run/session.ts";
 import { colourBy } from "../tables/colour-by.ts";
+import { report } from "../ui/index.ts";
 
 /** `colour` is the column that the points are coloured by, if the link holds one. */
-export function writeLook(session: Session, colour: string | null): URLSearchParams {
+export async function writeLook(session: Session, colour: string | null): Promise<URLSearchParams> {
   const frame = session.frame.value!;
   const [axes, window] = [session.axes.value, session.viewport.window.value];
   const home = frame.method.home(frame);
@@ -18,9 +19,11 @@ export function writeLook(session: Session, colour: string | null): URLSearchPar
   }
   if (colour !== null) query.set("colour", colour);
   for (const title of session.hidden.value) query.append("hide", title);
+  if (window.equal !== home.equal) query.set("equal", window.equal ? "1" : "0");
   if (strays(window.x, home.x) || strays(window.y, home.y)) {
     query.set("window", [window.x, window.y].flatMap(rounded).join("_"));
   }
+  if (frame.state.method === "descent") (await import("./descent-look.ts")).writeDescentLook(session, query);
   return query;
 }
 
@@ -29,15 +32,26 @@ export function readLook(session: Session, query: URLSearchParams): void {
   if (x !== null && y !== null) session.axes.value = { x, y };
   colourBy(session).value = query.get("colour");
   if (query.has("hide")) session.hidden.value = query.getAll("hide");
+  if (query.has("race") || query.has("basins")) {
+    import("./descent-look.ts").then(({ readDescentLook }) => readDescentLook(session, query), report);
+  }
 
-  const [left, right, bottom, top] = (query.get("window") ?? "").split("_").map(Number);
-  if (![right - left, top - bottom].every((span) => span > 0 && span < Infinity)) return;
-  // The first frame brings its own window, which this one then replaces.
+  const window = windowIn(query);
+  // The first frame brings its own window, which this one then changes.
   const stop = effect(() => {
     if (!session.frame.value) return;
-    session.viewport.fit({ ...session.viewport.window.peek(), x: [left, right], y: [bottom, top] });
+    session.viewport.fit({ ...session.viewport.window.peek(), ...window });
     queueMicrotask(stop);
   });
+}
+
+function windowIn(query: URLSearchParams): Partial<Home> {
+  const [left, right, bottom, top] = (query.get("window") ?? "").split("_").map(Number);
+  const sound = [right - left, top - bottom].every((span) => span > 0 && span < Infinity);
+  return {
+    ...sound && { x: [left, right], y: [bottom, top] },
+    ...query.has("equal") && { equal: query.get("equal") === "1" },
+  };
 }
 
 const strays = (range: Range, home: Range) =>

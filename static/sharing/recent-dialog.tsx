@@ -3,6 +3,7 @@ import { api } from "../core/api.ts";
 import { navigate } from "../core/router.ts";
 import type { State } from "../core/types.ts";
 import { pageSession } from "../run/page-session.ts";
+import { forgetRun } from "../shell/header.tsx";
 import { Button, Dialog, report, Tabs, toast } from "../ui/index.ts";
 import { EXTENSION, openSaved } from "./files.ts";
 import { type Entry, links, MOST_UNNAMED, recentRuns } from "./kept.ts";
@@ -67,6 +68,7 @@ function RunRow({ entry, onOpened }: { entry: Entry; onOpened(): void }) {
   const remove = () =>
     attempt(entry, async (path) => {
       if (current) navigate("/");
+      forgetRun(entry.id);
       await api.delete(path);
       recentRuns.remove(entry.id);
     });

@@ -15,7 +15,7 @@ const untouched = ({ revision, phase }: State) => revision <= 2 && phase !== "po
 
 /** `arrived` says that the run took another's place on this page, as a copy or a solution does. */
 function worthListing(session: Session, head: State, arrived: boolean): boolean {
-  if (head.frozen || visit.value.path.startsWith("/lessons")) return false;
+  if (!head.editable || visit.value.path.startsWith("/lessons")) return false;
   if (recentRuns.find(head.id)) return true;
   const source = session.own.get(head.id);
   if (!source) return arrived;
@@ -30,8 +30,13 @@ export function rememberRuns(session: Session): () => void {
   let timer: number | undefined;
 
   function note(head: State): void {
-    if (before?.frozen && !head.frozen && before.dataset === head.dataset && !session.own.has(head.id)) {
-      toast("This is now your own copy. The shared snapshot stays as it was.");
+    if (
+      before?.editable === false && head.editable && before.dataset === head.dataset &&
+      !session.own.has(head.id)
+    ) {
+      toast(
+        `This is now your own copy. The ${before.frozen ? "shared snapshot" : "original"} stays as it was.`,
+      );
     }
     before = head;
     clearTimeout(timer);

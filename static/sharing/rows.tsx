@@ -82,7 +82,7 @@ export async function revoke({ id, key }: Link): Promise<void> {
 export function LinkRow({ link }: { link: Link }) {
   const [asking, setAsking] = useState(false);
   return (
-    <li ref={useRefocus(asking)}>
+    <li ref={useRefocus(asking)} class="kept-link">
       {asking
         ? (
           <Confirm action="Revoke" onConfirm={() => revoke(link)} onCancel={() => setAsking(false)}>
@@ -99,6 +99,7 @@ export function LinkRow({ link }: { link: Link }) {
             </a>
             <Button icon="copy" label="Copy this link" onClick={() => copy(link.url, "Link copied.")} />
             <Button icon="trash" label="Revoke this link" onClick={() => setAsking(true)} />
+            <small class="kept-address">{link.url}</small>
           </>
         )}
     </li>

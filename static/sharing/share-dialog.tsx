@@ -16,7 +16,7 @@ const LOOPBACK = /^(localhost|.+\.localhost|127(\.\d+){3}|\[::1\]|0\.0\.0\.0)$/;
 async function makeLink(session: Session, colour: string | null): Promise<Link> {
   const frame = session.frame.value!;
   const { state } = frame;
-  const query = `${writeLook(session, colour)}`;
+  const query = `${await writeLook(session, colour)}`;
   const body = { step: state.step, columns: colour === null ? [] : [colour] };
   const shared = await api.post<Schema["Shared"]>(`/runs/${state.id}/share`, body);
   const url = `${location.origin}${root}/runs/${shared.id}${query && `?${query}`}`;
@@ -173,6 +173,12 @@ export function ShareDialog({ session, onClose }: { session: Session; onClose():
               hint="the plot alone, for slides and course pages"
               text={embedCode(link)}
             />
+            {location.protocol === "http:" && (
+              <small class="muted">
+                This address is http, so the embed will not show in an https page. The link works from any
+                page.
+              </small>
+            )}
           </>
         )}
         {earlier.length > 0 && (

@@ -1,3 +1,4 @@
+import { signal } from "@preact/signals";
 import { useEffect } from "preact/hooks";
 import { root } from "../core/api.ts";
 import { link, visit } from "../core/router.ts";
@@ -11,6 +12,15 @@ import { exportItems, headerItems } from "./slots.ts";
 
 /** The run that each page last showed, for its link to come back to. */
 const lastRuns = new Map<string, string>();
+const deleted = signal<string[]>([]);
+
+/** For a run that is deleted, so that no link comes back to it. */
+export const forgetRun = (id: string) => void (deleted.value = [...deleted.value, id]);
+
+function addressOf(page: string): string {
+  const id = lastRuns.get(page);
+  return id && !deleted.value.includes(id) ? `/runs/${id}` : page;
+}
 
 function currentPage(): string {
   const section = `/${visit.value.path.split("/")[1]}`;
@@ -23,7 +33,7 @@ export function Header() {
   const session = pageSession.value?.id.value ? pageSession.value : null;
   const { dark } = theme.value;
   const current = currentPage();
-  if (session && current !== "/lessons") lastRuns.set(current, `/runs/${session.id.value}`);
+  if (session && current !== "/lessons") lastRuns.set(current, session.id.value!);
   const listed = pages().filter((page) => page.title);
   const title = session?.state.value?.name ?? listed.find(({ path }) => path === current)?.title;
   useEffect(() => void (document.title = title ? `${title} · Descent Lab` : "Descent Lab"), [title]);
@@ -38,7 +48,7 @@ export function Header() {
         {listed.map(({ path, title }) => (
           <a
             key={path}
-            {...link(lastRuns.get(path) ?? path)}
+            {...link(addressOf(path))}
             aria-current={path === current ? "page" : undefined}
           >
             {title}

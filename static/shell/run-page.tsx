@@ -1,4 +1,4 @@
-import { api, reachable, root } from "../core/api.ts";
+import { api, ApiError, reachable, root } from "../core/api.ts";
 import { number } from "../core/format.ts";
 import { embedded, link } from "../core/router.ts";
 import type { State } from "../core/types.ts";
@@ -45,6 +45,12 @@ function Embed({ session }: { session: Session }) {
   );
 }
 
+const find = (id: string) =>
+  api.get<State>(`/runs/${id}`).catch((error) => {
+    if (!(error instanceof ApiError && error.status === 404)) throw error;
+    throw new Error("This link has been revoked, or its run has been deleted.");
+  });
+
 /** Opens a run in the page that its method asks for, at `?step=` if given. */
 export function RunPage({ params: [id] }: { params: string[] }) {
   const session = useSession();
@@ -53,7 +59,7 @@ export function RunPage({ params: [id] }: { params: string[] }) {
     const query = new URLSearchParams(location.search);
     const step = parseInt(query.get("step") ?? "");
     for (const read of queryReaders.items) read(session, query);
-    await session.open(await api.get<State>(`/runs/${id}`), { step: step >= 0 ? step : undefined });
+    await session.open(await find(id), { step: step >= 0 ? step : undefined });
   }, []);
   const frame = session.frame.value;
   if (!frame) return error && reachable.value ? <Missing reason={error} /> : <main aria-busy="true" />;

@@ -11,9 +11,24 @@ export function download(source: Blob | string, name = ""): void {
 
 export async function copy(text: string, confirmation = "Copied."): Promise<void> {
   try {
-    await navigator.clipboard.writeText(text);
+    // A page served over plain HTTP has no `navigator.clipboard`.
+    if (navigator.clipboard) await navigator.clipboard.writeText(text);
+    else copyBySelecting(text);
     toast(confirmation);
   } catch {
     toast("The browser did not allow copying. Select the text and copy it by hand.", { error: true });
   }
+}
+
+function copyBySelecting(text: string): void {
+  const focused = document.activeElement as HTMLElement | null;
+  const field = Object.assign(document.createElement("textarea"), { value: text, readOnly: true });
+  field.className = "visually-hidden";
+  // Nothing outside a modal dialog can be selected.
+  ([...document.querySelectorAll("dialog:modal")].at(-1) ?? document.body).append(field);
+  field.select();
+  const copied = document.execCommand("copy");
+  field.remove();
+  focused?.focus();
+  if (!copied) throw new Error("Not copied");
 }

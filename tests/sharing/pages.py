@@ -28,6 +28,12 @@ def dialog_of(page, button):
     return page.get_by_role("dialog")
 
 
+def make_link(page):
+    dialog = dialog_of(page, "Share")
+    press(dialog, "Create link")
+    return dialog.get_by_label("Link", exact=True).input_value()
+
+
 def export(page, *texts):
     """Chooses the item of the Export menu that has all these texts."""
     press(page, "Export")

@@ -1,14 +1,13 @@
 """Share links, as their maker and their visitors meet them."""
 
-import threading
-from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
+import re
 from urllib.parse import parse_qs, urlsplit
 
 import pytest
 from playwright.sync_api import expect
 
 from tests.browser import assert_accessible, run_id, wait_for_step
-from tests.sharing.pages import dialog_of, press, show, started
+from tests.sharing.pages import dialog_of, make_link, press, show, started
 from tests.support import Run, accepted
 
 MEASURES = ["bill_length_mm", "bill_depth_mm", "flipper_length_mm"]
@@ -24,12 +23,6 @@ for (const name of ["localStorage", "sessionStorage"]) {
 """
 
 
-def make_link(page):
-    dialog = dialog_of(page, "Share")
-    press(dialog, "Create link")
-    return dialog.get_by_label("Link", exact=True).input_value()
-
-
 def id_in(url):
     return urlsplit(url).path.rsplit("/", 1)[1]
 
@@ -43,32 +36,6 @@ def writes_of(page):
 
 def picture(page):
     return page.locator("canvas[data-sheet=points]").evaluate("canvas => canvas.toDataURL()")
-
-
-@pytest.fixture
-def course_site():
-    """A site of another origin. Calling it with some HTML gives the address of a page that has it."""
-
-    class Page(BaseHTTPRequestHandler):
-        html = ""
-
-        def do_GET(self):
-            self.send_response(200)
-            self.send_header("Content-Type", "text/html")
-            self.end_headers()
-            self.wfile.write(self.html.encode())
-
-        def log_message(self, *_):
-            pass
-
-    def publish(html):
-        Page.html = html
-        return f"http://localhost:{site.server_port}/"
-
-    with ThreadingHTTPServer(("127.0.0.1", 0), Page) as site:
-        threading.Thread(target=site.serve_forever, kwargs={"poll_interval": 0.05}, daemon=True).start()
-        yield publish
-        site.shutdown()
 
 
 def test_the_dialog_says_what_the_link_holds_before_anything_is_stored(page, rest):
@@ -107,6 +74,28 @@ def test_a_link_opens_on_the_same_picture(open_page, rest):
     expect(visitor.get_by_text("Points are coloured by island")).to_be_attached()
     assert urlsplit(make_link(visitor)).query == urlsplit(link).query
     assert "window" in query
+
+
+def test_a_link_keeps_the_axis_scales(open_page, rest):
+    page, visitor = open_page(), open_page()
+    show(page, started(rest, example="faithful", k=2))
+    press(page, "View")
+    page.get_by_label("Equal axis scales").check()
+    page.keyboard.press("Escape")
+    visitor.goto(make_link(page))
+    press(visitor, "View")
+    expect(visitor.get_by_label("Equal axis scales")).to_be_checked()
+
+
+def test_a_link_keeps_the_race_and_the_colouring_by_destination(open_page, rest):
+    page, visitor = open_page(), open_page()
+    show(page, started(rest, **RUNS["descent"]))
+    rival = re.compile("^Momentum")
+    press(page.get_by_role("group", name="Race against"), rival)
+    page.get_by_label("Colour by destination").check()
+    visitor.goto(make_link(page))
+    expect(visitor.get_by_role("button", name=rival, pressed=True)).to_be_visible()
+    expect(visitor.get_by_label("Colour by destination")).to_be_checked()
 
 
 def test_names_that_are_not_shared_stay_out_of_the_address(page, rest):
@@ -164,7 +153,7 @@ def test_a_link_can_be_copied_and_revoked_on_a_later_visit(open_page, rest):
     press(dialog, "Revoke")
     expect(dialog.get_by_role("listitem")).to_have_count(0)
     page.goto(link)
-    expect(page.get_by_role("heading", name="Nothing to show here")).to_be_visible()
+    expect(page.get_by_text("This link has been revoked")).to_be_visible()
 
 
 def test_a_browser_that_stores_nothing_says_so_and_can_still_revoke(page, rest):

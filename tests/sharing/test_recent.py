@@ -82,6 +82,20 @@ def test_deleting_asks_first_and_leaves_the_run(page, rest):
     wait_for_step(page, 1)
 
 
+def test_a_double_click_deletes_nothing_and_a_deleted_run_leaves_no_dead_link(page):
+    page.goto("/functions")
+    run = run_id(page)
+    for step in (2, 3):
+        page.get_by_test_id("step").click()
+        wait_for_step(page, step)
+    dialog = dialog_of(page, "Recent")
+    dialog.get_by_role("button", name=re.compile("^Delete ")).dblclick()
+    expect(dialog.get_by_role("alert")).to_be_visible()
+    assert page.request.get(f"/api/runs/{run}").ok
+    press(dialog, "Delete")
+    expect(page.locator("nav a", has_text="Functions")).to_have_attribute("href", "/functions")
+
+
 def test_a_run_that_is_gone_leaves_the_list(open_page, rest):
     page = open_page(expected_errors=["404"])
     run = touch(page, rest)
