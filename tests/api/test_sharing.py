@@ -9,6 +9,8 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from descent_lab.api.routing import to_json
+from descent_lab.runs.shares import excerpt
 from tests.conftest import open_client
 from tests.support import Run, accepted, refused
 
@@ -74,6 +76,55 @@ def test_an_erased_outlier_leaves_no_trace_in_centroids_or_scale(client, method,
     copy = snapshot.fork()
     assert copy.init()["centroids"] == run.init()["centroids"]
     assert copy.converge()["J"] == run.converge()["J"]
+
+
+def on_show(state):
+    own = ("id", "dataset", "data_version", "settings", "frozen", "editable", "revision", "step", "last_step")
+    return {name: value for name, value in state.items() if name not in own}
+
+
+@pytest.mark.parametrize("method", ["kmeans", "mixture"])
+@pytest.mark.parametrize("standardize", [False, True])
+@pytest.mark.parametrize("edit", [{"add": [[3, 70]]}, {"remove": [5]}])
+def test_a_share_is_the_step_on_show_with_its_history_since_the_data_changed(
+    client, method, standardize, edit
+):
+    run = Run.create(client, example="faithful", k=3, method=method, standardize=standardize)
+    run.converge(max_iterations=1)
+    states = [run.points(**edit), *(run.step() for _ in range(4))]
+    for shown, state in enumerate(states):
+        snapshot = shared(run, step=state["step"])[1]
+        assert list(map(on_show, snapshot.get("states")["states"])) == list(map(on_show, states[: shown + 1]))
+        assert snapshot.labels() == run.labels(step=state["step"])
+    copy = Run(client, accepted(opened(client, client.get(f"{snapshot.path}/file").content), 201))
+    assert on_show(copy.converge()) == on_show(run.converge())
+
+
+def test_rows_erased_before_the_start_cost_no_history(client):
+    run = Run.create(client, example="faithful", k=3)
+    run.points(remove=[0])
+    run.init()
+    edited = run.points(add=[[3, 70]])["step"]
+    end = run.converge()["step"]
+    assert shared(run)[1].get()["step"] == end - edited
+
+
+def test_an_outlier_of_any_size_can_be_erased(client):
+    run = Run.create(client, points=[1, 2, 3, 1e300], k=2, standardize=True)
+    run.converge()
+    assert run.points(remove=[3])["next"] == "init"
+
+
+def test_an_excerpt_is_the_share_with_nothing_stored(client):
+    run = Run.create(client, example="penguins", k=2)
+    run.points(remove=[0])
+    run.converge()
+    service = client.app.state.service
+    last = excerpt(service, service.snapshot(run.id), ["species"]).snapshots[-1]
+    assert on_show(json.loads(to_json(last.report()))) == on_show(run.get())
+    assert last.labels()[:2].tolist() == run.labels()[:2]
+    assert last.table.names == [*run.get()["columns"], "species"]
+    refused(client.get(f"/api/runs/{last.run.id}"), 404)
 
 
 def test_a_share_of_a_huge_history_keeps_its_newest_steps(client, monkeypatch):

@@ -122,6 +122,7 @@ def _call(snapshot: RunSnapshot, offset: int | None) -> Iterator[Call]:
         if step.state.params is not None:
             state = snapshot.report()
             yield Call("init", {name: np.asarray(state[name]).tolist() for name in wanted if name in state})
+            yield from [Call("step")] if step.state.phase is step.setup.method.surrogate_phase else []
     elif step.state.phase is Phase.POINTS and step.setup.edits:
         edit, _ = decode_edit(step.setup.edits, snapshot.source.fetch)
         body = {"remove": edit.remove.tolist(), "add": edit.add.tolist()}

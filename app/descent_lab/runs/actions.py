@@ -2,6 +2,7 @@
 
 import time
 from collections.abc import Callable, Iterator
+from contextlib import nullcontext, suppress
 from dataclasses import replace
 from itertools import compress, permutations
 from typing import Any
@@ -14,7 +15,7 @@ from descent_lab.data.preparation import after_removing
 from descent_lab.errors import BadInput, OutOfTurn
 from descent_lab.limits import MAX_ITERATIONS
 from descent_lab.model import Floats, Input, Progress, no_progress
-from descent_lab.runs.codec import digest_of, encode_edit
+from descent_lab.runs.codec import digest_of, encode_edit, removes_rows
 from descent_lab.runs.snapshot import RunSnapshot
 from descent_lab.runs.steps import Step, unstarted
 from descent_lab.solvers import driver
@@ -199,10 +200,14 @@ def _carry_on(
         setup = snapshot.cache.set_up(snapshot.source, method, settings, edits, keep=None)
         return snapshot.step.then(unstarted(phase), setup=setup)
     earlier = snapshot.cache.new_solver(snapshot.source, before)
-    setup = snapshot.cache.set_up(snapshot.source, method, settings, edits, keep=before)
+    # The old standardisation would give erased rows away, and an erased outlier would still dominate it.
+    rescales = before.standardized and removes_rows(edits, before.edits, snapshot.source.fetch)
+    setup = snapshot.cache.set_up(snapshot.source, method, settings, edits, keep=None if rescales else before)
     move = None
     if before.columns == setup.columns and before.fewest_points == setup.fewest_points == setup.distinct:
-        with snapshot.cache.solver(snapshot.source, setup) as solver:
+        # An erased outlier's centroid may lie too far out for the new units, and then a new start is due.
+        too_far = suppress(BadInput) if rescales else nullcontext()
+        with snapshot.cache.solver(snapshot.source, setup) as solver, too_far:
             move = solver.resume(earlier, state)
     after = unstarted(phase) if move is None else driver.placed(move, phase, state.iteration)
     return snapshot.step.then(after, setup=setup if move is None else replace(setup, names=before.names))

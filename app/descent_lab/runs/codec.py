@@ -117,6 +117,15 @@ def decode_edit(digest: str, fetch: Fetch) -> tuple[Edit, str | None]:
     return Edit(remove, add, tuple(document["columns"])), document["parent"]
 
 
+def removes_rows(edits: str | None, since: str | None, fetch: Fetch) -> bool:
+    """Whether any edit after `since`, up to `edits`, does."""
+    while edits is not None and edits != since:
+        edit, edits = decode_edit(edits, fetch)
+        if len(edit.remove):
+            return True
+    return False
+
+
 def _encode_setup(setup: Setup) -> bytes:
     return orjson.dumps(
         {

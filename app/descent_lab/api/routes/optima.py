@@ -153,24 +153,26 @@ async def many_starts(
     )
 
 
-@router.get("/runs/{id}/seeding", response_model=shapes.Seeding)
+@router.get("/runs/{id}/seeding", response_model=shapes.Seeding, responses=extra_media_types(EVENT_STREAM))
 async def seeding(
     run: RunId,
+    request: Request,
+    service: Service,
     scheduler: TheScheduler,
     step: AtStep = None,
     seed: Annotated[int | None, Query(ge=0, le=MAX_SEED, description="By default the run's.")] = None,
 ) -> Response:
     """The rows that k-means++ picks, in order: the centroids of an init with that start and seed."""
 
-    def read(snapshot: RunSnapshot) -> Response:
-        fresh = actions.restarted(snapshot)
+    def job(progress: Progress) -> object:
+        fresh = actions.restarted(service.snapshot(run, step))
         with fresh.cluster_solver(started=False) as solver:
             points, used = solver.points, solver.settings.seed if seed is None else seed
-        picks = plus_plus(points, fresh.k, np.random.default_rng(used))
+        picks = plus_plus(points, fresh.k, np.random.default_rng(used), progress)
         centroids = points.scaling.to_own(points.rows(picks))
-        return Json(shapes.Seeding(seed=used, rows=fresh.selection.rows_of(picks), centroids=centroids))
+        return shapes.Seeding(seed=used, rows=fresh.selection.rows_of(picks), centroids=centroids)
 
-    return await scheduler.read(run, step, read, _SEEDING_PASSES)
+    return await long_work(request, scheduler, job, scheduler.work_of(run, _SEEDING_PASSES), brief=True)
 
 
 @router.get(

@@ -22,17 +22,15 @@ async def share(
     scheduler: TheScheduler,
     body: Annotated[requests.Share, example({})] = requests.Share(),
 ) -> Response:
-    """Freeze a copy for others: the clustered columns, any `columns` named, and the steps.
-
-    It reveals nothing else of the original: not its id, its other columns or its erased rows. So after an
-    edit of the data, its history begins at the next init, or else anew from the centroids at `step`.
+    """Freeze `step` for others, with its history since the data changed, the clustered columns and any
+    `columns` named. It holds nothing else of the original: not its id, its other columns or its erased rows.
     """
 
     def freeze() -> Response:
-        snapshot, columns = shares.share(service, run, body.step, body.columns, body.if_revision)
-        return Json({"id": snapshot.run.id, "key": snapshot.run.revoke_key, "columns": columns}, 201)
+        frozen, columns = shares.share(service, run, body.step, body.columns, body.if_revision)
+        return Json({"id": frozen.id, "key": frozen.revoke_key, "columns": columns}, 201)
 
-    return await scheduler.write(run, freeze)
+    return await scheduler.run(freeze, scheduler.work_of_history(run, passes=1), turn=run)
 
 
 @router.delete("/shares/{id}", status_code=204)
