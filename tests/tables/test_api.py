@@ -1,10 +1,14 @@
+import datetime
+import io
+
 import numpy as np
+import openpyxl
 import pytest
 
-from descent_lab.data.writing import Sheet, write
+from descent_lab.data.writing import WORKBOOK, Sheet, write
 from descent_lab.exports import csv_files
 from tests.support import Run, accepted, refused
-from tests.tables.files import PENGUINS, npy, parsed, send
+from tests.tables.files import PENGUINS, npy, parsed, send, workbook
 
 MEASURES = ["bill_length_mm", "bill_depth_mm", "flipper_length_mm", "body_mass_g"]
 
@@ -184,3 +188,36 @@ def test_bad_uploads(client):
     assert "colour" in refused(send(client, "a\n1\n", colour="red"), 422)
     assert "file" in refused(client.post("/api/datasets/upload", data={"file": "a\n1\n"}), 422)
     assert "2,048 columns" in refused(send(client, npy(np.zeros((1, 3_000)))), 413)
+
+
+def own_download(client, content, **query):
+    run = fitted(client, content, k=1)
+    return client.get(f"{run.path}/export", params={"dialect": "source", **query})
+
+
+def test_a_semicolon_file_comes_back_with_semicolons(client):
+    content = 'n;v\n"x;=1+1;";1,5\n"Big" Joe;2\n"a ""b""";1.000,5\n5" disk;0\n'
+    assert own_download(client, content).text == (
+        'n;v;cluster\n"x;=1+1;";1,5;0\n"""Big"" Joe";2;0\n"a ""b""";1.000,5;0\n"5"" disk";0;0\n'
+    )
+    assert own_download(client, "n;v\na;1,5\nb;2\n", what="centroids").text == "cluster;size;v\n0;2;1,75\n"
+    assert download(fitted(client, content, k=1))[1] == ["x;=1+1;", "1,5", "0"]
+
+
+def test_a_formula_behind_another_delimiter_is_quoted(client):
+    assert '\n"x;=1+1;",1,0\n' in own_download(client, "n,v\nx;=1+1;,1\nb,2\nc,3\n").text
+
+
+def test_a_workbook_comes_back_as_a_workbook(client):
+    day = datetime.datetime(2024, 1, 31)
+    rows = [["code", "share", "seen", "note", "v"], ["007", "19%", day, "1e5", 1.5], ["8", "5%", day, "x", 2]]
+    answer = own_download(client, workbook(data=[*rows, ["9", "7%", day, "y", 4]]), bom=True)
+    assert "clusters.xlsx" in answer.headers["content-disposition"]
+    sheet = openpyxl.load_workbook(io.BytesIO(answer.content)).active
+    assert [cell.value for cell in sheet[2]] == ["007", 0.19, day, "1e5", 1.5, 0]
+    assert sheet["B2"].number_format == "0%"
+
+
+def test_text_is_no_formula_in_a_workbook():
+    content = b"".join(write(Sheet.of({"=a": ["=1+1"]}), WORKBOOK))
+    assert [cell.data_type for (cell,) in openpyxl.load_workbook(io.BytesIO(content)).active] == ["s", "s"]

@@ -103,7 +103,7 @@ def test_files_as_people_save_them_equal_the_clean_one(content, note):
         ("Title\n\nv\n1\n3\n", {"v": [1, 3]}),
         ("# By: me\n# On: Monday\nv\n1\n3\n", {"v": [1, 3]}),
         ("m,g\n1,2\n3,4\n", {"m": [1, 3], "g": [2, 4]}),
-        ("x,y\n-,-\n1,2\n3,4\n", {"x": [1, 3], "y": [2, 4]}),
+        ("x,y\n-,-\n1,2\n3,4\n", {"x": [None, 1, 3], "y": [None, 2, 4]}),
         ("body mass\n1,5\n2,25\n3\n", {"body mass": [1.5, 2.25, 3]}),
         ("mass\n1,5\n2,25\n", {"mass": [1.5, 2.25]}),
         ("Na,K\n1,2\n3,4\n", {"Na": [1, 3], "K": [2, 4]}),
@@ -150,7 +150,7 @@ def test_a_stray_word_is_named_and_its_column_stays_numeric(word):
 def test_an_ambiguous_number_is_said_to_be_so(content, usual, option, other):
     guessed, told = read(content).table, read(content, decimal=option).table
     assert (guessed.numbers("v")[0], told.numbers("v")[0]) == (usual, other)
-    assert f"set decimal to '{option}'" in notes(guessed)["ambiguous-decimal"]
+    assert f"set `decimal` to '{option}'" in notes(guessed)["ambiguous-decimal"]
     assert "ambiguous-decimal" not in notes(told)
 
 
@@ -218,13 +218,13 @@ def test_the_header_row_option():
         ("a,b\n1,2\n1,2\n3,4,5\n1,2\n1,2\n", {}, "Line 4 has 3 cells"),
         ('a,b\n1,2\n"x,2\n3,4\n', {}, "Line 3 opens a quote"),
         ('a,b\n"x,2\n3,4\n"y,2\n5,6\n', {}, "Line 2 opens a quote"),
-        (b"a,\x81\n1,2\n", {}, "set encoding"),
+        (b"a,\x81\n1,2\n", {}, "set `encoding`"),
         (b"a,\xe9\n1,2\n", {"encoding": "utf-8"}, "not valid utf-8"),
         ("a\n1\n", {"encoding": "rot13"}, "no encoding"),
         ("a\n1\n", {"encoding": "\0"}, "no encoding"),
         ("a\n1\n", {"delimiter": "ab"}, "delimiter"),
         ("a\n1\n", {"header_row": 5}, "header_row"),
-        (b"\xd0\xcf\x11\xe0", {}, ".xls"),
+        (b"\xd0\xcf\x11\xe0", {}, "xls file is damaged"),
     ],
 )
 def test_refusals_name_the_cause(content, options, said):

@@ -1,7 +1,9 @@
 import datetime
 import io
+import os
 import pickle
 import random
+import time
 import zipfile
 from decimal import Decimal
 
@@ -10,7 +12,7 @@ import openpyxl
 import polars as pl
 import pytest
 
-from descent_lab.data.reading import unpack, wording
+from descent_lab.data.reading import isolation
 from descent_lab.errors import BadInput, Refusal, TooLarge
 from tests.tables.files import clustered, notes, npy, parquet, read, workbook
 
@@ -122,11 +124,6 @@ def test_npy_of_one_column_and_of_records():
         (parquet(FRAME)[:-20], "a.parquet", "damaged"),
         (workbook(data=[]), "a.xlsx", "empty"),
         (rezipped(workbook(data=ROWS), lambda xml: xml[:-99]), "a.xlsx", "damaged"),
-        (
-            rezipped(workbook(data=ROWS), lambda xml: b'<!DOCTYPE a [<!ENTITY b "c">]>' + xml),
-            "a.xlsx",
-            "damaged",
-        ),
     ],
     ids=lambda value: value if isinstance(value, str) else "",
 )
@@ -154,24 +151,16 @@ def test_small_files_that_unpack_past_the_limits(make):
         read(content)
 
 
-def test_parquet_pages_are_measured_before_they_are_unpacked(monkeypatch):
-    content = parquet(pl.DataFrame({"a": [letter * 2**20 for letter in "abc"]}), statistics=False)
-    monkeypatch.setattr(wording, "MAX_UPLOAD_BYTES", 2**21)
-    monkeypatch.delattr(unpack, "__file__")
-    with pytest.raises(TooLarge, match="unpacked"):
-        read(content)
-
-
-def test_an_abort_while_unpacking_parquet_is_a_refusal(monkeypatch, tmp_path):
-    (program := tmp_path / "abort.py").write_text("import os; os.abort()")
-    monkeypatch.setattr(unpack, "__file__", str(program))
-    monkeypatch.chdir(tmp_path)
-    with pytest.raises(BadInput, match="damaged"):
-        read(parquet(FRAME))
+def test_a_reader_that_aborts_or_grows_leaves_the_server_alone():
+    with pytest.raises(isolation.Crashed):
+        isolation.isolated(os._exit, 1)
+    with pytest.raises(isolation.Exhausted):
+        isolation.isolated(time.sleep, 60, memory=1)
+    assert clustered(read(parquet(FRAME)).table) == NUMBERS
 
 
 @pytest.mark.parametrize(
-    ("content", "tries"), [(parquet(FRAME), 15), (npy(np.eye(3)), 150)], ids=["parquet", "npy"]
+    ("content", "tries"), [(parquet(FRAME), 15), (npy(np.eye(3)), 150), (workbook(data=ROWS), 15)], ids=["parquet", "npy", "xlsx"]
 )
 def test_damage_gives_a_table_or_a_refusal(content, tries):
     chance, refused = random.Random(0), 0

@@ -47,6 +47,7 @@ class WarmUp:
 
 def _read_a_table() -> None:
     """So that the first upload does not wait for polars, which the page does not need to appear."""
-    from descent_lab.data.reading import read_table
+    from descent_lab.data.reading import isolation, read_table
 
     read_table(io.BytesIO(b"name,x\na,1.5\nb,2.5\n"), "table.csv", ReadOptions())
+    isolation.start()

@@ -62,7 +62,7 @@ class Dialect:
 class ReadAs:
     """How a file was read. A choice that its format does not have is null."""
 
-    format: Literal["text", "xlsx", "parquet", "npy"]
+    format: Literal["text", "xlsx", "xlsb", "xls", "ods", "json", "arff", "parquet", "npy", "picture"]
     encoding: str | None = None
     delimiter: str | None = None
     decimal: Mark | None = None

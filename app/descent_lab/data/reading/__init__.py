@@ -1,48 +1,92 @@
 """Reading a user's file into a table. Importing this loads polars."""
 
-from pathlib import PurePath
+import re
+import shutil
+import tempfile
+from collections.abc import Callable
+from contextlib import suppress
+from functools import partial
+from pathlib import Path, PurePath
 from typing import BinaryIO
 
 from descent_lab.data.options import ReadOptions
+from descent_lab.data.reading import archives
 from descent_lab.data.reading.arrays import read_npy, read_parquet
 from descent_lab.data.reading.assemble import Reading
-from descent_lab.data.reading.sheet import read_xlsx
+from descent_lab.data.reading.documents import is_arff, is_json, read_arff, read_json
+from descent_lab.data.reading.isolation import MOST_MEMORY, Crashed, Exhausted, isolated
+from descent_lab.data.reading.sheet import read_workbook
 from descent_lab.data.reading.text import read_text
 from descent_lab.data.reading.typed import table_of
-from descent_lab.data.reading.wording import check_size
-from descent_lab.errors import BadInput
+from descent_lab.data.reading.wording import check_size, refusing_damage
+from descent_lab.errors import BadInput, TooLarge
 
 __all__ = ["Reading", "read_table", "table_of"]
 
-_READERS = {
-    ".xlsx": (b"PK\x03\x04", read_xlsx),
-    ".parquet": (b"PAR1", read_parquet),
-    ".npy": (b"\x93NUMPY", read_npy),
-}
 _OTHER_FILES = {
-    b"\xd0\xcf\x11\xe0": "an old .xls workbook, or one with a password",
-    b"\x1f\x8b": "compressed with gzip",
-    b"\x28\xb5\x2f\xfd": "compressed with zstd",
-    b"%PDF-": "a PDF",
-    b"\x89PNG": "a picture",
-    b"\xff\xd8\xff": "a picture",
-    b"\x80\x04\x95": "a pickle",
-    b"\x80\x05\x95": "a pickle",
+    rb"\x1f\x8b|PK\x03\x04": "an archive within an archive",
+    rb"\x28\xb5\x2f\xfd|BZh\d1AY|\xfd7zXZ|7z\xbc\xaf|Rar!\x1a|.{257}ustar": "an archive other than gzip or zip",
+    rb"%PDF-": "a PDF",
+    rb"\x89PNG|\xff\xd8\xff": "a picture",
+    rb"\x80[\x04\x05]\x95": "a pickle",
+    rb"SQLite format|\x89HDF|MATLAB \d|ARROW1|\$FL[23]@|<stata_dta|RD[XA]\d\n|X\n\0": "another program's own format",
+    rb"(?i)(\xef\xbb\xbf)?\s*<(\?xml|!doctype|html|table)": "a web page or XML",
 }
 
 
 def read_table(file: BinaryIO, filename: str, options: ReadOptions) -> Reading:
     """The file's first bytes tell its format, whatever its name says."""
     check_size(file.seek(0, 2), "The file")
+    with archives.unpacked(file, filename) as (inner, name, notes):
+        reading = _read(inner, PurePath(name).suffix.lower(), options)
+    reading.table.notes = (*notes, *reading.table.notes)
+    return reading
+
+
+def _read(file: BinaryIO, suffix: str, options: ReadOptions) -> Reading:
+    size = file.seek(0, 2)
     file.seek(0)
-    start = file.read(8)
+    start = file.read(2**16)
     file.seek(0)
-    for signature, reader in _READERS.values():
-        if start.startswith(signature):
-            return reader(file, options)
+    if start.startswith(b"\x93NUMPY"):
+        return read_npy(file, options)
+    if start.startswith(b"PAR1"):
+        return _apart("parquet", MOST_MEMORY, file, partial(read_parquet, options=options))
+    if kind := archives.workbook_kind(file):
+        memory = _memory_for(size if kind == "xls" else archives.workbook_size(file))
+        read = partial(read_workbook, options=options, kind=kind)
+        # calamine allocates the whole rectangle, which one far-away cell can make vast.
+        return _apart(kind, memory, file, read, *[partial(read, streaming=True)] * (kind == "xlsx"))
     for signature, what in _OTHER_FILES.items():
-        if start.startswith(signature):
-            raise BadInput(f"This file is {what}; save the table as plain CSV, xlsx, parquet or npy.")
-    if (suffix := PurePath(filename).suffix.lower()) in _READERS:
+        if re.match(signature, start, re.DOTALL):
+            raise BadInput(f"This file is {what}; save the table as CSV, a workbook, JSON or parquet.")
+    if suffix in (".xlsx", ".ods", ".parquet", ".npy"):
         raise BadInput(f"This is not a real {suffix} file; save it again, or rename it .csv if it is text.")
+    if is_json(start):
+        return _apart("JSON", _memory_for(size), file, partial(read_json, options=options))
+    if is_arff(start):
+        return _apart("ARFF", _memory_for(size), file, partial(read_arff, options=options))
     return read_text(file, options)
+
+
+def _memory_for(size: int) -> int:
+    return 2**30 + 24 * size
+
+
+def _apart(kind: str, memory: int, file: BinaryIO, *readers: Callable[[Path], Reading]) -> Reading:
+    """Read in another process, with the first of `readers` that does not crash it."""
+    with tempfile.TemporaryDirectory() as folder:
+        with (path := Path(folder, f"table.{kind}")).open("wb") as copy:
+            file.seek(0)
+            shutil.copyfileobj(file, copy)
+        with refusing_damage(kind):
+            for reader in readers[:-1]:
+                with suppress(Crashed):
+                    return isolated(reader, path, memory=memory)
+            try:
+                return isolated(readers[-1], path, memory=memory)
+            except Exhausted:
+                raise TooLarge(
+                    "Once unpacked, the file takes too much memory or time; keep fewer rows or columns, and no "
+                    "cell far from the table."
+                ) from None

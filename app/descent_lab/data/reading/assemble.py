@@ -14,7 +14,7 @@ from descent_lab.data.reading.roles import MEASUREMENT, Verdict, role_of_numbers
 from descent_lab.data.reading.scan import Scan, Scanned
 from descent_lab.data.reading.totals import summary_rows
 from descent_lab.data.reading.wording import SHOWN, counted, listed, quoted
-from descent_lab.data.storage import Block, InMemory
+from descent_lab.data.storage import InMemory
 from descent_lab.data.table import Table
 from descent_lab.data.variance import dominant_column
 from descent_lab.errors import BadInput
@@ -35,6 +35,8 @@ class Known:
     plain: bool = False
     # People laid it out, so it may have totals and a footer.
     report: bool = True
+    # Its header has several rows.
+    stacked: bool = False
     dialect: Dialect | None = None
 
 
@@ -45,43 +47,19 @@ class Reading:
 
     def need_numbers(self) -> None:
         if not any(column.numeric for column in self.table.columns):
+            if unread := [note for note in self.table.notes if note.code == "uncomputed-formulas"]:
+                raise BadInput(unread[0].message)
             first = quoted(next(filter(None, self.table.row(0)), ""))
             raise BadInput(
                 f"No column holds numbers; the first cell was read as {first}. Choose a table with numbers, "
-                "or set delimiter, decimal, header_row or encoding if it was misread."
+                "or set `delimiter`, `decimal`, `header_row` or `encoding` if it was misread."
             )
 
 
-def assemble_scan(
-    scan: Scan, headings: Sequence[str] | None, notes: list[Note], read_as: ReadAs, known: Known | None = None
-) -> Reading:
-    if any(doubts := [column.ambiguous and column.numeric for column in scan.columns]):
-        slot = doubts.index(True)
-        where = (
-            f"the column {quoted(headings[slot])}" if headings and headings[slot] else f"column {slot + 1}"
-        )
-        mark, other = (",", ".") if scan.mark(slot) == "," else (".", ",")
-        notes.append(
-            Note(
-                "ambiguous-decimal",
-                f"The numbers in {where} can be read in two ways. Here 1{mark}250 is one and a quarter and "
-                f"1{other}250 is over a thousand; set decimal to '{other}' if it is the other way round.",
-            )
-        )
-    known = replace(known or Known(), dialect=read_as.dialect)
-    return Reading(assemble(scan.rows, scan.columns, scan.blocks, headings, notes, known), read_as)
-
-
-def assemble(
-    rows: int,
-    columns: Sequence[Scanned],
-    blocks: Sequence[Block],
-    headings: Sequence[str] | None,
-    notes: list[Note],
-    known: Known,
-) -> Table:
+def assemble(scan: Scan, headings: Sequence[str] | None, notes: list[Note], known: Known) -> Table:
+    rows, columns, blocks = scan.rows, scan.columns, scan.blocks
     if not rows or not columns:
-        raise BadInput("The file has no rows of data; check that it is the right one, or set header_row.")
+        raise BadInput("The file has no rows of data; check that it is the right one, or set `header_row`.")
     values = InMemory(rows, [c.pieces for c in columns], blocks, sum(c.slot is not None for c in columns))
     # A column with no name and no value is only a delimiter at the start or the end of each line.
     kept = [at for at, c in enumerate(columns) if c.numbers or c.strays or (headings and headings[at])]
@@ -98,12 +76,12 @@ def assemble(
         for name, heading, found, at in zip(names, given, scanned, kept, strict=True)
     ]
     draft = Table(values, fields)
+    notes += _decimal_notes(names, scanned)
     if known.plain:
         verdicts = [MEASUREMENT if found.numeric else ("text", "text") for found in scanned]
     else:
-        _blank_rows(scanned, known.hidden_rows)
-        notes += _leave_out_summaries(draft, scanned) if known.report else []
-        verdicts = _roles(draft, bool(headings), [known.roles.get(at) for at in kept])
+        notes += _leave_out_summaries(draft, scanned, known.hidden_rows) if known.report else []
+        verdicts = _roles(draft, bool(headings), known.stacked, [known.roles.get(at) for at in kept])
     fields = [
         replace(given, column=Column.of(given.column.name, given.column.numeric, *verdict))
         for given, verdict in zip(fields, verdicts, strict=True)
@@ -135,7 +113,7 @@ def _unique_names(headings: Sequence[str], notes: list[Note]) -> list[str]:
     return names
 
 
-def _roles(table: Table, has_header: bool, known: Sequence[Verdict | None]) -> list[Verdict]:
+def _roles(table: Table, has_header: bool, stacked: bool, known: Sequence[Verdict | None]) -> list[Verdict]:
     first_cells = cache(lambda: next(table.batches()))
 
     def cells(at: int) -> pl.Series:
@@ -147,12 +125,18 @@ def _roles(table: Table, has_header: bool, known: Sequence[Verdict | None]) -> l
         if column.numeric:
             numbers = table.numbers(column.name)
             judged = role_of_numbers(heading if has_header else None, at == 0, numbers, partial(cells, at))
+            if stacked and at == 0 and judged == MEASUREMENT:
+                # Above its row index, pandas writes the names of the header's own rows.
+                judged = role_of_numbers(None, True, numbers, partial(cells, at))
             any_number |= (present := ~np.isnan(numbers))
             gaps.append(table.rows - int(np.count_nonzero(present)))
         else:
             judged = role_of_text(heading, cells(at))
             gaps.append(0)
-        verdicts.append(known[at] or judged)
+        declared = known[at]
+        verdicts.append(
+            declared if declared and (judged == MEASUREMENT or declared[0] == "hidden") else judged
+        )
     if MEASUREMENT not in verdicts:
         # The only numbers of a table are what its owner wants clustered, unless they are named as ids.
         verdicts = [
@@ -169,11 +153,16 @@ def _roles(table: Table, has_header: bool, known: Sequence[Verdict | None]) -> l
     return verdicts
 
 
-def _leave_out_summaries(table: Table, columns: Sequence[Scanned]) -> list[Note]:
-    """Totals, averages and a footer stay in the table, with their numbers missing."""
+def _leave_out_summaries(table: Table, columns: Sequence[Scanned], hidden: Sequence[int]) -> list[Note]:
+    """Totals, averages, a footer and hidden rows stay in the table, with their numbers missing."""
     has_text = not all(column.numeric for column in columns)
     worded = {row for column in columns if column.numeric for row, _ in column.examples}
-    totals, notes = summary_rows(table, next(table.batches()) if has_text else None, worded), []
+    search = partial(summary_rows, table, next(table.batches()) if has_text else None, worded)
+    totals, notes = search(), []
+    if hidden:
+        # A total may count the hidden rows or not.
+        _blank_rows(columns, hidden)
+        totals = sorted({*totals, *search()})
     if totals:
         rows = [
             f"{row + 1:,}" + "".join(f" ({quoted(c)})" for c in _label(table.row(row)))
@@ -208,6 +197,21 @@ def _label(row: Sequence[str | None]) -> list[str]:
 def _blank_rows(columns: Sequence[Scanned], rows: Sequence[int]) -> None:
     for column in columns if len(rows) else ():
         column.blank(np.array(rows))
+
+
+def _decimal_notes(names: Sequence[str], columns: Sequence[Scanned]) -> list[Note]:
+    for name, found in zip(names, columns, strict=True):
+        if found.ambiguous and found.numeric:
+            mark, other = found.mark, "." if found.mark == "," else ","
+            return [
+                Note(
+                    "ambiguous-decimal",
+                    f"The numbers in {quoted(name)} can be read in two ways. Here 1{mark}250 is one and a "
+                    f"quarter and 1{other}250 is over a thousand; set `decimal` to '{other}' if it is the "
+                    "other way round.",
+                )
+            ]
+    return []
 
 
 def _stray_notes(names: Sequence[str], columns: Sequence[Scanned]) -> list[Note]:

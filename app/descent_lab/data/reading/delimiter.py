@@ -1,6 +1,7 @@
 """Splitting lines into cells, and finding the character that does it."""
 
 import csv
+import re
 from collections import Counter
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
@@ -32,12 +33,26 @@ class Splitter:
     padded: bool = False
     # Lines such as 1,5 were split in two, though each may be one number.
     doubtful: bool = False
+    # Tabs are doubled to line the columns up, so two in a row leave no empty cell.
+    aligned: bool = False
 
     def reader(self, lines: Iterable[str], strict: bool = False) -> "Reader":
         if self.delimiter == WHITESPACE:
             lines = (line.replace("\t", " ").strip() + "\n" for line in lines)
+        elif self.aligned:
+            lines = (re.sub("\t\t+", "\t", line) for line in lines)
         skip = self.padded or self.delimiter == WHITESPACE
         return csv.reader(lines, delimiter=self.delimiter, skipinitialspace=skip, strict=strict)
+
+    def keeping_quotes(self, line: str, record: list[str]) -> list[str]:
+        """In a cell such as `"Big" Joe` the quotes are text, but the reader took them away."""
+        given = line.rstrip("\r\n").split(self.delimiter)
+        if len(given) != len(record):
+            return record
+        return [
+            raw if re.fullmatch(r'"[^"]+"\s*[^"\s].*', raw) else cell
+            for raw, cell in zip(given, record, strict=True)
+        ]
 
 
 def find_splitter(lines: Sequence[str], options: ReadOptions) -> Splitter:
@@ -50,7 +65,15 @@ def find_splitter(lines: Sequence[str], options: ReadOptions) -> Splitter:
         delimiter = _checked(lines[0][4])
     else:
         delimiter, doubtful = _guess(lines, options)
-    return Splitter(delimiter, _pads(lines[-_SAMPLE_LINES:], delimiter), doubtful)
+    return Splitter(
+        delimiter, _pads(lines[-_SAMPLE_LINES:], delimiter), doubtful, delimiter == "\t" and _aligns(lines)
+    )
+
+
+def _aligns(lines: Sequence[str]) -> bool:
+    """Whether the rows have the same number of values, and only their empty cells differ."""
+    records = _split(lines[-_SAMPLE_LINES:], "\t")
+    return len({len(record) for record in records}) > 1 == len({sum(map(bool, record)) for record in records})
 
 
 def _pads(sample: Sequence[str], delimiter: str) -> bool:
@@ -74,7 +97,7 @@ def _split(lines: Sequence[str], delimiter: str) -> list[list[str]]:
 def _guess(lines: Sequence[str], options: ReadOptions) -> tuple[str, bool]:
     records = {delimiter: _split(lines, delimiter) for delimiter in _CANDIDATES}
     scores = {
-        delimiter: _score(split) / (1.5 if delimiter == WHITESPACE else 1)
+        delimiter: _score(split) / (_blank_penalty(lines) if delimiter == WHITESPACE else 1)
         for delimiter, split in records.items()
     }
     best = max(scores, key=lambda delimiter: scores[delimiter])
@@ -89,6 +112,11 @@ def _guess(lines: Sequence[str], options: ReadOptions) -> tuple[str, bool]:
     if scores[best] and best != options.decimal and (named_in_two or (headless and len(widths) == 1)):
         return best, headless and is_number(lines[0].strip())
     return ("\t" if any("," in line for line in lines) else ","), False
+
+
+def _blank_penalty(lines: Sequence[str]) -> float:
+    """Blanks are the last resort, all the more where a quote opens right after another delimiter."""
+    return 100 if any(re.search(r'[^"\s][,;|]"', line) for line in lines[-_SAMPLE_LINES:]) else 1.5
 
 
 def _score(records: list[list[str]]) -> float:

@@ -18,6 +18,8 @@ Record = Sequence[str]
 
 HEAD_RECORDS = 300
 _SAMPLE_RECORDS, _SAMPLE_COLUMNS = 30, 64
+_COMMENT = re.compile(r"#+(\s|$|[A-Za-z]+ [^0-9])|% |// ")
+_MOST_HEADER_ROWS = 3
 _UNIT = re.compile(
     r"[(\[].*[)\]]|[:-]{3,}|.*[°%µ²³$€£/].*|[nukcdmKMGh]?(?:m|g|s|[lL]|Hz|Pa|Wh?|V|A|N|J|B|mol|bar|cal)[23]?"
     r"|[hKCFt]|(?i:mins?|secs?|hrs?|yrs?|lbs?|ft|in|oz|mph|rpm|bpm|pp[mb]|deg.?|rad|db|usd|eur|gbp|pcs|mmhg"
@@ -34,6 +36,8 @@ class Layout:
     headings: list[str] | None
     first: int
     notes: list[Note]
+    # The header has several rows of names.
+    stacked: bool = False
 
 
 def filled(record: Record) -> list[str]:
@@ -44,7 +48,11 @@ def is_remark(record: Record, width: int) -> bool:
     """A comment line, Excel's hint at the delimiter, or the fence around a table copied from Markdown."""
     if record[0].startswith(("```", "sep=")):
         return len(filled(record)) == 1
-    return (record[0] == "#" or record[0].startswith("# ")) and (len(record) != width or width == 1)
+    if not _COMMENT.match(" ".join(record[:2])):
+        return False
+    # A row of data may start with such a sign too, but it has the table's width and numbers.
+    numbers = list(map(is_number, filled(record[1:])))
+    return len(record) != width or not (all(numbers) if record[0] == "#" else any(numbers)) or width == 1
 
 
 class _Head:
@@ -122,7 +130,7 @@ class _Head:
         return (
             not self.is_units(row, surely=True),
             distinct,
-            is_first or not self.is_units(row),
+            is_first or not (self.is_units(row) or self.continues_header(row)),
             bool(names[0]),
         )
 
@@ -133,7 +141,7 @@ class _Head:
         if (
             first.startswith("#")
             and not self.spans_table(row)
-            and (len(names) != self.length or row + 1 < data)
+            and (len(names) != self.length or row + 1 < data or any(name.endswith(":") for name in names))
         ):
             return False
         named = len(filled(names)) + (names[:1] == [""])
@@ -167,24 +175,36 @@ class _Head:
             return False
         if list(record) == [str(place) for place in range(len(record))]:
             return all("." in cell for later in below for cell in later)
-
-        def years(cells: list[str]) -> bool:
-            return all(re.fullmatch(r"(19|20)[0-9][0-9]", cell.strip()) for cell in cells)
-
-        return years(numbers) and numbers == sorted(set(numbers)) and not any(map(years, below))
+        return _years(numbers) and numbers == sorted(set(numbers)) and not any(map(_years, below))
 
     def is_units(self, row: int, surely: bool = False) -> bool:
         """Names such as m, g and s look like units too, so only brackets make it sure."""
         numbers, words = self.tally(row)
-        if set(filled(self.records[row])) == {"-"}:
-            return True
         if not words or any(number.strip() not in ("1", "(1)") for number in numbers):
             return False
         if surely:
             return all(word[0] in "([" for word in words)
         known = sum(bool(_UNIT.fullmatch(word[:40])) and not word.startswith("#") for word in words)
+        return 2 * known > len(words) + len(numbers)
+
+    def continues_header(self, row: int) -> bool:
+        """Words over most columns of numbers, or years, which pass for numbers."""
+        numbers, words = self.tally(row)
+        if numbers:
+            below = [self.tally(later)[0] for later in self.rows if later > row][:5]
+            return len(numbers) > 1 and _years(numbers) and not any(map(_years, below))
         only_words = len(words) == len(filled(self.records[row]))
-        return 2 * known > len(words) + len(numbers) or (only_words and len(words) > 1 and not numbers)
+        return len(words) > 1 and (only_words or 2 * len(words) > len(self.numeric))
+
+    def group_rows(self, row: int, names: Sequence[str]) -> list[int]:
+        """The rows of merged cells above a header, where its own names repeat or leave gaps."""
+        above: list[int] = []
+        if len(set(filled(names[1:]))) < len(names) - 1 or not names[0]:
+            while row and len(above) < _MOST_HEADER_ROWS - 1 and len(filled(self.records[row - 1])) > 1:
+                if len(self.records[row := row - 1]) < len(names) - 1 or is_remark(self.records[row], 0):
+                    break
+                above.insert(0, row)
+        return above
 
 
 def find_layout(records: Sequence[Record], header_row: int | None) -> Layout:
@@ -195,22 +215,57 @@ def find_layout(records: Sequence[Record], header_row: int | None) -> Layout:
         notes = _skipped(head, first)
         if header_row is None:
             notes.append(
-                Note("no-header", "The first row was read as data; set header_row if it names columns.")
+                Note("no-header", "The first row was read as data; set `header_row` if it names columns.")
             )
         return Layout(max(head.length, len(records[first])), NO_HEADER, None, first, notes)
     if row not in head.rows:
         raise BadInput(
-            f"Row {row + 1:,} is blank or past the end; set header_row to the row of column names, counted "
-            "from 0, or to -1 for none."
+            f"Row {row + 1:,} is blank or past the end; set `header_row` to the row of column names."
         )
-    headings, notes, first = head.headings(row), _skipped(head, row), row + 1
-    below = next((later for later in head.rows if later > row), None)
-    if below is not None and below != head.rows[-1] and head.is_units(below):
-        units = listed([quoted(cell) for cell in filled(records[below])])
-        notes.append(Note("units-row", f"The row under the header was read as units and left out: {units}."))
-        first = below + 1
-    width = max(head.length, len(headings))
-    return Layout(width, row, headings + [""] * (width - len(headings)), first, notes)
+    width = max(head.length, len(head.headings(row)))
+    lower, units = [], []
+    for below in [later for later in head.rows[:-1] if later > row][:_MOST_HEADER_ROWS]:
+        if head.is_units(below):
+            units.append(below)
+        elif head.continues_header(below):
+            lower.append(below)
+        else:
+            break
+    names = head.headings(row)
+    upper = head.group_rows(row, names + [""] * (width - len(names))) if header_row is None else []
+    # Where one row names every column, the others only describe them.
+    joined = [*upper, row, *lower] if upper or not _names_all(names, width) else [row]
+    notes = _skipped(head, joined[0])
+    for left_out in sorted({*units, *lower} - set(joined)):
+        cells = listed([quoted(cell) for cell in filled(records[left_out])])
+        notes.append(
+            Note("units-row", f"A row under the header was read as part of it, not as data: {cells}.")
+        )
+    headings = _join([head.headings(each) for each in joined], width)
+    return Layout(width, row, headings, max([row, *units, *lower]) + 1, notes, bool(upper or lower))
+
+
+def _years(cells: Sequence[str]) -> bool:
+    return all(re.fullmatch(r"(19|20)[0-9][0-9]", cell.strip()) for cell in cells)
+
+
+def _names_all(names: Sequence[str], width: int) -> bool:
+    return len({name for name in names[1:] if name and not is_number(name)}) == width - 1
+
+
+def _join(rows: Sequence[list[str]], width: int) -> list[str]:
+    """One name for each column. A merged cell shows only at its left, and covers the named columns after it."""
+    names = [""] * width
+    for row in reversed(rows):
+        cells = [*row, *[""] * width][:width]
+        for at in range(1, width):
+            if not cells[at] and names[at] and names[at - 1]:
+                cells[at] = cells[at - 1]
+        names = [
+            name if cell == name else f"{cell} {name}".strip()
+            for cell, name in zip(cells, names, strict=True)
+        ]
+    return names
 
 
 def _skipped(head: _Head, first: int) -> list[Note]:
@@ -221,6 +276,6 @@ def _skipped(head: _Head, first: int) -> list[Note]:
         Note(
             "title-rows",
             f"Left out {counted(len(above), 'line')} above the table, from {quoted(' '.join(above[0]))}. "
-            "Set header_row if the table starts elsewhere.",
+            "Set `header_row` if the table starts elsewhere.",
         )
     ]

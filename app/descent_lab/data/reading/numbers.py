@@ -12,15 +12,22 @@ from descent_lab.model import Floats, Ints
 
 MISSING = frozenset(
     {"", "na", "n/a", "n.a.", "#n/a", "#na", "<na>", "nan", "-nan", "nat", "null", "#null!", "none", "nil"}
-    | {"missing", "\\n", "-", "--", "–", "—", "?", ".", ".."}
+    | {"missing", "\\n", "-", "--", "–", "—", "?", ".", "..", "...", "…", ":"}
 )
 
 _LOOKALIKES = dict(
     zip("０１２３４５６７８９．，－＋％−–’\xa0\u202f\u2009", "0123456789.,-+%--'   ", strict=True)
 )
 _TO_ASCII = str.maketrans(_LOOKALIKES)
-_SYMBOL = r" ?(?:[$€£¥₹]|%$) ?"
+_CURRENCY = r"(?:US|[ACR])?\$|[€£¥￥₹₩₽₺円元]|USD|EUR|GBP|CHF|JPY|CNY|INR|[kK]r\.?|zł|Kč"
+_SYMBOL = rf" *(?:{_CURRENCY}|%$) *"
 _ACCOUNTING = r"^\(([0-9.,' ]+)\)$|^([0-9.,' ]+)-$"
+# A dash is 0 in the accounting format, which shows by its currency sign or its three spaces.
+_ZERO = rf"^ *(?:(?:{_CURRENCY}) *-|- *(?:{_CURRENCY})) *$|^ ?-   $"
+# Statistical offices mark a value as provisional, estimated and so on: 2 p, 9.5 be, 7 (e), 3*.
+_FLAG = r"(?: [bcdefnprsuz]{1,3}| ?\([a-zA-Z]\)| ?\*{1,3})$"
+# The number of things that a cell can show about the decimal mark.
+SIGNS = 5
 
 
 def _number(mark: str, group: str) -> str:
@@ -32,19 +39,20 @@ def _number(mark: str, group: str) -> str:
 
 _NUMBER: dict[Mark, str] = {".": _number(".", ","), ",": _number(",", ".")}
 _ANY_NUMBER = re.compile("|".join(_NUMBER.values()))
-_DECORATED = re.compile(f"{_SYMBOL}|^\\(|[)-]$")
-_NEVER_IN_A_NUMBER = r"[A-DF-Za-df-z:/]"
+_DECORATED = re.compile(f"{_SYMBOL}|[()]|-$")
+_WORDY, _DRESSED = r"[A-DF-Za-df-z:/]", f"[0-9].*(?:{_CURRENCY}|{_FLAG})|^\\(?-?(?:{_CURRENCY})"
 
 
 def is_number(cell: str) -> bool:
     """Under either decimal mark. For the few cells of a file's head."""
-    return bool(
-        _ANY_NUMBER.match(cell) or _ANY_NUMBER.match(_DECORATED.sub("", cell.strip().translate(_TO_ASCII)))
-    )
+    if _ANY_NUMBER.match(cell):
+        return True
+    bare = re.sub(_FLAG, "", cell[:100].strip().translate(_TO_ASCII))
+    return bool(_ANY_NUMBER.match(_DECORATED.sub("", bare)) or re.match(_ZERO, cell[:100]))
 
 
 def is_missing(cell: str) -> bool:
-    return cell.strip().lower() in MISSING
+    return cell.strip().lower() in MISSING or cell.startswith(": ")
 
 
 @dataclass(frozen=True)
@@ -67,10 +75,12 @@ def parse(cells: pl.Series, mark: Mark, typed: bool) -> Parsed:
         return Parsed(numbers, np.empty(0, np.int64))
     left = np.flatnonzero(~np.isfinite(numbers) & cells.is_not_null().to_numpy())
     numbers[left] = np.nan
-    rest = cells.gather(left).str.strip_chars()
-    filled = ~rest.str.to_lowercase().is_in(list(MISSING))
+    rest = cells.gather(left)
+    numbers[left[(zero := rest.str.contains(_ZERO)).to_numpy()]] = 0
+    rest = rest.str.strip_chars()
+    filled = ~(zero | rest.str.to_lowercase().is_in(list(MISSING)) | rest.str.starts_with(": "))
     left, rest = left[filled.to_numpy()], rest.filter(filled)
-    possible = ~rest.str.contains(_NEVER_IN_A_NUMBER)
+    possible = ~rest.str.contains(_WORDY) | rest.str.contains(_DRESSED)
     if possible.any():
         numbers[left[possible.to_numpy()]] = _parse_dressed(rest.filter(possible), mark)
     left = left[np.isnan(numbers[left])]
@@ -85,8 +95,8 @@ def _swap_marks(cells: pl.Series) -> pl.Series:
 
 
 def _undress(cells: pl.Series) -> pl.Series:
-    bare = cells.str.replace_many(_LOOKALIKES).str.strip_chars().str.replace(_SYMBOL, "")
-    return bare.str.replace(_ACCOUNTING, "-${1}${2}")
+    bare = cells.str.replace_many(_LOOKALIKES).str.strip_chars().str.replace(_FLAG, "")
+    return bare.str.replace(_SYMBOL, "").str.replace(_ACCOUNTING, "-${1}${2}")
 
 
 def _parse_dressed(cells: pl.Series, mark: Mark) -> Floats:
@@ -96,16 +106,17 @@ def _parse_dressed(cells: pl.Series, mark: Mark) -> Floats:
     return np.where(bare.str.contains(_NUMBER[mark]).to_numpy() & np.isfinite(numbers), numbers, np.nan)
 
 
-def mark_evidence(cells: pl.Series) -> tuple[Ints, NDArray[np.int8]]:
+def mark_evidence(cells: pl.Series, with_whole: bool = False) -> tuple[Ints, NDArray[np.int8]]:
     """The cells that are numbers with a point or a comma in them, and what each shows.
 
-    0: only a decimal point fits; 1: only a decimal comma fits; 2: it is like 1.250; 3: it is like 1,250.
+    0: only a decimal point fits; 1: only a decimal comma fits; 2: it is like 1.250; 3: it is like 1,250;
+    4, on request: it is a whole number like 980.
     """
-    marked = cells.str.contains("[.,]").fill_null(False)
+    marked = cells.str.contains("[.,]|^ *[1-9][0-9]{1,2} *$" if with_whole else "[.,]").fill_null(False)
     bare = _undress(cells.filter(marked))
     point, comma = (bare.str.contains(_NUMBER[mark]).to_numpy() for mark in _NUMBER)
-    has_comma = bare.str.contains(",", literal=True).to_numpy()
-    shows = np.where(point & comma, 2 + has_comma, comma).astype(np.int8)
+    has_point, has_comma = (bare.str.contains(mark, literal=True).to_numpy() for mark in _NUMBER)
+    shows = np.where(point & comma, np.where(has_point | has_comma, 2 + has_comma, 4), comma).astype(np.int8)
     # 192.168.100.200 is more often an address than a number.
     counts = (point | comma) & ~bare.str.contains(r"^(?:[0-9]+\.){3}[0-9]+$").to_numpy()
     return np.flatnonzero(marked.to_numpy())[counts], shows[counts]

@@ -10,7 +10,7 @@ import polars as pl
 from descent_lab.data import cells
 from descent_lab.data.columns import check_shape
 from descent_lab.data.options import Mark
-from descent_lab.data.reading.numbers import mark_evidence, parse
+from descent_lab.data.reading.numbers import SIGNS, mark_evidence, parse
 from descent_lab.data.reading.wording import SHOWN, check_size
 from descent_lab.data.storage import Block
 from descent_lab.model import Floats, Ints
@@ -38,6 +38,7 @@ class Scanned:
     # All its marked numbers are like 1.250, and nothing in the file settles what that means.
     ambiguous: bool = False
     slot: int | None = None
+    mark: Mark = "."
 
     @property
     def numeric(self) -> bool:
@@ -67,7 +68,7 @@ class Scan:
         self.blocks: list[Block] = []
         self.columns = [Scanned(slot=slot) for slot in range(width)]
         self._delimiter = delimiter
-        self._evidence = np.zeros((width, 4), np.int64)
+        self._evidence = np.zeros((width, SIGNS), np.int64)
         self._comma = np.full(width, decimal == ",")
         self._given = decimal
         open_to_choice = decimal is None or (decimal == "," and delimiter is None)
@@ -86,11 +87,8 @@ class Scan:
 
     @property
     def decimal(self) -> Mark:
-        used = self._comma[[column.numeric for column in self.columns]]
-        return "," if 2 * used.sum() > len(used) else "."
-
-    def mark(self, slot: int) -> Mark:
-        return "," if self._comma[slot] else "."
+        marks = [column.mark for column in self.columns if column.numeric]
+        return "," if 2 * marks.count(",") > len(marks) else "."
 
     def _frames(self, only_marked: bool = False) -> Iterator[pl.DataFrame]:
         for block in self.blocks:
@@ -105,13 +103,15 @@ class Scan:
             if not len(slots):
                 continue
             flat = pl.concat([given[slot] for slot in slots])
-            parsed = parse(flat, self.mark(slots[0]), typed=self._delimiter is None)
+            mark: Mark = "," if self._comma[slots[0]] else "."
+            parsed = parse(flat, mark, typed=self._delimiter is None)
             numbers = parsed.numbers.reshape(len(slots), height)
             counts = height - np.isnan(numbers).sum(axis=1)
             numbers = _compact(numbers) if short_cells else numbers
             edges = np.searchsorted(parsed.strays, np.arange(len(slots) + 1) * height).tolist()
             for index, slot in enumerate(slots):
                 column, first, stop = self.columns[slot], edges[index], edges[index + 1]
+                column.mark = mark
                 column.pieces.append(numbers[index])
                 column.numbers += int(counts[index])
                 column.strays += stop - first
@@ -122,7 +122,10 @@ class Scan:
     def _choose_marks(self, frames: Iterable[pl.DataFrame]) -> None:
         """A column follows its own cells; where they fit either mark, it follows the rest of the file."""
         self._evidence = sum((self._count_evidence(frame) for frame in frames), np.zeros_like(self._evidence))
-        point, comma, _, like_grouped = self._evidence.T
+        point, comma, like_decimal, like_grouped, whole = self._evidence.T
+        if self._delimiter == ";" and not point.any():
+            # Between semicolons, 1.310 in a column with 980 has a thousands point.
+            comma += like_decimal * (whole > 0) * (like_grouped == 0)
         if point.sum() != comma.sum():
             usual = comma.sum() > point.sum()
         else:
@@ -132,8 +135,10 @@ class Scan:
             self._comma &= comma + like_grouped > 0
 
     def _count_evidence(self, frame: pl.DataFrame) -> Ints:
-        places, shows = mark_evidence(pl.concat(frame.get_columns()))
-        return np.bincount(places // frame.height * 4 + shows, minlength=4 * self.width).reshape(-1, 4)
+        places, shows = mark_evidence(pl.concat(frame.get_columns()), self._delimiter == ";")
+        return np.bincount(places // frame.height * SIGNS + shows, minlength=SIGNS * self.width).reshape(
+            -1, SIGNS
+        )
 
     def _settle_marks(self) -> None:
         strays = pl.Series([text for column in self.columns for _, text in column.examples], dtype=pl.String)
@@ -149,7 +154,7 @@ class Scan:
             self.columns[slot].ambiguous = True
 
     def _in_doubt(self) -> Ints:
-        point, comma, like_decimal, like_grouped = self._evidence.T
+        point, comma, like_decimal, like_grouped, _ = self._evidence.T
         # Among comma-separated cells, a quoted "1,2" is too weak a sign: it may be a list.
         settled = point.any() != comma.any() and not (comma.any() and self._delimiter == ",")
         either_way = like_grouped if self._delimiter is None else like_decimal + like_grouped

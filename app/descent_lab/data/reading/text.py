@@ -13,9 +13,10 @@ import polars as pl
 
 from descent_lab.data.columns import check_shape
 from descent_lab.data.options import WHITESPACE, ReadAs, ReadOptions
-from descent_lab.data.reading.assemble import Reading, assemble_scan
+from descent_lab.data.reading.assemble import Known, Reading, assemble
 from descent_lab.data.reading.delimiter import Splitter, find_splitter
 from descent_lab.data.reading.layout import HEAD_RECORDS, Record, filled, find_layout, is_remark
+from descent_lab.data.reading.numbers import is_number
 from descent_lab.data.reading.records import BATCH_CHARACTERS, Rows
 from descent_lab.data.reading.scan import Batch, Scan
 from descent_lab.data.reading.wording import quoted
@@ -27,7 +28,7 @@ _MAX_LINE = 2**22
 _MOST_LINES_A_ROW = 4
 _HEAD_CHARACTERS = 2**18
 _NOT_FOR_FILES = {"idna", "punycode", "unicode-escape", "raw-unicode-escape", "undefined"}
-_SET_ENCODING = "set encoding to the one it was saved in, such as gbk, big5, shift_jis or cp1251"
+_SET_ENCODING = "set `encoding` to the one it was saved in, such as gbk, big5, shift_jis or cp1251"
 
 
 def read_text(file: BinaryIO, options: ReadOptions) -> Reading:
@@ -45,6 +46,11 @@ def read_text(file: BinaryIO, options: ReadOptions) -> Reading:
         raise BadInput(f"The file is not valid {encoding} text; {_SET_ENCODING}.") from None
     finally:
         stream.detach()
+
+
+def decoded(data: bytes, options: ReadOptions) -> str:
+    encoding = _named_encoding(options.encoding) if options.encoding else _find_encoding(data)
+    return data.decode(encoding).lstrip("\ufeff")
 
 
 def _survey(file: BinaryIO) -> tuple[int, bool]:
@@ -106,11 +112,12 @@ def _read(stream: TextIO, options: ReadOptions, encoding: str, line_ends: int) -
             Note(
                 "ambiguous-delimiter",
                 f"A line such as {quoted(lines[-1].strip())} was read as separate numbers. If it is one "
-                "number, set delimiter to tab.",
+                "number, set `delimiter` to tab.",
             )
         )
     read_as = ReadAs("text", encoding, splitter.delimiter, options.decimal or scan.decimal, layout.header_row)
-    return assemble_scan(scan, layout.headings, notes, read_as)
+    known = Known(stacked=layout.stacked, dialect=read_as.dialect)
+    return Reading(assemble(scan, layout.headings, notes, known), read_as)
 
 
 def _line(stream: TextIO) -> str:
@@ -173,6 +180,8 @@ def _records(lines: Sequence[str], splitter: Splitter, above: int) -> Iterator[t
             # Quotes may be loose within a line, but a loose one must not swallow the rows below it.
             if reader.line_num > first + 1:
                 list(splitter.reader(lines[first : reader.line_num], strict=True))
+            elif '"' in lines[first]:
+                record = splitter.keeping_quotes(lines[first], record)
             first = reader.line_num
             yield above + first, record
     except csv.Error:
@@ -190,7 +199,7 @@ def _batches(chunks: Iterator[str], above: int, splitter: Splitter, rows: Rows) 
             above += chunk.count("\n") if stored is None else frame.height
         else:
             lines = io.StringIO(chunk, newline="").readlines()
-            yield from rows.of_records(_fitting(_records(lines, splitter, above), rows))
+            yield from rows.of_records(_fitting(_records(lines, splitter, above), rows, splitter.delimiter))
             above += len(lines)
 
 
@@ -202,7 +211,7 @@ def _parse_regular(chunk: str, splitter: Splitter, rows: Rows) -> tuple[pl.DataF
         return None
     if any(
         mark in data and re.search(b"(?m)^" + start, data)
-        for mark, start in [(b"#", rb"#\s"), (b"`", b"```")]
+        for mark, start in [(b"#", rb"#+(\s|[A-Za-z]+ )"), (b"% ", b"% "), (b"// ", b"// "), (b"`", b"```")]
     ):
         return None
     if not has_quotes and b"\r" in data:
@@ -212,6 +221,8 @@ def _parse_regular(chunk: str, splitter: Splitter, rows: Rows) -> tuple[pl.DataF
         while b"  " in data:
             data = data.replace(b"  ", b" ")
         data = data.replace(b"\n ", b"\n").replace(b" \n", b"\n").removeprefix(b" ")
+    elif splitter.aligned:
+        data = re.sub(b"\t\t+", b"\t", data)
     elif splitter.padded:
         data = data.replace(delimiter + b" ", delimiter)
     # Short rows are filled out, so many of them would take far more memory than their bytes.
@@ -225,17 +236,23 @@ def _parse_regular(chunk: str, splitter: Splitter, rows: Rows) -> tuple[pl.DataF
     return frame, data if delimiter == b"," and not has_quotes else None
 
 
-def _fitting(records: Iterator[tuple[int, Record]], rows: Rows) -> Iterator[Record]:
+def _fitting(records: Iterator[tuple[int, Record]], rows: Rows, delimiter: str) -> Iterator[Record]:
     for line, record in records:
         if record and is_remark(record, rows.width):
             rows.remarks += 1
         elif len(record) <= rows.width:
             yield record
+        elif delimiter == "\t" and len(filled(record)) == rows.width:
+            yield filled(record)
         elif extra := filled(record[rows.width :]):
+            if all(cell.startswith(" ") for cell in record[1:]) and not any(map(is_number, record[:-1])):
+                # Prose, such as a footer, whose commas part no cells.
+                yield [delimiter.join(record)]
+                continue
             raise BadInput(
                 f"Line {line:,} has {len(record):,} cells but the table has {rows.width:,} columns, which "
                 f"leaves {quoted(extra[0])} over. Put quotes around a cell that holds the delimiter, or set "
-                "delimiter or header_row."
+                "`delimiter` or `header_row`."
             )
         else:
             yield record[: rows.width]

@@ -1,6 +1,7 @@
 """Tables from values that have types: records, a data frame's columns, and arrays."""
 
 from collections.abc import Iterator, Mapping, Sequence
+from contextlib import suppress
 from datetime import datetime, time
 from itertools import chain
 from typing import Any
@@ -8,6 +9,7 @@ from typing import Any
 import numpy as np
 import polars as pl
 from numpy.typing import NDArray
+from python_calamine import CellError
 
 from descent_lab.data import cells
 from descent_lab.data.columns import check_shape
@@ -37,16 +39,28 @@ def table_of(data: Sequence[Mapping[str, Any]] | Mapping[str, Values], decimal: 
 
 def table_of_columns(columns: Sequence[Values], names: Sequence[str] | None, decimal: Mark | None) -> Table:
     """Columns without names are a bare array, and all are measurements."""
+    return assemble(
+        scan_columns(columns, names, decimal or "."), names, [], Known(plain=not names, report=False)
+    )
+
+
+def scan_columns(columns: Sequence[Values], names: Sequence[str] | None, decimal: Mark | None) -> Scan:
+    """Columns of numbers are taken as they are. Only the others become text, to be scanned."""
     rows = len(columns[0]) if columns else 0
     check_shape(rows, len(columns))
     if any(len(column) != rows for column in columns):
         raise BadInput("The columns differ in length; give each a value or a null for every row.")
     typed = [_typed(column, names[at] if names else "") for at, column in enumerate(columns)]
     texts = [column for column in typed if isinstance(column, pl.Series)]
-    scan = Scan(_batches(texts) if texts and rows else [], len(texts), decimal or ".", None)
+    scan = Scan(_batches(texts) if texts and rows else [], len(texts), decimal, None)
     scanned = iter(scan.columns)
-    found = [next(scanned) if isinstance(column, pl.Series) else _numbers(column) for column in typed]
-    return assemble(rows, found, scan.blocks, names, [], Known(plain=names is None, report=False))
+    scan.rows = rows
+    scan.columns = [next(scanned) if isinstance(column, pl.Series) else _numbers(column) for column in typed]
+    return scan
+
+
+def no_lists(name: str) -> BadInput:
+    return BadInput(f"The column {quoted(name)} holds lists or records; give each number a column.")
 
 
 def cell_text(value: object) -> str | None:
@@ -56,6 +70,8 @@ def cell_text(value: object) -> str | None:
         return "TRUE" if value else "FALSE"
     if isinstance(value, float):
         return None if np.isnan(value) else str(value).removesuffix(".0")
+    if isinstance(value, CellError):
+        return value.value
     if str(value) in ("<NA>", "NaT"):
         return None
     return str(value.date() if isinstance(value, datetime) and value.time() == time() else value)
@@ -68,15 +84,23 @@ def _typed(column: Values, name: str) -> Typed:
         return _from_array(column)
     kinds = set(map(type, column)) - {type(None)}
     if kinds & {list, dict}:
-        raise BadInput(f"The column {quoted(name)} holds lists or records; give each number a column.")
-    if kinds <= {int, float} and all(abs(value) < _EXACT for value in column if value):
-        return [np.array(column, np.float64)]
-    return pl.Series(list(map(cell_text, column)), dtype=pl.String)
+        raise no_lists(name)
+    if kinds <= {int, float}:
+        with suppress(OverflowError):
+            if not (np.abs(numbers := np.array(column, np.float64)) >= _EXACT).any():
+                return [numbers]
+    texts = list(column) if kinds == {str} else list(map(cell_text, column))
+    try:
+        return pl.Series(texts, dtype=pl.String).replace("", None)
+    except UnicodeError:
+        raise BadInput(
+            f"The column {quoted(name)} holds half of a surrogate pair; send valid Unicode."
+        ) from None
 
 
 def _from_series(series: pl.Series) -> Typed:
     if series.dtype.is_nested():
-        raise BadInput(f"The column {quoted(series.name)} holds lists or records; give each number a column.")
+        raise no_lists(series.name)
     if series.dtype.is_float() or series.dtype.is_integer():
         pieces = [chunk.cast(pl.Float64).to_numpy() for chunk in series.get_chunks()]
         if not any(
