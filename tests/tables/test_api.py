@@ -5,6 +5,7 @@ import numpy as np
 import openpyxl
 import pytest
 
+from descent_lab.data import reading
 from descent_lab.data.writing import WORKBOOK, Sheet, write
 from descent_lab.exports import csv_files
 from tests.support import Run, accepted, refused
@@ -106,7 +107,7 @@ def test_rows_follow_a_runs_edits(client):
         ["009", "9"],
         [None, "4"],
     ]
-    assert download(run)[1:] == [["007", "1.50", ""], ["009", "9", ""], ["", "4", ""]]
+    assert download(run)[1:] == [["007", "1.50"], ["009", "9"], ["", "4"]]
     assert "no row 3" in refused(client.get(f"{run.path}/row?row=3"), 422)
     stored = accepted(client.get(f"/api/datasets/{run.created['dataset']}/rows?first=1&count=9"))
     assert stored == {"columns": ["id", "v"], "rows": [["008", "2"], ["009", "9"]]}
@@ -170,6 +171,15 @@ def test_a_preview_says_how_it_read_and_stores_nothing(client):
     read_as = [found["read_as"][key] for key in ("encoding", "delimiter", "decimal", "header_row")]
     assert read_as == ["cp1252", ";", ",", 1]
     assert set(folder.rglob("table.json")) == before
+
+
+def test_a_preview_and_its_upload_read_the_file_once(client, monkeypatch):
+    reads, read_table = [], reading.read_table
+    monkeypatch.setattr(reading, "read_table", lambda *given: reads.append(1) or read_table(*given))
+    content = workbook(data=[["a"], [1], [2]])
+    for call, options, rows in ("preview", {"header_row": -1}, 3), ("preview", {}, 2), ("upload", {}, 2):
+        assert send(client, content, call, **options).json()["rows"] == rows
+    assert len(reads) == 2
 
 
 def test_options_come_as_form_fields(client):

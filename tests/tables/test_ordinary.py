@@ -103,8 +103,11 @@ QUARTERS = ["Sales Q1", "Sales Q2", "Cost Q1", "Cost Q2"]
         ("Report\n\nShop,Sales,Sales,Cost,Cost\n,Q1,Q2,Q1,Q2\n" + BODY, QUARTERS),
         ("Shop,Sales,,Cost,\n,Q1,Q2,Q1,Q2\n,EUR,EUR,EUR,EUR\n" + BODY, QUARTERS),
         ("Shop,A,,B,\n,2019,2020,2019,2020\n" + BODY, ["A 2019", "A 2020", "B 2019", "B 2020"]),
-        (",N,,S,\n,A,B,A,B\nShop,v,v,v,v\n" + BODY, ["N A v", "N B v", "S A v", "S B v"]),
-        ("Who,Q1,Q2,Q3,Q4\nName,Age?,Pets?,Cars?,Rooms?\n{a},{b},{c},{d},{e}\n" + BODY, ["Q1", "Q2", "Q3", "Q4"]),
+        (",X,,Y,\n,p,q,p,q\nShop,v,v,v,v\n" + BODY, ["X p v", "X q v", "Y p v", "Y q v"]),
+        (
+            "Who,Q1,Q2,Q3,Q4\nName,Age?,Pets?,Cars?,Rooms?\n{a},{b},{c},{d},{e}\n" + BODY,
+            ["Q1", "Q2", "Q3", "Q4"],
+        ),
         ("% by hand, on Monday\n// again\nn,p,q,r,s\n#no more here\n" + BODY + "# end\n", list("pqrs")),
         ("#,p,q,r,s\n" + BODY, list("pqrs")),
         ("n\tp\t\tq\tr\ts\nAnn Lee\t1\t2\t3\t4\nBo\t\t5\t6\t7\t9\nCy\t\t2\t1\t\t\t9\t3\n", list("pqrs")),
@@ -146,7 +149,9 @@ def test_totals_are_left_out_and_data_stays(rows, left_out):
 def test_random_tables_have_no_totals():
     random = np.random.default_rng(0)
     for _ in range(150):
-        rows = random.lognormal(1, 1, (random.integers(6, 40), random.integers(2, 4))).round(random.integers(3))
+        rows = random.lognormal(1, 1, (random.integers(6, 40), random.integers(2, 4))).round(
+            random.integers(3)
+        )
         assert "total-row" not in notes(read("\n".join(",".join(map(str, row)) for row in rows)).table)
 
 
@@ -158,14 +163,22 @@ YEARS = "1990 1993 1993 2001 1987 2010"
     ("headings", "values", "role"),
     [
         ("No.|#|Nr|Row|S/N|Subject|", COUNT, "id"),
-        ("Kundennr|customerid|客戶編號|Sample.code.number|Unnamed: 0|Invoice No|ID_cliente|ZIP|", DISTINCT, "id"),
+        (
+            "Kundennr|customerid|客戶編號|Sample.code.number|Unnamed: 0|Invoice No|ID_cliente|ZIP|",
+            DISTINCT,
+            "id",
+        ),
         ("store_id|Postal Code|zipcode|PLZ", FEW, "id"),
         ("anything", "007 12 130 4 55 6", "id"),
         ("Class|Cluster|cluster_2|label|target", FEW, "label"),
         ("Channel|Region|sex", FEW, "category"),
         ("Year|year_of_sale|Jahr|YrSold", YEARS, "year"),
         ("Year_Birth|Geburtsjahr|YearBuilt|weight", YEARS, "measurement"),
-        ("Fresh|amount paid|No. of visits|Number of employees|price index|lines of code", DISTINCT, "measurement"),
+        (
+            "Fresh|amount paid|No. of visits|Number of employees|price index|lines of code",
+            DISTINCT,
+            "measurement",
+        ),
         ("class size|Year|uric acid|Customers|NO2|sales per year", DISTINCT, "measurement"),
         ("number|rooms|No", FEW, "measurement"),
         ("dose|week", COUNT, "measurement"),
@@ -268,7 +281,9 @@ def test_records_and_columns_make_a_table():
 def test_a_world_bank_download():
     data = '\ufeff"Data Source","World Development Indicators",\n\n"Last Updated Date","2024-06-28",\n\n'
     data += '"Country Name","Country Code","Indicator Name","1960","2021","2022",\n'
-    data += "".join(f'"Land {n}","L{n}","GDP (US$)","{n if n < 2 else ""}","{n}.5","{n % 4}",\n' for n in range(9))
+    data += "".join(
+        f'"Land {n}","L{n}","GDP (US$)","{n if n < 2 else ""}","{n}.5","{n % 4}",\n' for n in range(9)
+    )
     files = {"Metadata_Country_API_X.csv": "a,b\n" + "long text,1\n" * 200, "API_X.csv": data}
     table = read(zipped(files)).table
     assert (list(clustered(table)), complete_rows(table)) == (["2021", "2022"], 9)

@@ -160,7 +160,9 @@ def test_a_reader_that_aborts_or_grows_leaves_the_server_alone():
 
 
 @pytest.mark.parametrize(
-    ("content", "tries"), [(parquet(FRAME), 15), (npy(np.eye(3)), 150), (workbook(data=ROWS), 15)], ids=["parquet", "npy", "xlsx"]
+    ("content", "tries"),
+    [(parquet(FRAME), 15), (npy(np.eye(3)), 150), (workbook(data=ROWS), 15)],
+    ids=["parquet", "npy", "xlsx"],
 )
 def test_damage_gives_a_table_or_a_refusal(content, tries):
     chance, refused = random.Random(0), 0

@@ -1,5 +1,7 @@
 """Datasets from files."""
 
+import hashlib
+import threading
 from dataclasses import asdict
 from typing import TYPE_CHECKING, Annotated, Any
 
@@ -24,23 +26,45 @@ _MOST_CELLS = 100_000
 # Even a small file may unpack to much more, so reading is never light work.
 _LEAST_WORK, _WORK_PER_BYTE = 1e8, 100
 
+_REMEMBERED_BYTES, _REMEMBERED_SECONDS = 2**27, 120
+# The last file that was previewed, since its upload usually follows.
+_previewed: dict[str, "Reading"] = {}
+
 Cells = list[list[str | None]]
 
 
 class Upload(ReadOptions):
     file: Annotated[
-        UploadFile, Field(description="CSV, TSV, whitespace-separated text, xlsx, parquet or npy.")
+        UploadFile,
+        Field(description="Delimited text, a workbook, JSON, ARFF, parquet or npy, also in gzip or zip."),
     ]
 
     @property
     def work(self) -> float:
         return _LEAST_WORK + _WORK_PER_BYTE * (self.file.size or 0)
 
-    def read(self) -> "Reading":
+    def read(self, remember: bool = False) -> "Reading":
+        """A reading that is remembered serves the next request for the same file and options."""
         # Not at the top, since a start should not wait for polars.
         from descent_lab.data.reading import read_table
 
-        return read_table(self.file.file, self.file.filename or "", self)
+        file, name = self.file.file, self.file.filename or ""
+        options = ReadOptions(**self.model_dump(exclude={"file"}))
+        if not (remember or _previewed) or (self.file.size or 0) > _REMEMBERED_BYTES:
+            return read_table(file, name, options)
+        key = f"{hashlib.file_digest(file, 'sha256').hexdigest()} {options} {name}"  # type: ignore[arg-type]
+        reading = _previewed.pop(key, None) or read_table(file, name, options)
+        if remember and reading.table.nbytes <= _REMEMBERED_BYTES:
+            _remember(key, reading)
+        return reading
+
+
+def _remember(key: str, reading: "Reading") -> None:
+    _previewed.clear()
+    _previewed[key] = reading
+    forget = threading.Timer(_REMEMBERED_SECONDS, _previewed.pop, (key, None))
+    forget.daemon = True
+    forget.start()
 
 
 class TablePreview(BaseModel):
@@ -87,7 +111,7 @@ async def upload(form: Annotated[Upload, Form()], service: Service, scheduler: T
 @router.post("/preview", response_model=TablePreview)
 async def preview_upload(form: Annotated[Upload, Form()], scheduler: TheScheduler) -> Response:
     """Read a file just as `upload` does, and store nothing."""
-    return await scheduler.run(lambda: Json(_preview(form.read())), form.work)
+    return await scheduler.run(lambda: Json(_preview(form.read(remember=True))), form.work)
 
 
 @router.get("/{id}/rows", response_model=Rows)

@@ -87,15 +87,15 @@ def _checked(delimiter: str) -> str:
     return delimiter
 
 
-def _split(lines: Sequence[str], delimiter: str) -> list[list[str]]:
+def _split(lines: Sequence[str], delimiter: str, aligned: bool = False) -> list[list[str]]:
     try:
-        return list(Splitter(delimiter).reader(lines))
+        return list(Splitter(delimiter, aligned=aligned).reader(lines))
     except csv.Error:
         return []
 
 
 def _guess(lines: Sequence[str], options: ReadOptions) -> tuple[str, bool]:
-    records = {delimiter: _split(lines, delimiter) for delimiter in _CANDIDATES}
+    records = {each: _split(lines, each, each == "\t" and _aligns(lines)) for each in _CANDIDATES}
     scores = {
         delimiter: _score(split) / (_blank_penalty(lines) if delimiter == WHITESPACE else 1)
         for delimiter, split in records.items()

@@ -28,7 +28,7 @@ _IDLE_MEMORY = 2**28
 
 
 class Crashed(Exception):
-    """The reader's process died."""
+    """The reader failed, or its process died."""
 
 
 class Exhausted(Crashed):
@@ -90,7 +90,7 @@ _lock = threading.Lock()
 
 
 def isolated(reader: Callable[..., Result], *arguments: object, memory: int = MOST_MEMORY) -> Result:
-    """Raises the reader's own refusal, ValueError for any other failure, or Crashed."""
+    """Raises the reader's own refusal, or else Crashed."""
     with _lock:
         process = _idle.pop() if _idle else _Process()
     if not process.resident():
@@ -137,7 +137,7 @@ def _answer(reader: Callable[..., object], arguments: tuple[object, ...]) -> obj
     except MemoryError:
         return Exhausted()
     except Exception as error:
-        return ValueError(repr(error))
+        return Crashed(repr(error))
 
 
 @atexit.register

@@ -130,7 +130,7 @@ class _Head:
         return (
             not self.is_units(row, surely=True),
             distinct,
-            is_first or not (self.is_units(row) or self.continues_header(row)),
+            is_first or not self.is_units(row),
             bool(names[0]),
         )
 

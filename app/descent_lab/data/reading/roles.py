@@ -24,7 +24,7 @@ _CODE = re.compile(
 _ID = re.compile(
     r"(\b(no|n º|nº|№|num|number|numero|número|numéro|key|ref|idx|serial|phone|номер)|#|id|nr|nummer)$"
     r"|(编号|編號|序号|序號|学号|番号|번호)$|^(nr|nº|№|id|pid|uid) |^(unnamed 0|index level 0|level 0)$"
-    r"|^(row )?(index|names?)$|^(row|obs|observation|case|record|sample|subject|participant|respondent"
+    r"|^(row )?(index|names?)$|^(s n|row|obs|observation|case|record|sample|subject|participant|respondent"
     r"|patient|student|customer|client|kunde|user|account|invoice|order|item)$"
 )
 _ENDS_LIKE_ID = re.compile(r"(paid|acid|lipid|solid|[ql]uid|valid|\b(aid|bid|mid|grid)|humid|covid|oid)$")

@@ -67,22 +67,27 @@ def _read_grid(rows: Grid, looks: Looks, options: ReadOptions, notes: list[Note]
     notes += layout.notes + _outside(rows, layout.first, width)
     if body and (blank := body[-1] + 1 - layout.first - len(body)):
         notes.append(Note("blank-rows", f"Left out {counted(blank, 'blank row')}."))
-    columns = list(zip_longest(*(inside[at] for at in body), [None] * width))
-    scan = scan_columns([column[:-1] for column in columns], layout.headings, options.decimal)
+    columns = [column[:-1] for column in zip_longest(*(inside[at] for at in body), [None] * width)]
     unseen = {row for span in looks.hidden_rows for row in span[: len(rows)]}
     if hidden := [index for index, at in enumerate(body) if at in unseen]:
         where = listed([f"{body[index] + 1:,}" for index in hidden[:SHOWN]], len(hidden))
         notes.append(
             Note("hidden-rows", f"Kept, but not clustered, since the sheet hides them: rows {where}.")
         )
-    read_as.decimal, read_as.header_row = options.decimal or scan.decimal, layout.header_row
     known = Known(
         {at: ("hidden", "hidden in the sheet") for span in looks.hidden_columns for at in span[:width]},
         hidden,
         stacked=layout.stacked,
         dialect=read_as.dialect,
     )
-    return Reading(assemble(scan, layout.headings, notes, known), read_as)
+    # Rows that are left out must keep their cells for the export, which takes longer.
+    for keep_cells in bool(hidden), True:
+        scan = scan_columns(columns, layout.headings, options.decimal, keep_cells)
+        table = assemble(scan, layout.headings, list(notes), known)
+        if keep_cells or all(note.code != "total-row" for note in table.notes):
+            break
+    read_as.decimal, read_as.header_row = options.decimal or scan.decimal, layout.header_row
+    return Reading(table, read_as)
 
 
 def _named(titles: Sequence[str], wanted: str) -> str:

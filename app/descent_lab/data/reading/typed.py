@@ -44,13 +44,20 @@ def table_of_columns(columns: Sequence[Values], names: Sequence[str] | None, dec
     )
 
 
-def scan_columns(columns: Sequence[Values], names: Sequence[str] | None, decimal: Mark | None) -> Scan:
-    """Columns of numbers are taken as they are. Only the others become text, to be scanned."""
+def scan_columns(
+    columns: Sequence[Values], names: Sequence[str] | None, decimal: Mark | None, keep_cells: bool = False
+) -> Scan:
+    """Columns of numbers are taken as they are. Only the others become text, to be scanned.
+
+    With `keep_cells` all do, so that a row whose numbers are made missing can still be exported.
+    """
     rows = len(columns[0]) if columns else 0
     check_shape(rows, len(columns))
     if any(len(column) != rows for column in columns):
         raise BadInput("The columns differ in length; give each a value or a null for every row.")
     typed = [_typed(column, names[at] if names else "") for at, column in enumerate(columns)]
+    if keep_cells:
+        typed = [cells.spell(each[0][None])[0] if isinstance(each, list) else each for each in typed]
     texts = [column for column in typed if isinstance(column, pl.Series)]
     scan = Scan(_batches(texts) if texts and rows else [], len(texts), decimal, None)
     scanned = iter(scan.columns)
