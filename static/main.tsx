@@ -8,6 +8,7 @@ import { feature as kmeans } from "./kmeans/index.tsx";
 import { feature as lessons } from "./lessons/index.tsx";
 import { feature as mixture } from "./mixture/index.tsx";
 import { feature as optima } from "./optima/index.tsx";
+import { feature as pictures } from "./pictures/index.tsx";
 import { features } from "./run/feature.tsx";
 import { feature as sharing } from "./sharing/index.tsx";
 import { App } from "./shell/app.tsx";
@@ -24,6 +25,7 @@ features.push(
   descent,
   figures,
   tables,
+  pictures,
   optima,
   lessons,
   exercises,

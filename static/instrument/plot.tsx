@@ -5,7 +5,7 @@ import { Slots } from "../run/feature.tsx";
 import { SHEETS } from "../run/scene.ts";
 import type { Session } from "../run/session.ts";
 import { useSize } from "../ui/hooks.ts";
-import { overlays } from "./slots.ts";
+import { abovePlot, overlays } from "./slots.ts";
 import { stage } from "./stage.ts";
 
 interface Props {
@@ -41,6 +41,7 @@ export function Plot({ session, interaction, quiet, children }: Props) {
   const frame = session.frame.value;
   const Overlay = frame?.method.Overlay;
   return (
+    <><Slots of={abovePlot} session={session} />
     <div class="plot">
       <div
         ref={surface}
@@ -57,6 +58,6 @@ export function Plot({ session, interaction, quiet, children }: Props) {
         {children}
         <Waiting session={session} />
       </div>
-    </div>
+    </div></>
   );
 }

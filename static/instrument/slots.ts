@@ -4,6 +4,9 @@ import type { Method, OverlayPart, Part } from "../run/method.ts";
 /** HTML over every plot. */
 export const overlays = new Slot<OverlayPart>();
 
+/** HTML between every plot and its toolbar. */
+export const abovePlot = new Slot<Part>();
+
 /** Panels at the top of the read-out column. */
 export const readoutPanels = new Slot<Part>();
 

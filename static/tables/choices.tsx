@@ -1,4 +1,5 @@
-import { Select } from "../ui/index.ts";
+import { Button, Select } from "../ui/index.ts";
+import type { ReadOptions } from "./dataset.ts";
 import type { Draft } from "./draft.ts";
 
 const ENCODINGS = {
@@ -18,6 +19,10 @@ const ENCODINGS = {
 const DELIMITERS = { ",": "Comma", ";": "Semicolon", "\t": "Tab", " ": "Spaces", "|": "Bar" };
 const DECIMALS = { ".": "Point: 1,234.5", ",": "Comma: 1.234,5" };
 const HEADER_ROWS = 30;
+const ANSWERS: Record<string, Record<string, ReadOptions>> = {
+  "ambiguous-decimal": { "The point is decimal": { decimal: "." }, "The comma is decimal": { decimal: "," } },
+  "ambiguous-delimiter": { "Two numbers": { delimiter: "," }, "One number": { delimiter: "\t" } },
+};
 
 /** The options, with the chosen one among them whatever it is. */
 const including = (options: Record<string, string>, value: string) =>
@@ -28,8 +33,9 @@ export function Choices({ draft }: { draft: Draft }) {
   const read = draft.preview.value?.read_as;
   const chosen = { ...read, ...draft.options.value };
   // A file that was refused may be of any format.
-  const format = read?.format ?? draft.file.name.toLowerCase().match(/\.(xlsx|parquet|npy)$/)?.[1] ?? "text";
-  if (format !== "text" && format !== "xlsx") return null;
+  const suffix = draft.file.name.toLowerCase().match(/\.(xls[xb]?|ods|parquet|npy|json|arff|png|jpe?g|tiff?|webp|heic)$/)?.[1];
+  const format = read?.format ?? suffix ?? "text";
+  if (!/^(text|xls|ods)/.test(format)) return null;
 
   const choice = (label: string, name: "encoding" | "delimiter" | "decimal" | "sheet", options = {}) => (
     <Select
@@ -55,5 +61,17 @@ export function Choices({ draft }: { draft: Draft }) {
         onChange={(value) => value && draft.read({ header_row: Number(value.slice("row ".length)) - 1 })}
       />
     </div>
+  );
+}
+
+/** The two readings of an ambiguous file, each one click away. */
+export function Answers({ code, draft }: { code: string; draft: Draft }) {
+  const answers = ANSWERS[code];
+  return answers && (
+    <span class="import-answers">
+      {Object.entries(answers).map(([title, options]) => (
+        <Button key={title} onClick={() => draft.read(options)}>{title}</Button>
+      ))}
+    </span>
   );
 }

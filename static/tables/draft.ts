@@ -1,5 +1,5 @@
 import { batch, signal } from "@preact/signals";
-import { api, wasAborted } from "../core/api.ts";
+import { api, type ApiError, wasAborted } from "../core/api.ts";
 import { report } from "../ui/index.ts";
 import { hasDominantColumn, type Preview, type ReadOptions } from "./dataset.ts";
 import { sendFile } from "./send.ts";
@@ -17,6 +17,12 @@ export class Draft {
   readonly columns = signal<string[]>([]);
   readonly standardize = signal(false);
 
+  /** Whether the last failure lay with the connection or the server, and not with the file. */
+  retryable = false;
+
+  /** The ticks that the user changed, by the column's place, since another encoding changes the names. */
+  #ticks = new Map<number, boolean>();
+  #standardize: boolean | undefined;
   #request = new AbortController();
   /** A stored dataset that no run uses yet. */
   #unclaimed: string | undefined;
@@ -29,11 +35,25 @@ export class Draft {
     this.options.value = "sheet" in changes ? changes : { ...this.options.value, ...changes };
     const preview = await this.#send(this.file.size > SMALL_BYTES);
     if (!preview) return;
+    if ("sheet" in changes || preview.columns.length !== this.preview.value?.columns.length) this.#ticks.clear();
+    const chosen = preview.columns.filter((column, at) => column.numeric && (this.#ticks.get(at) ?? column.default));
     batch(() => {
       this.preview.value = preview;
-      this.columns.value = preview.columns.filter((column) => column.default).map((column) => column.name);
-      this.standardize.value = hasDominantColumn(preview.notes);
+      this.columns.value = chosen.map((column) => column.name);
+      this.standardize.value = this.#standardize ?? hasDominantColumn(preview.notes);
     });
+  }
+
+  choose(names: string[]): void {
+    const [before, now] = [new Set(this.columns.value), new Set(names)];
+    this.preview.value?.columns.forEach(({ name }, at) => {
+      if (before.has(name) !== now.has(name)) this.#ticks.set(at, now.has(name));
+    });
+    this.columns.value = names;
+  }
+
+  chooseStandardize(on: boolean): void {
+    this.standardize.value = this.#standardize = on;
   }
 
   /** Stores the table and hands its id to `use`, which says whether it took it. */
@@ -65,7 +85,9 @@ export class Draft {
       this.error.value = null;
       return preview;
     } catch (error) {
-      if (!wasAborted(error)) this.error.value = (error as Error).message;
+      if (wasAborted(error)) return null;
+      this.retryable = ![413, 422].includes((error as ApiError).status);
+      this.error.value = (error as Error).message;
       return null;
     } finally {
       if (!signal.aborted) this.progress.value = null;

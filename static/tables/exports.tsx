@@ -1,13 +1,15 @@
 import { api, apiUrl } from "../core/api.ts";
 import type { Session } from "../run/session.ts";
 import { Button, copy, Dialog, download, MenuHeading, MenuItem, openDialog, report } from "../ui/index.ts";
+import { useDataset } from "./dataset.ts";
 
 export function ExportItems({ session }: { session: Session }) {
   const state = session.state.value;
+  const hint = useDataset(state)?.dialect.workbook ? "xlsx" : "CSV";
   if (!state) return null;
   const { id, step } = state;
   const save = (what: string) => () =>
-    download(apiUrl(`/runs/${id}/export`, { what, step, bom: true, count_from: 1 }));
+    download(apiUrl(`/runs/${id}/export`, { what, step, bom: true, count_from: 1, dialect: "source" }));
 
   async function copyAs(language: string, title: string) {
     const script = new TextDecoder().decode(await api.bytes(`/runs/${id}/snippet`, { language, step }));
@@ -20,15 +22,15 @@ export function ExportItems({ session }: { session: Session }) {
       <MenuHeading>Results</MenuHeading>
       {state.dataset && (
         <>
-          <MenuItem icon="table" hint="CSV" disabled={!state.rows} onClick={save("clusters")}>
+          <MenuItem icon="table" hint={hint} disabled={!state.rows} onClick={save("clusters")}>
             Rows with their clusters
           </MenuItem>
-          <MenuItem icon="target" hint="CSV" disabled={!state.centroids} onClick={save("centroids")}>
+          <MenuItem icon="target" hint={hint} disabled={!state.centroids} onClick={save("centroids")}>
             Centroids
           </MenuItem>
         </>
       )}
-      <MenuItem icon="chart" hint="CSV" onClick={save("history")}>History of J</MenuItem>
+      <MenuItem icon="chart" hint={hint} onClick={save("history")}>History of J</MenuItem>
       <MenuItem icon="code" onClick={() => copyAs("curl", "This run in curl").catch(report)}>
         Copy as curl
       </MenuItem>

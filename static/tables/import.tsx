@@ -5,14 +5,16 @@ import { navigate } from "../core/router.ts";
 import type { State } from "../core/types.ts";
 import type { Session } from "../run/session.ts";
 import { Button, Dialog, Icon, ProgressBar, report, Switch } from "../ui/index.ts";
-import { Choices } from "./choices.tsx";
+import { Answers, Choices } from "./choices.tsx";
 import { DOMINANT, type Preview } from "./dataset.ts";
 import { Draft } from "./draft.ts";
-import { Notes } from "./notes.tsx";
+import { ColumnName } from "./name.tsx";
+import { inPageWords, Notes } from "./notes.tsx";
 import { ColumnPicker } from "./picker.tsx";
 
 const MOST_COLUMNS_SHOWN = 60;
 const MOST_NAME = 200;
+const PICTURE_COLOURS = 16;
 
 interface Props {
   file: File;
@@ -30,11 +32,16 @@ export function ImportDialog({ file, session, onClose }: Props) {
   const { preview: { value: preview }, error: { value: error }, progress: { value: progress } } = draft;
   const chosen = draft.columns.value;
 
+  // A picture leaves nothing to choose.
+  const isPicture = Boolean(preview?.picture);
+  useEffect(() => void (isPicture && cluster()), [preview]);
+
   async function cluster() {
     const settings = {
+      ...isPicture && { k: PICTURE_COLOURS },
       name: file.name.slice(0, MOST_NAME),
       columns: chosen,
-      standardize: draft.standardize.value,
+      standardize: !isPicture && draft.standardize.value,
     };
     if (await draft.claim((dataset) => startRun({ dataset, ...settings }, session))) onClose();
   }
@@ -58,25 +65,26 @@ export function ImportDialog({ file, session, onClose }: Props) {
         {error && (
           <p class="import-error" role="alert">
             <Icon name="warning" />
-            {error}
+            <span>{inPageWords(error)}</span>
+            {draft.retryable && <Button disabled={progress !== null} onClick={() => draft.read()}>Try again</Button>}
           </p>
         )}
-        {preview && !error && (
+        {preview && !error && !isPicture && (
           <>
             <div class="import-table">
               <Head preview={preview} chosen={chosen} />
-              <Notes notes={preview.notes} />
+              <Notes notes={preview.notes.filter(({ code }) => !code.endsWith("-column"))} answers={({ code }) => <Answers code={code} draft={draft} />} />
             </div>
             <div class="import-side">
               <ColumnPicker
                 columns={preview.columns}
                 chosen={chosen}
-                onChange={(names) => draft.columns.value = names}
+                onChange={(names) => draft.choose(names)}
               />
               <Switch
                 label="Standardise"
                 value={draft.standardize.value}
-                onChange={(on) => draft.standardize.value = on}
+                onChange={(on) => draft.chooseStandardize(on)}
               />
               <p class="table-hint">
                 {preview.notes.find((note) => note.code === DOMINANT)?.message ??
@@ -94,7 +102,7 @@ export function ImportDialog({ file, session, onClose }: Props) {
 async function startRun(settings: object, session: Session | null): Promise<boolean> {
   const shown = session?.state.value;
   if (session && shown?.dataset) {
-    return await session.create({ ...settings, method: shown.method, k: shown.settings.k }) !== null;
+    return await session.create({ method: shown.method, k: shown.settings.k, ...settings }) !== null;
   }
   const state = await api.post<State>("/runs", settings).catch(report);
   if (state) navigate(`/runs/${state.id}`);
@@ -123,10 +131,10 @@ function Head({ preview, chosen }: { preview: Preview; chosen: string[] }) {
         <thead>
           <tr>
             <th scope="col" class="numeric">Row</th>
-            {columns.map(({ name, kind }, place) => (
+            {columns.map(({ name, kind, reason }, place) => (
               <th key={name} scope="col" class={classes[place]} title={name}>
-                {name}
-                <small>{kind}</small>
+                <ColumnName name={name} />
+                <small>{reason || kind}</small>
               </th>
             ))}
             {more > 0 && <th scope="col">and {count(more)} more</th>}

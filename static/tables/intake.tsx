@@ -7,7 +7,7 @@ import { fileOpeners } from "./slots.ts";
 
 const ImportDialog = lazy(async () => (await import("./import.tsx")).ImportDialog);
 const EXAMPLE = "height,weight\n172,68\n158,54";
-const FORMATS = "CSV, TSV, text, xlsx, parquet or npy";
+const FORMATS = "CSV, text, a workbook, JSON, parquet or npy";
 
 function openImport(file: File, session: Session | null): void {
   const opener = fileOpeners.items.find(({ extension }) => file.name.endsWith(extension));
@@ -66,7 +66,7 @@ function Invitation() {
   return (
     <>
       <Icon name="upload" />
-      <strong>Drop a table here</strong>
+      <strong>Drop a table or a picture here</strong>
       <span>{FORMATS}</span>
     </>
   );

@@ -2,6 +2,7 @@ import { useState } from "preact/hooks";
 import { count } from "../core/format.ts";
 import { Button } from "../ui/index.ts";
 import type { Column } from "./dataset.ts";
+import { ColumnName } from "./name.tsx";
 
 const SEARCH_FROM = 12;
 const MOST_LISTED = 300;
@@ -48,8 +49,8 @@ export function ColumnPicker({ columns, chosen, onChange }: Props) {
               checked={ticked.has(column.name)}
               onChange={(event) => tick([column], event.currentTarget.checked)}
             />
-            <span>{column.name}</span>
-            {column.kind !== "number" && <small>{column.kind}</small>}
+            <ColumnName name={column.name} />
+            {column.reason && <small>{column.reason}</small>}
           </label>
         ))}
         {found.length > MOST_LISTED && (

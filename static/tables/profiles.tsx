@@ -7,6 +7,7 @@ import type { Session } from "../run/session.ts";
 import { ClusterBadge, useSize } from "../ui/index.ts";
 import { CrossTable } from "./groups.tsx";
 import { ClusterHeads } from "./heads.tsx";
+import { ColumnName } from "./name.tsx";
 import { useAtStep } from "./step.ts";
 
 type Profiles = Schema["Profiles"];
@@ -71,7 +72,7 @@ function Apart({ profiles, columns, clusters }: Shown) {
         const places = clusters.map((cluster) => place(scores[cluster][column]));
         return (
           <div key={names[column]} class="apart-column">
-            <span title={names[column]}>{names[column]}</span>
+            <ColumnName name={names[column]} />
             <div
               class="apart-line"
               aria-hidden="true"
@@ -84,6 +85,7 @@ function Apart({ profiles, columns, clusters }: Shown) {
                   style={{ "--place": places[index], "--lane": lane(places, index, badge) }}
                 >
                   <ClusterBadge index={cluster} />
+                  <Beyond score={scores[cluster][column] ?? 0} reach={reach} />
                 </span>
               ))}
             </div>
@@ -105,6 +107,13 @@ function Apart({ profiles, columns, clusters }: Shown) {
       )}
     </section>
   );
+}
+
+/** A score off the scale is drawn at its end, with its true value. */
+function Beyond({ score, reach }: { score: number; reach: number }) {
+  if (Math.abs(score) <= reach) return null;
+  const size = `${number(Math.abs(score), 2)}σ`;
+  return <b class={`beyond ${score < 0 ? "low" : "high"}`}>{score < 0 ? `← −${size}` : `+${size} →`}</b>;
 }
 
 /** Badges that would hide each other step up and down in turn. */
@@ -136,7 +145,7 @@ function Centroids({ profiles, columns, clusters }: Shown) {
             )}
             {columns.map((at) => (
               <tr key={at}>
-                <th scope="row" title={profiles.columns[at]}>{profiles.columns[at]}</th>
+                <th scope="row"><ColumnName name={profiles.columns[at]} /></th>
                 {clusters.map((cluster) => {
                   const score = scores[cluster][at] ?? 0;
                   return (

@@ -11,7 +11,7 @@ import descent_lab.data
 from descent_lab.data.options import ReadOptions
 from descent_lab.data.reading import read_table
 
-PENGUINS = (Path(descent_lab.data.__file__).parent / "csv" / "penguins.csv").read_bytes()
+PENGUINS = (Path(descent_lab.data.__file__).parent / "builtin" / "penguins.csv").read_bytes()
 
 
 def parsed(content):

@@ -57,7 +57,7 @@ def ask(page, what=""):
 
 def solved_penguins(page):
     start(page)
-    pick(page, PENGUINS).get_by_role("checkbox", name="year").uncheck()
+    expect(pick(page, PENGUINS).get_by_role("checkbox", name="the year of the record")).not_to_be_checked()
     cluster(page, 344)
     state = page.request.post(f"/api/runs/{run_id(page)}/converge").json()
     wait_for_step(page, state["step"])
@@ -133,7 +133,8 @@ def test_each_choice_in_the_preview_can_be_changed(open_page, options):
     dialog.get_by_label("Header").select_option("None")
     expect(dialog).to_contain_text("5 rows")
     dialog.get_by_label("Header").select_option("Row 1")
-    dialog.get_by_label("Decimal mark").select_option(",")
+    dialog.get_by_role("button", name="The comma is decimal").click()
+    expect(dialog.get_by_label("Decimal mark")).to_have_value(",")
     expect(dialog).not_to_contain_text("two ways")
     cluster(page, 4)
     assert ask(page, "/points")["points"][0] == [1250, 1]
@@ -142,9 +143,45 @@ def test_each_choice_in_the_preview_can_be_changed(open_page, options):
 def test_a_refused_file_can_be_mended_by_an_option(open_page):
     start(page := open_page(expected_errors=["422"]))
     dialog = pick(page, "長さ、幅,b\n1,2\n3,4\n".encode("shift_jis"))
-    expect(dialog.get_by_role("alert")).to_contain_text("set encoding")
+    expect(dialog.get_by_role("alert")).to_contain_text("set Encoding")
     dialog.get_by_label("Encoding").select_option("Shift-JIS")
     expect(dialog.get_by_role("checkbox", name="長さ、幅")).to_be_checked()
+
+
+def test_another_encoding_keeps_the_ticks_and_a_double_click_makes_one_run(page):
+    start(page)
+    rows = "".join(f"{row + 1};{row % 4};{row * row},5;{row % 3}\n" for row in range(6))
+    dialog = pick(page, ("No.;身高;体重;年龄\n" + rows).encode("gbk"))
+    dialog.get_by_role("checkbox", name="No. a running count").check()
+    dialog.get_by_role("checkbox").nth(2).uncheck()
+    dialog.get_by_label("Encoding").select_option("GBK")
+    expect(dialog.get_by_role("checkbox", name="体重")).not_to_be_checked()
+    made = []
+    page.on("request", lambda request: request.url.endswith("/api/runs") and made.append(request.method))
+    dialog.get_by_role("button", name="Cluster 3 columns").dblclick()
+    expect(page.get_by_test_id("point-count")).to_have_text("6")
+    assert (made, ask(page)["columns"]) == (["POST"], ["No.", "身高", "年龄"])
+    with page.expect_download() as download:
+        export(page, "Rows with their clusters")
+    assert download.value.path().read_text("utf-8-sig").splitlines()[1] == "1;0;0,5;0"
+
+
+def test_a_failed_upload_can_be_tried_again(open_page):
+    start(page := open_page(expected_errors=["ERR_FAILED"]))
+    dialog = pick(page, b"a,b\n1,2\n3,4\n5,7\n8,9\n")
+    dialog.get_by_role("checkbox", name="b", exact=True).uncheck()
+    page.route("**/datasets/upload", lambda route: route.abort(), times=1)
+    dialog.get_by_role("button", name="Cluster 1 column").click()
+    dialog.get_by_role("button", name="Try again").click()
+    cluster(page, 4)
+    assert ask(page)["columns"] == ["a"]
+
+
+def test_profiles_mark_a_score_beyond_their_scale(page):
+    run = page.request.post("/api/fit", data={"points": [0] * 256 + [1], "k": 2}).json()
+    page.goto(f"/runs/{run['id']}")
+    page.get_by_role("tab", name="Profiles").click()
+    expect(page.locator(".apart .beyond")).to_have_text("+16σ →")
 
 
 def test_choosing_a_sheet(page):

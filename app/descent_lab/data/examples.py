@@ -1,4 +1,4 @@
-"""The built-in data sets: seeded shapes, and three published tables."""
+"""The built-in data sets: seeded shapes, published tables and a photograph."""
 
 from collections.abc import Callable
 from dataclasses import dataclass
@@ -7,7 +7,7 @@ from functools import cache, partial
 import numpy as np
 from numpy.random import Generator
 
-from descent_lab.data.published import CREDITS, example_table
+from descent_lab.data.published import CREDITS, example_photo, example_table
 from descent_lab.data.table import Table
 from descent_lab.errors import BadInput
 from descent_lab.model import Floats
@@ -33,6 +33,19 @@ class Published:
     load: Callable[[], Table]
     credit: str
     thumbnail_columns: tuple[str, str]
+
+
+@dataclass(frozen=True, slots=True)
+class Pictured:
+    """Listed without being loaded, so its thumbnail is drawn here, with a # for each dot."""
+
+    title: str
+    description: str
+    k: int
+    load: Callable[[], Table]
+    credit: str
+    rows: int
+    icon: str
 
 
 def _clouds(
@@ -84,7 +97,7 @@ def _unscaled(random: Generator, rows: int) -> Floats:
     return _clouds(random, rows, [(5000, 1.2), (5000, 1.8)], (1200, 0.07))
 
 
-EXAMPLES: dict[str, Shape | Published] = {
+EXAMPLES: dict[str, Shape | Published | Pictured] = {
     "blobs": Shape("Blobs", "Four round clouds of one size: what k-means expects.", 4, _blobs),
     "uneven": Shape("Uneven", "One wide, crowded cloud beside two small ones.", 3, _uneven),
     "stretched": Shape("Stretched", "Three long, slanted clouds.", 3, _stretched),
@@ -122,6 +135,24 @@ EXAMPLES: dict[str, Shape | Published] = {
         CREDITS["penguins"],
         ("flipper_length_mm", "bill_length_mm"),
     ),
+    "photo": Pictured(
+        "Photo",
+        "A photograph's pixels, by their red, green and blue.",
+        16,
+        example_photo,
+        CREDITS["photo"],
+        450 * 300,
+        ".........## .........## ....#...... ...###..... ..#####.#.. .#########. ###########",
+    ),
+    "digits": Pictured(
+        "Digits",
+        "1,797 handwritten digits of 8 × 8 pixels.",
+        10,
+        partial(example_table, "digits"),
+        CREDITS["digits"],
+        1_797,
+        "###...##### ...#......# ...#.....#. .##......#. ...#....#.. ...#....#.. ###....#...",
+    ),
 }
 
 
@@ -142,18 +173,22 @@ def catalogue() -> list[dict[str, object]]:
     return [_entry(name, chosen) for name, chosen in EXAMPLES.items()]
 
 
-def _entry(name: str, chosen: Shape | Published) -> dict[str, object]:
-    table = example(name)
-    shown = chosen.columns if isinstance(chosen, Shape) else chosen.thumbnail_columns
-    points = np.column_stack([table.numbers(column) for column in shown])
-    points = np.random.default_rng(0).permutation(points[np.isfinite(points).all(axis=1)])
+def _entry(name: str, chosen: Shape | Published | Pictured) -> dict[str, object]:
+    if isinstance(chosen, Pictured):
+        dots = np.array([list(line) for line in reversed(chosen.icon.split())]) == "#"
+        rows, points = chosen.rows, np.argwhere(dots.T).astype(float)
+    else:
+        table = example(name)
+        shown = chosen.columns if isinstance(chosen, Shape) else chosen.thumbnail_columns
+        rows, points = table.rows, np.column_stack([table.numbers(column) for column in shown])
+        points = np.random.default_rng(0).permutation(points[np.isfinite(points).all(axis=1)])
     return {
         "name": name,
         "title": chosen.title,
         "description": chosen.description,
-        "credit": chosen.credit if isinstance(chosen, Published) else None,
+        "credit": None if isinstance(chosen, Shape) else chosen.credit,
         "k": chosen.k,
-        "rows": table.rows,
+        "rows": rows,
         "resizable": isinstance(chosen, Shape),
         "thumbnail": points[:_THUMBNAIL_ROWS].round(2),
     }

@@ -6,7 +6,7 @@ from fastapi import Response
 
 from descent_lab.api.routing import DatasetId, Json, Service, api_router, example
 from descent_lab.api.scheduler import TheScheduler
-from descent_lab.api.schemas import responses
+from descent_lab.api.schemas.datasets import Dataset, describe
 from descent_lab.api.schemas.requests import NewDataset
 
 router = api_router("/datasets", "Datasets")
@@ -14,7 +14,7 @@ router = api_router("/datasets", "Datasets")
 _WORK_PER_CELL = 100
 
 
-@router.post("", status_code=201, response_model=responses.Dataset)
+@router.post("", status_code=201, response_model=Dataset)
 async def create_dataset(
     body: Annotated[NewDataset, example({"example": "iris"})], service: Service, scheduler: TheScheduler
 ) -> Response:
@@ -22,15 +22,15 @@ async def create_dataset(
 
     def create() -> Response:
         table = body.table()
-        return Json(responses.describe(service.add_dataset(table), table), 201)
+        return Json({"id": service.add_dataset(table), **describe(table)}, 201)
 
     return await scheduler.run(create, body.cells * _WORK_PER_CELL)
 
 
-@router.get("/{id}", response_model=responses.Dataset)
+@router.get("/{id}", response_model=Dataset)
 async def read_dataset(dataset: DatasetId, service: Service, scheduler: TheScheduler) -> Response:
     """Its size, its columns and the notes from reading it."""
-    return await scheduler.run(lambda: Json(responses.describe(dataset, service.table(dataset))))
+    return await scheduler.run(lambda: Json({"id": dataset, **describe(service.table(dataset))}))
 
 
 @router.delete("/{id}", status_code=204)

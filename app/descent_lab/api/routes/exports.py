@@ -1,4 +1,4 @@
-"""Taking results away: CSV files, and scripts that make a run again."""
+"""Taking results away: tables, pictures, and scripts that make a run again."""
 
 import codecs
 from itertools import chain
@@ -9,12 +9,15 @@ from fastapi import Query, Request, Response
 from fastapi.responses import PlainTextResponse, StreamingResponse
 
 from descent_lab.api.routing import AtStep, RunId, Service, api_router, attachment, extra_media_types
-from descent_lab.api.scheduler import TheScheduler
+from descent_lab.api.scheduler import MEDIUM, TheScheduler
 from descent_lab.data.options import XLSX, Dialect
 from descent_lab.exports import scripts
 from descent_lab.runs.snapshot import RunSnapshot
 
 router = api_router("/runs/{id}", "Exports")
+
+# Compressing a pixel takes about as long as this many passes over it.
+_PICTURE_PASSES = 5
 
 
 @router.get("/export", response_class=StreamingResponse, responses=extra_media_types("text/csv", XLSX))
@@ -60,6 +63,35 @@ async def export(
         )
 
     return await scheduler.read(run, step, read)
+
+
+@router.get("/picture", response_class=Response, responses=extra_media_types("image/png"))
+async def picture(
+    run: RunId,
+    service: Service,
+    scheduler: TheScheduler,
+    dataset: Annotated[
+        str | None, Query(description="Another uploaded picture, to paint with this run's palette.")
+    ] = None,
+    original: Annotated[bool, Query(description="The picture in its own colours instead.")] = False,
+    step: AtStep = None,
+) -> Response:
+    """A picture with each pixel in its centroid's colour: a palette PNG, or full colour past k = 256.
+
+    Before the first assign, each pixel takes the colour of the centroid that it would be assigned to.
+    """
+
+    def paint() -> Response:
+        # Not at the top, since a start should not wait for Pillow.
+        from descent_lab.data.pictures import original_png
+        from descent_lab.exports.picture import repainted
+
+        snapshot, other = service.snapshot(run, step), service.table(dataset) if dataset else None
+        png = original_png(other or snapshot.table) if original else repainted(snapshot, other)
+        return Response(png, media_type="image/png")
+
+    # Another picture may be far larger than the run's own.
+    return await scheduler.run(paint, MEDIUM if dataset else scheduler.work_of(run, _PICTURE_PASSES))
 
 
 @router.get("/snippet", response_class=PlainTextResponse)

@@ -10,7 +10,7 @@ from pydantic import BaseModel, Field
 
 from descent_lab.api.routing import DatasetId, Json, Service, api_router
 from descent_lab.api.scheduler import TheScheduler
-from descent_lab.api.schemas import responses
+from descent_lab.api.schemas.datasets import Rows, TablePreview, Uploaded, describe
 from descent_lab.data.options import ReadAs, ReadOptions
 from descent_lab.data.table import Column
 from descent_lab.errors import TooLarge
@@ -30,13 +30,12 @@ _REMEMBERED_BYTES, _REMEMBERED_SECONDS = 2**27, 120
 # The last file that was previewed, since its upload usually follows.
 _previewed: dict[str, "Reading"] = {}
 
-Cells = list[list[str | None]]
 
 
 class Upload(ReadOptions):
     file: Annotated[
         UploadFile,
-        Field(description="Delimited text, a workbook, JSON, ARFF, parquet or npy, also in gzip or zip."),
+        Field(description="Delimited text, a workbook, JSON, ARFF, parquet, npy or a picture; or a zip."),
     ]
 
     @property
@@ -52,7 +51,7 @@ class Upload(ReadOptions):
         options = ReadOptions(**self.model_dump(exclude={"file"}))
         if not (remember or _previewed) or (self.file.size or 0) > _REMEMBERED_BYTES:
             return read_table(file, name, options)
-        key = f"{hashlib.file_digest(file, 'sha256').hexdigest()} {options} {name}"  # type: ignore[arg-type]
+        key = f"{hashlib.file_digest(file, 'sha256').hexdigest()} {options} {name}"  # type: ignore[call-overload]
         reading = _previewed.pop(key, None) or read_table(file, name, options)
         if remember and reading.table.nbytes <= _REMEMBERED_BYTES:
             _remember(key, reading)
@@ -67,28 +66,9 @@ def _remember(key: str, reading: "Reading") -> None:
     forget.start()
 
 
-class TablePreview(BaseModel):
-    rows: int
-    columns: list[Column]
-    notes: list[Note]
-    read_as: ReadAs
-    head: Cells = Field(description="The first rows, as given; null for a blank cell.")
-
-
-class Uploaded(TablePreview, responses.Dataset):
-    """A dataset, and how its file was read."""
-
-
-class Rows(BaseModel):
-    columns: list[str]
-    rows: Cells
-
-
 def _preview(reading: "Reading") -> dict[str, Any]:
     table = reading.table
-    described = responses.describe("", table)
-    del described["id"]
-    return described | {"read_as": asdict(reading.read_as), "head": table.cells(0, _HEAD_ROWS)}
+    return describe(table) | {"read_as": reading.read_as, "head": table.cells(0, _HEAD_ROWS)}
 
 
 @router.post("/upload", status_code=201, response_model=Uploaded)

@@ -9,7 +9,8 @@ from functools import partial
 from pathlib import Path, PurePath
 from typing import BinaryIO
 
-from descent_lab.data.options import ReadOptions
+from descent_lab.data.options import ReadAs, ReadOptions
+from descent_lab.data.pictures import read_picture
 from descent_lab.data.reading import archives
 from descent_lab.data.reading.arrays import read_npy, read_parquet
 from descent_lab.data.reading.assemble import Reading
@@ -23,13 +24,13 @@ from descent_lab.errors import BadInput, TooLarge
 
 __all__ = ["Reading", "read_table", "table_of"]
 
+_PICTURE = rb"\x89PNG|\xff\xd8\xff|II\*\0|MM\0\*|RIFF....WEBP|GIF8[79]a|BM....\0\0\0\0"
 _OTHER_FILES = {
     rb"\x1f\x8b|PK\x03\x04": "an archive within an archive",
-    rb"\x28\xb5\x2f\xfd|BZh\d1AY|\xfd7zXZ|7z\xbc\xaf|Rar!\x1a|.{257}ustar": "an archive other than gzip or zip",
+    rb"\x28\xb5\x2f\xfd|BZh\d1AY|\xfd7zXZ|7z\xbc\xaf|Rar!\x1a|.{257}ustar": "an unusual archive",
     rb"%PDF-": "a PDF",
-    rb"\x89PNG|\xff\xd8\xff": "a picture",
     rb"\x80[\x04\x05]\x95": "a pickle",
-    rb"SQLite format|\x89HDF|MATLAB \d|ARROW1|\$FL[23]@|<stata_dta|RD[XA]\d\n|X\n\0": "another program's own format",
+    rb"SQLite format|\x89HDF|MATLAB \d|ARROW1|\$FL[23]@|<stata_dta|RD[XA]\d\n|X\n\0": "in a binary format",
     rb"(?i)(\xef\xbb\xbf)?\s*<(\?xml|!doctype|html|table)": "a web page or XML",
 }
 
@@ -50,6 +51,11 @@ def _read(file: BinaryIO, suffix: str, options: ReadOptions) -> Reading:
     file.seek(0)
     if start.startswith(b"\x93NUMPY"):
         return read_npy(file, options)
+    if re.match(_PICTURE, start, re.DOTALL):
+        with refusing_damage("picture"):
+            return Reading(read_picture(file), ReadAs("picture"))
+    if re.match(rb"....ftyp(hei|mif|avif)", start, re.DOTALL):
+        raise BadInput("This picture is HEIC or AVIF; save it as JPEG or PNG.")
     if start.startswith(b"PAR1"):
         return _apart("parquet", MOST_MEMORY, file, partial(read_parquet, options=options))
     if kind := archives.workbook_kind(file):
@@ -87,6 +93,6 @@ def _apart(kind: str, memory: int, file: BinaryIO, *readers: Callable[[Path], Re
                 return isolated(readers[-1], path, memory=memory)
             except Exhausted:
                 raise TooLarge(
-                    "Once unpacked, the file takes too much memory or time; keep fewer rows or columns, and no "
-                    "cell far from the table."
+                    "Once unpacked, the file takes too much memory or time; keep fewer rows or columns, "
+                    "and no cell far from the table."
                 ) from None

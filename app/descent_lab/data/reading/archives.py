@@ -29,7 +29,7 @@ _MAX_RATIO, _ANY_RATIO_BYTES = 100, 2**24
 def unpacked(file: BinaryIO, name: str) -> Iterator[tuple[BinaryIO, str, list[Note]]]:
     """The table's own file and name, which are those given unless that is an archive."""
     file.seek(0)
-    start, notes = file.read(4), []
+    start, notes = file.read(4), list[Note]()
     file.seek(0)
     with ExitStack() as stack:
         if start.startswith(b"\x1f\x8b"):

@@ -1,6 +1,7 @@
 """Parquet and npy: formats whose columns have types."""
 
 import json
+import math
 import re
 from datetime import datetime
 from pathlib import Path
@@ -9,6 +10,7 @@ from typing import BinaryIO
 import polars as pl
 from numpy.lib import format as npy
 
+from descent_lab.data import pictures
 from descent_lab.data.columns import check_shape
 from descent_lab.data.options import ReadAs, ReadOptions
 from descent_lab.data.reading.assemble import Reading
@@ -16,6 +18,7 @@ from descent_lab.data.reading.typed import no_lists, table_of_columns
 from descent_lab.data.reading.wording import check_size, refusing_damage
 from descent_lab.errors import BadInput
 
+_CHANNELS = (1, 3, 4)
 # pandas' names for units of time, where polars has another.
 _PERIODS = {"M": "mo", "A": "y", "min": "m", "T": "m", "B": "d"}
 
@@ -42,13 +45,26 @@ def read_npy(file: BinaryIO, options: ReadOptions) -> Reading:
             raise BadInput(
                 "The array does not hold plain numbers, and pickles are never read; save it as floats."
             )
-        if len(shape) not in ((1,) if dtype.names else (1, 2)):
-            raise BadInput(f"The array has {len(shape)} dimensions; reshape it to rows and columns.")
-        width = shape[1] if len(shape) == 2 else 1
-        check_shape(shape[0], width * len(parts))
+        is_3d = len(shape) == 3 and dtype.kind in "biuf"
+        is_picture = is_3d and (shape[2] in _CHANNELS or shape[0] == 3)
+        # A stack of square images has a row for each.
+        is_stack = is_3d and shape[1] == shape[2] > max(_CHANNELS)
+        if not (is_picture or is_stack or len(shape) in ((1,) if dtype.names else (1, 2))):
+            raise BadInput(
+                f"The array has {len(shape)} dimensions; reshape it to rows and columns, or to a picture's "
+                "height × width × 3."
+            )
+        width = math.prod(shape[1:])
+        if is_picture:
+            pictures.check_pixels(math.prod(shape) // (shape[2] if shape[2] in _CHANNELS else shape[0]))
+        else:
+            check_shape(shape[0], width * len(parts))
         check_size(shape[0] * width * dtype.itemsize)
         file.seek(0)
         array = npy.read_array(file, allow_pickle=False)
+        if is_picture:
+            pixels = array if shape[2] in _CHANNELS else array.transpose(1, 2, 0)
+            return Reading(pictures.of_array(pixels), ReadAs("picture"))
     names = array.dtype.names
     columns = [array[name] for name in names] if names else list(array.reshape(shape[0], width).T)
     return Reading(table_of_columns(columns, names, options.decimal), ReadAs("npy"))
@@ -69,7 +85,7 @@ def _plain(column: pl.Series) -> pl.Series:
     frequency = json.loads(dtype.ext_metadata() or "")["freq"].split("-")[0].lstrip("0123456789")
     epoch = datetime(1969, 12, 22) if frequency == "W" else datetime(1970, 1, 1)
     offsets = stored.cast(pl.String) + _PERIODS.get(frequency, frequency.lower())
-    starts = pl.select(pl.lit(epoch).dt.offset_by(offsets)).to_series()
+    starts = pl.select(pl.lit(epoch).dt.offset_by(pl.lit(offsets))).to_series()
     return starts.cast(pl.String).str.strip_suffix(" 00:00:00.000000")
 
 

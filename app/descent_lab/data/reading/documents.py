@@ -71,7 +71,7 @@ def _parse(text: str) -> Any:
 
 def _flat(record: dict[str, Any], prefix: str = "") -> dict[str, Any]:
     """An object within a record gives columns such as `address.city`, and a list is kept as text."""
-    flat = {}
+    flat: dict[str, Any] = {}
     for name, value in record.items():
         if isinstance(value, dict):
             flat |= _flat(value, f"{prefix}{name}.")

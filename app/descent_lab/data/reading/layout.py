@@ -254,7 +254,7 @@ def _names_all(names: Sequence[str], width: int) -> bool:
 
 
 def _join(rows: Sequence[list[str]], width: int) -> list[str]:
-    """One name for each column. A merged cell shows only at its left, and covers the named columns after it."""
+    """One name for each column. A merged cell has its text at the left, and covers the named columns."""
     names = [""] * width
     for row in reversed(rows):
         cells = [*row, *[""] * width][:width]

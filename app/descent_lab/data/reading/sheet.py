@@ -100,7 +100,7 @@ def _named(titles: Sequence[str], wanted: str) -> str:
 
 
 def _data_sheet(titles: Sequence[str], grid: Callable[[str], Grid]) -> str:
-    """The first that is clearly a table of numbers, or else the one with the most: not a cover or a codebook."""
+    """Not a cover or a codebook: the first clear table of numbers, or else the sheet with the most."""
     titles = [title for title in titles if not _ABOUT_THE_DATA.search(title)][:20] or titles
     if len(titles) == 1:
         return titles[0]
@@ -151,14 +151,14 @@ def _show_as_formatted(rows: Grid, looks: Looks) -> list[Note]:
     return [
         Note(
             "uncomputed-formulas",
-            f"These formulas have no computed value, and count as missing: {listed(cells, len(looks.uncomputed))}. "
-            "Open the workbook in a spreadsheet and save it again.",
+            "These formulas have no computed value, and count as missing: "
+            f"{listed(cells, len(looks.uncomputed))}. Open the workbook in a spreadsheet and save it again.",
         )
     ]
 
 
 def _head(rows: Grid, count: int) -> list[Record]:
-    """The first rows as text, as wide as the table, which ends at the last column that a fifth of them reach."""
+    """The first rows as text. The table ends at the last column that a fifth of them reach."""
     head = [[cell_text(value) or "" for value in row] for row in rows[:count]]
     lengths = [max((at + 1 for at, cell in enumerate(record) if cell), default=0) for record in head]
     reached = sorted(filter(None, lengths), reverse=True)

@@ -40,6 +40,5 @@ def refusing_damage(kind: str) -> Iterator[None]:
     except Refusal:
         raise
     except (Exception, PanicException) as error:
-        raise BadInput(
-            f"This {kind} file is damaged or of another kind; save it again, or as CSV."
-        ) from error
+        cure = "as PNG" if kind == "picture" else "as CSV"
+        raise BadInput(f"This {kind} file is damaged or of another kind; save it again, or {cure}.") from error
