@@ -41,23 +41,25 @@ export function Plot({ session, interaction, quiet, children }: Props) {
   const frame = session.frame.value;
   const Overlay = frame?.method.Overlay;
   return (
-    <><Slots of={abovePlot} session={session} />
-    <div class="plot">
-      <div
-        ref={surface}
-        class="plot-surface"
-        data-testid="plot"
-        role="img"
-        aria-label={`Plot. ${frame?.method.sentence(frame) ?? "Loading."}`}
-      >
-        {SHEETS.map((sheet) => <canvas key={sheet} data-sheet={sheet} />)}
+    <>
+      <Slots of={abovePlot} session={session} />
+      <div class="plot">
+        <div
+          ref={surface}
+          class="plot-surface"
+          data-testid="plot"
+          role="img"
+          aria-label={`Plot. ${frame?.method.sentence(frame) ?? "Loading."}`}
+        >
+          {SHEETS.map((sheet) => <canvas key={sheet} data-sheet={sheet} />)}
+        </div>
+        <div class="plot-overlay">
+          {Overlay && <Overlay session={session} quiet={quiet} />}
+          {frame && <Slots of={overlays} session={session} quiet={quiet} />}
+          {children}
+          <Waiting session={session} />
+        </div>
       </div>
-      <div class="plot-overlay">
-        {Overlay && <Overlay session={session} quiet={quiet} />}
-        {frame && <Slots of={overlays} session={session} quiet={quiet} />}
-        {children}
-        <Waiting session={session} />
-      </div>
-    </div></>
+    </>
   );
 }

@@ -12,11 +12,15 @@ export function ExportItems({ session }: { session: Session }) {
   const state = session.state.value;
   if (!usePicture(state) || !state?.centroids) return null;
   const save = () =>
-    download(apiUrl(`/runs/${state.id}/picture`, { step: state.step }), `picture-${state.settings.k}-colours.png`);
+    download(
+      apiUrl(`/runs/${state.id}/picture`, { step: state.step }),
+      `picture-${state.settings.k}-colours.png`,
+    );
 
   const apply = () => {
     const picker = Object.assign(document.createElement("input"), { type: "file", accept: "image/*,.npy" });
-    picker.onchange = () => openDialog((close) => <Applied state={state} file={picker.files![0]} onClose={close} />);
+    picker.onchange = () =>
+      openDialog((close) => <Applied state={state} file={picker.files![0]} onClose={close} />);
     picker.click();
   };
 
@@ -45,7 +49,8 @@ function Applied({ state, file, onClose }: { state: State; file: File; onClose()
   const { value, error } = useLoaded(() => paint(state, file), []);
   useEffect(() => () => value && URL.revokeObjectURL(value.url), [value]);
   const title = `${file.name} in ${plural(state.settings.k, "colour")}`;
-  const save = () => download(value!.url, `${file.name.replace(/\.\w+$/, "")}-${state.settings.k}-colours.png`);
+  const save = () =>
+    download(value!.url, `${file.name.replace(/\.\w+$/, "")}-${state.settings.k}-colours.png`);
   const footer = <Button kind="primary" icon="download" disabled={!value} onClick={save}>Download</Button>;
   return (
     <Dialog title={title} size="medium" onClose={onClose} footer={footer}>

@@ -29,7 +29,9 @@ function glyph(values: number[], side: number, low: number, high: number): Image
   const image = new ImageData(side * zoom, side * zoom);
   new Uint32Array(image.data.buffer).forEach((_, at, pixels) => {
     const [down, across] = [at / image.width / zoom | 0, at % image.width / zoom | 0];
-    const grey = Math.round(255 * Math.min(1, Math.max(0, (high - values[down * side + across]) / (high - low))));
+    const grey = Math.round(
+      255 * Math.min(1, Math.max(0, (high - values[down * side + across]) / (high - low))),
+    );
     pixels[at] = packRgb(grey, grey, grey) | 0xff000000;
   });
   return image;
@@ -47,6 +49,11 @@ export function drawGlyphs(painter: Painter, scene: ClusterScene): void {
     const [left, top] = toPixel(scene, centroid).map((middle) => middle - size / 2);
     painter.path(rectangle(left, top, size, size), { stroke: clusterColour(j), width: 6 });
     painter.image(glyph(centroid, side, low, high), left, top, size, size);
-    painter.text(`${j + 1}`, left - 3, top - 3, { fill: theme.ink, halo: theme.paper, bold: true, anchor: "end" });
+    painter.text(`${j + 1}`, left - 3, top - 3, {
+      fill: theme.ink,
+      halo: theme.paper,
+      bold: true,
+      anchor: "end",
+    });
   });
 }

@@ -21,7 +21,9 @@ function repaint([height, width]: number[], labels: Int16Array, centroids: numbe
   const palette = Uint32Array.from([0, ...centroids.map((centroid) => colourOf(centroid) | OPAQUE)]);
   let at = 0;
   for (let down = 0; down < height; down += stride) {
-    for (let across = 0; across < width; across += stride) pixels[at++] = palette[labels[down * width + across] + 1];
+    for (let across = 0; across < width; across += stride) {
+      pixels[at++] = palette[labels[down * width + across] + 1];
+    }
   }
   return image;
 }
@@ -65,7 +67,9 @@ function Pictures({ session, frame: { state, labels }, picture: { size, notes } 
   return (
     <section class="picture-pair" aria-label="The picture">
       <figure>
-        {loaded?.version === state.data_version ? <Canvas label="The original" image={loaded.image} /> : <p>{error}</p>}
+        {loaded?.version === state.data_version
+          ? <Canvas label="The original" image={loaded.image} />
+          : <p>{error}</p>}
         <figcaption>{count(size[1])} × {count(size[0])} pixels, 24 bits each</figcaption>
       </figure>
       <figure>

@@ -56,9 +56,14 @@ export function drawSwatches(painter: Painter, scene: ClusterScene): void {
   if (!originalOf(scene)) return;
   centroidsNow(scene).forEach((centroid, j, all) => {
     const [red, green, blue] = centroid;
-    const [[x, y], radius] = [toPixel(scene, centroid), all.length <= 20 ? 10.5 : all.length < 100 ? 8.5 : 3.5];
+    const [[x, y], radius] = [
+      toPixel(scene, centroid),
+      all.length <= 20 ? 10.5 : all.length < 100 ? 8.5 : 3.5,
+    ];
     painter.circle(x, y, radius, { fill: unpack(colourOf(centroid)), stroke: scene.theme.ink, width: 1.75 });
     const fill = 0.3 * red + 0.6 * green + 0.1 * blue < 128 ? "#ffffff" : "#000000";
-    if (radius > 8) painter.text(`${j + 1}`, x, y + 0.75, { fill, size: radius + 1.5, bold: true, anchor: "middle" });
+    if (radius > 8) {
+      painter.text(`${j + 1}`, x, y + 0.75, { fill, size: radius + 1.5, bold: true, anchor: "middle" });
+    }
   });
 }

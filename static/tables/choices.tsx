@@ -33,7 +33,9 @@ export function Choices({ draft }: { draft: Draft }) {
   const read = draft.preview.value?.read_as;
   const chosen = { ...read, ...draft.options.value };
   // A file that was refused may be of any format.
-  const suffix = draft.file.name.toLowerCase().match(/\.(xls[xb]?|ods|parquet|npy|json|arff|png|jpe?g|tiff?|webp|heic)$/)?.[1];
+  const suffix = draft.file.name.toLowerCase().match(
+    /\.(xls[xb]?|ods|parquet|npy|json|arff|png|jpe?g|tiff?|webp|heic)$/,
+  )?.[1];
   const format = read?.format ?? suffix ?? "text";
   if (!/^(text|xls|ods)/.test(format)) return null;
 
@@ -70,7 +72,12 @@ export function Answers({ code, draft }: { code: string; draft: Draft }) {
   return answers && (
     <span class="import-answers">
       {Object.entries(answers).map(([title, options]) => (
-        <Button key={title} onClick={() => draft.read(options)}>{title}</Button>
+        <Button
+          key={title}
+          onClick={() => draft.read(options)}
+        >
+          {title}
+        </Button>
       ))}
     </span>
   );

@@ -35,8 +35,12 @@ export class Draft {
     this.options.value = "sheet" in changes ? changes : { ...this.options.value, ...changes };
     const preview = await this.#send(this.file.size > SMALL_BYTES);
     if (!preview) return;
-    if ("sheet" in changes || preview.columns.length !== this.preview.value?.columns.length) this.#ticks.clear();
-    const chosen = preview.columns.filter((column, at) => column.numeric && (this.#ticks.get(at) ?? column.default));
+    if ("sheet" in changes || preview.columns.length !== this.preview.value?.columns.length) {
+      this.#ticks.clear();
+    }
+    const chosen = preview.columns.filter((column, at) =>
+      column.numeric && (this.#ticks.get(at) ?? column.default)
+    );
     batch(() => {
       this.preview.value = preview;
       this.columns.value = chosen.map((column) => column.name);

@@ -66,14 +66,19 @@ export function ImportDialog({ file, session, onClose }: Props) {
           <p class="import-error" role="alert">
             <Icon name="warning" />
             <span>{inPageWords(error)}</span>
-            {draft.retryable && <Button disabled={progress !== null} onClick={() => draft.read()}>Try again</Button>}
+            {draft.retryable && (
+              <Button disabled={progress !== null} onClick={() => draft.read()}>Try again</Button>
+            )}
           </p>
         )}
         {preview && !error && !isPicture && (
           <>
             <div class="import-table">
               <Head preview={preview} chosen={chosen} />
-              <Notes notes={preview.notes.filter(({ code }) => !code.endsWith("-column"))} answers={({ code }) => <Answers code={code} draft={draft} />} />
+              <Notes
+                notes={preview.notes.filter(({ code }) => !code.endsWith("-column"))}
+                answers={({ code }) => <Answers code={code} draft={draft} />}
+              />
             </div>
             <div class="import-side">
               <ColumnPicker

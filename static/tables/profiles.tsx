@@ -145,7 +145,9 @@ function Centroids({ profiles, columns, clusters }: Shown) {
             )}
             {columns.map((at) => (
               <tr key={at}>
-                <th scope="row"><ColumnName name={profiles.columns[at]} /></th>
+                <th scope="row">
+                  <ColumnName name={profiles.columns[at]} />
+                </th>
                 {clusters.map((cluster) => {
                   const score = scores[cluster][at] ?? 0;
                   return (

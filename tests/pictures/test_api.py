@@ -14,7 +14,9 @@ GREY = PIXELS[..., 0]
 
 
 def pixels_of(table):
-    return np.column_stack([table.numbers(name) for name in ("red", "green", "blue")]).reshape(*table.picture, 3)
+    return np.column_stack([table.numbers(name) for name in ("red", "green", "blue")]).reshape(
+        *table.picture, 3
+    )
 
 
 def started(client, content, **settings):
@@ -42,7 +44,9 @@ def test_the_rows_are_the_pixels(content):
     np.testing.assert_array_equal(pixels_of(read(content).table), PIXELS)
 
 
-@pytest.mark.parametrize("content", [saved(GREY), saved(GREY.astype(np.uint16) * 257), npy(GREY[..., None])], ids=range(3))
+@pytest.mark.parametrize(
+    "content", [saved(GREY), saved(GREY.astype(np.uint16) * 257), npy(GREY[..., None])], ids=range(3)
+)
 def test_grey_pictures(content):
     np.testing.assert_array_equal(pixels_of(read(content).table), np.dstack([GREY] * 3))
 

@@ -23,7 +23,9 @@ def drop_picture(page, pixels):
     return np.array(ask(page)["centroids"])
 
 
-@pytest.mark.parametrize("options", [{}, {"viewport": PHONE, "color_scheme": "dark"}], ids=["laptop", "phone"])
+@pytest.mark.parametrize(
+    "options", [{}, {"viewport": PHONE, "color_scheme": "dark"}], ids=["laptop", "phone"]
+)
 def test_a_picture_is_repainted_at_each_half_step(open_page, options):
     centroids = drop_picture(page := open_page(**options), PIXELS)
     expect_picture(page, "The original", PIXELS)
@@ -57,11 +59,16 @@ def test_the_palette_is_downloaded_and_applied_to_another_picture(page):
 def test_a_mixture_repaints_a_large_picture_too(page):
     pixels = np.tile(PIXELS, (3, 2, 1))
     dataset = page.request.post(
-        "/api/datasets/upload", multipart={"file": {"name": "a", "mimeType": "image/png", "buffer": saved(pixels)}}
+        "/api/datasets/upload",
+        multipart={"file": {"name": "a", "mimeType": "image/png", "buffer": saved(pixels)}},
     ).json()
     run = page.request.post("/api/fit", data={"dataset": dataset["id"], "method": "mixture", "k": 2}).json()
     page.goto(f"/runs/{run['id']}")
-    expect_picture(page, "The repainted picture", np.round(run["centroids"]).astype(int)[run["labels"]].reshape(pixels.shape))
+    expect_picture(
+        page,
+        "The repainted picture",
+        np.round(run["centroids"]).astype(int)[ask(page, "/labels")["labels"]].reshape(pixels.shape),
+    )
 
 
 def test_a_centroid_of_unnamed_square_images_is_drawn_as_one(page):

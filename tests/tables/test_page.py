@@ -211,7 +211,7 @@ def test_a_drop_on_another_page_opens_a_run(page):
     expect(page.get_by_test_id("plot").first).to_have_attribute("data-step", "1")
     dropped = ["drop.csv", "a,b\n1,2\n3,4\n5,7\n8,9\n"]
     page.evaluate(SEND, ["dragover", *dropped])
-    expect(page.get_by_text("Drop a table here")).to_be_visible()
+    expect(page.get_by_text("Drop a table or a picture here")).to_be_visible()
     page.evaluate(SEND, ["drop", *dropped])
     cluster(page, 4)
 

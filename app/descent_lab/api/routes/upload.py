@@ -2,19 +2,16 @@
 
 import hashlib
 import threading
-from dataclasses import asdict
 from typing import TYPE_CHECKING, Annotated, Any
 
 from fastapi import Form, Query, Response, UploadFile
-from pydantic import BaseModel, Field
+from pydantic import Field
 
 from descent_lab.api.routing import DatasetId, Json, Service, api_router
 from descent_lab.api.scheduler import TheScheduler
 from descent_lab.api.schemas.datasets import Rows, TablePreview, Uploaded, describe
-from descent_lab.data.options import ReadAs, ReadOptions
-from descent_lab.data.table import Column
+from descent_lab.data.options import ReadOptions
 from descent_lab.errors import TooLarge
-from descent_lab.notes import Note
 
 if TYPE_CHECKING:
     from descent_lab.data.reading import Reading
@@ -29,7 +26,6 @@ _LEAST_WORK, _WORK_PER_BYTE = 1e8, 100
 _REMEMBERED_BYTES, _REMEMBERED_SECONDS = 2**27, 120
 # The last file that was previewed, since its upload usually follows.
 _previewed: dict[str, "Reading"] = {}
-
 
 
 class Upload(ReadOptions):

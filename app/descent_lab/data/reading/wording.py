@@ -41,4 +41,6 @@ def refusing_damage(kind: str) -> Iterator[None]:
         raise
     except (Exception, PanicException) as error:
         cure = "as PNG" if kind == "picture" else "as CSV"
-        raise BadInput(f"This {kind} file is damaged or of another kind; save it again, or {cure}.") from error
+        raise BadInput(
+            f"This {kind} file is damaged or of another kind; save it again, or {cure}."
+        ) from error
