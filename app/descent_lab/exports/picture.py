@@ -29,6 +29,8 @@ def repainted(snapshot: RunSnapshot, other: Table | None = None) -> bytes:
 def _nearest(snapshot: RunSnapshot, table: Table) -> Labels:
     pixels = np.column_stack([table.numbers(name) for name in snapshot.step.setup.columns])
     labels, opaque = np.full(table.rows, -1, np.int16), np.flatnonzero(~np.isnan(pixels[:, 0]))
-    for rows in np.array_split(opaque, 1 + len(opaque) * snapshot.k // _BATCH_NUMBERS):
-        labels[rows] = snapshot.predict(pixels[rows])[0]
+    with snapshot.cluster_solver() as solver:
+        for rows in np.array_split(opaque, 1 + len(opaque) * solver.settings.k // _BATCH_NUMBERS):
+            points = solver.points.scaling.to_clustered(pixels[rows], "pixels")
+            labels[rows] = solver.predict(snapshot.step.state, points)[0]
     return labels

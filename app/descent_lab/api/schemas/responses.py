@@ -1,7 +1,6 @@
 """The shapes of the answers, for the OpenAPI schema."""
 
 from collections.abc import Iterable
-from dataclasses import asdict
 from typing import TYPE_CHECKING, Annotated, Any, Literal, Union, get_type_hints
 
 from pydantic import BaseModel, ConfigDict, Field, create_model
@@ -9,8 +8,6 @@ from pydantic.fields import FieldInfo
 from typing_extensions import TypeAliasType
 
 from descent_lab.api.schemas.requests import CLUSTERING
-from descent_lab.data.table import Column, Table
-from descent_lab.notes import Note
 from descent_lab.runs.snapshot import RunFields
 from descent_lab.solvers.clustering import Explanation, Objective
 from descent_lab.solvers.protocol import AnySolver, Phase
@@ -25,22 +22,6 @@ class Health(BaseModel):
     ready_methods: list[str]
     waiting_for: str | None
     loopback: bool = Field(description="Whether only this machine can reach the server.")
-
-
-class Dataset(BaseModel):
-    id: str
-    rows: int
-    columns: list[Column]
-    notes: list[Note]
-
-
-def describe(dataset: str, table: Table) -> dict[str, Any]:
-    return {
-        "id": dataset,
-        "rows": table.rows,
-        "columns": list(map(asdict, table.columns)),
-        "notes": table.notes,
-    }
 
 
 def _state_of(method: type[AnySolver], title: str, **more: Any) -> Any:
