@@ -107,6 +107,7 @@ class _JsonRequest(Request):
 
 
 def _bounded(kind: type[Request], request: Request, limit: int) -> Request:
+    """Starlette's `max_body_size` answers in plain text, and a refusal must be JSON that names the limit."""
     received = 0
 
     def check(size: int) -> None:

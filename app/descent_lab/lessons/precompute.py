@@ -96,7 +96,7 @@ class Played:
 def _play(service: RunService, script: Script) -> list[RunSnapshot]:
     draft = service.draft(script.method, script.settings, script.data, script.name)
     [start] = actions.init(draft, script.start)
-    steps = [draft.step, start, *actions.descend(draft.at(start), script.iterations, seconds=inf)]
+    steps = [draft.step, start, *actions.iterate(draft.at(start), script.iterations, seconds=inf)]
     return [draft.at(step) for step in steps]
 
 

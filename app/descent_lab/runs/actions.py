@@ -108,7 +108,7 @@ def half_step(
         return [snapshot.step.then(driver.half_step(solver, snapshot.step.state))]
 
 
-def descend(
+def iterate(
     snapshot: RunSnapshot, iterations: int, seconds: float, progress: Progress = no_progress
 ) -> list[Step]:
     """Up to that many iterations, or as many as fit in about that time."""

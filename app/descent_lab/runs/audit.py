@@ -10,18 +10,12 @@ from descent_lab.runs.snapshot import RunSnapshot
 from descent_lab.runs.solver_cache import SolverCache, Source
 from descent_lab.runs.steps import Setup, Step
 from descent_lab.solvers.protocol import Phase
-from descent_lab.store.runs import Run
+from descent_lab.store.records import Run
 
 
 def audited(steps: list[Step], fetch: Fetch, table: Table | None) -> list[Step]:
     """The steps, ready to store. Raises ValueError or a Refusal unless they fit the table and each other."""
-
-    def open_table() -> Table:
-        if table is None:
-            raise ValueError("the data is missing")
-        return table
-
-    snapshot = RunSnapshot(Run("", None), steps[0], Source("", None, open_table, fetch), SolverCache())
+    snapshot = RunSnapshot(Run("", None), steps[0], Source.of(table, fetch), SolverCache())
     before: Setup | None = None
     checked = []
     for step in steps:

@@ -20,7 +20,7 @@ from descent_lab.solvers.choice import Choice
 from descent_lab.solvers.protocol import Phase, State, Status
 from descent_lab.solvers.registry import METHODS
 from descent_lab.solvers.scaling import Scaling
-from descent_lab.store.runs import StoredStep
+from descent_lab.store.records import StoredStep
 
 Fetch = Callable[[str], bytes]
 

@@ -21,7 +21,7 @@ from descent_lab.runs.snapshot import RunSnapshot
 from descent_lab.runs.steps import Step
 from descent_lab.store import runs
 from descent_lab.store.database import FORMAT, new_id
-from descent_lab.store.runs import Run
+from descent_lab.store.records import Run
 
 _MOST_UNPACKED = 4 * MAX_UPLOAD_BYTES
 _MOST_STEP_BYTES = MAX_UPLOAD_BYTES

@@ -22,7 +22,8 @@ from descent_lab.store import runs
 from descent_lab.store.bulk import copy_run, delete_run
 from descent_lab.store.database import Database, new_id
 from descent_lab.store.datasets import DatasetStore
-from descent_lab.store.runs import Moved, Run
+from descent_lab.store.records import Run
+from descent_lab.store.runs import Moved
 
 
 class Savable(Protocol):

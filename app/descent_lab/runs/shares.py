@@ -17,7 +17,8 @@ from descent_lab.runs.solver_cache import Source
 from descent_lab.runs.steps import Setup, Step
 from descent_lab.solvers.protocol import Phase
 from descent_lab.store.database import new_id
-from descent_lab.store.runs import Moved, Run
+from descent_lab.store.records import Run
+from descent_lab.store.runs import Moved
 
 # A longer history loses its oldest steps.
 _MOST_NUMBERS = 4_000_000

@@ -15,11 +15,11 @@ from descent_lab.data.projection import Projection, onto_columns
 from descent_lab.data.selection import Selection
 from descent_lab.data.table import Table
 from descent_lab.errors import BadInput, OutOfTurn
-from descent_lab.model import Floats, Labels, Progress, Vector, no_progress
+from descent_lab.model import Floats, Input, Labels, Progress, Vector, no_progress
 from descent_lab.notes import Note
 from descent_lab.runs.codec import digest_of
 from descent_lab.runs.solver_cache import SolverCache, Source
-from descent_lab.runs.steps import Step
+from descent_lab.runs.steps import Step, unstarted
 from descent_lab.segments.segmenting import Clustering
 from descent_lab.segments.summary import Summary, summarise
 from descent_lab.segments.wording import segment_names
@@ -28,7 +28,7 @@ from descent_lab.solvers.protocol import AnySolver, Phase, Status
 from descent_lab.solvers.recipe import Recipe
 from descent_lab.solvers.rows import RowSolver
 from descent_lab.solvers.silhouette import Silhouette, silhouette
-from descent_lab.store.runs import Run
+from descent_lab.store.records import Run
 
 _UNASSIGNED = "The points have no clusters at this step; call assign first."
 
@@ -72,6 +72,14 @@ class RunSnapshot:
     step: Step
     source: Source
     cache: SolverCache
+
+    @classmethod
+    def in_memory(cls, method: type[AnySolver], settings: Input, table: Table | None) -> "RunSnapshot":
+        """A new run that no database knows of."""
+        no_edits: dict[str, bytes] = {}
+        source, cache = Source.of(table, no_edits.__getitem__), SolverCache()
+        setup = cache.set_up(source, method, settings, None, keep=None)
+        return cls(Run("", None), Step(0, setup, unstarted(Phase.NEW)), source, cache)
 
     @property
     def has_rows(self) -> bool:

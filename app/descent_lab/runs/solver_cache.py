@@ -29,6 +29,17 @@ class Source:
     open_table: Callable[[], Table]
     fetch: Fetch
 
+    @classmethod
+    def of(cls, table: Table | None, fetch: Fetch) -> "Source":
+        """For a run that is not in the database."""
+
+        def open_table() -> Table:
+            if table is None:
+                raise ValueError("the data is missing")
+            return table
+
+        return cls("", None, open_table, fetch)
+
 
 class SolverCache:
     def __init__(self) -> None:

@@ -2,22 +2,20 @@
 
 from dataclasses import replace
 from functools import partial
-from typing import Any
 
 from descent_lab.data.table import Table
-from descent_lab.errors import BadInput
 from descent_lab.limits import MAX_ITERATIONS
 from descent_lab.model import Progress, part_of
 from descent_lab.notes import Note
 from descent_lab.runs import actions
+from descent_lab.runs.fitting import segmented, survey
 from descent_lab.runs.service import RunService
 from descent_lab.runs.snapshot import RunSnapshot
-from descent_lab.runs.steps import Step
 from descent_lab.segments import segmenting
 from descent_lab.solvers.clustering import ClusterSettings
 from descent_lab.solvers.fit import Effort, Fit, best_fit
 from descent_lab.solvers.protocol import AnySolver, Phase
-from descent_lab.solvers.sweep import Sweep, sweep
+from descent_lab.solvers.sweep import Sweep
 from descent_lab.store.database import new_id
 
 # Steps are stored in batches of about this long, so that followers see them and a cancel keeps them.
@@ -36,26 +34,13 @@ def converge(
 ) -> RunSnapshot:
     """The actions `first` are stored with the first batch."""
     while True:
-        batch = partial(actions.descend, iterations=iterations, seconds=_BATCH_SECONDS, progress=progress)
+        batch = partial(actions.iterate, iterations=iterations, seconds=_BATCH_SECONDS, progress=progress)
         snapshot, steps = service.extend(run, actions.chain(*first, batch), if_revision)
         iterations -= sum(step.state.phase is Phase.UPDATE for step in steps)
         if snapshot.step.next is None or iterations <= 0:
             return snapshot
         if_revision, first = None, ()
         progress(None, f"Iteration {snapshot.step.state.iteration:,}")
-
-
-def solve(
-    snapshot: RunSnapshot, k: int | None, effort: Effort, start: dict[str, Any], progress: Progress
-) -> list[Step]:
-    """A change of k if one is due, and a new start: the body `start`, or if that is empty the best found."""
-    steps = [] if k in (None, snapshot.k) else actions.change_settings(snapshot, {"k": k})
-    fresh = actions.restarted(snapshot.at(steps[0]) if steps else snapshot)
-    if start:
-        return steps + actions.init(fresh, fresh.step.setup.method.start_type.model_validate(start), progress)
-    with fresh.cluster_solver(started=False) as solver:
-        found = best_fit(solver, effort, progress)
-    return steps + actions.recorded(fresh.step, found.start, found.path, found.by_search)
 
 
 def store_fit(
@@ -104,33 +89,10 @@ def segment(
     progress(0, "Preparing the columns")
     draft = service.draft(method, settings, data, name)
     try:
-        with draft.cluster_solver(started=False) as solver:
-            best, found, choice = segmenting.fitted(solver, k_max, effort, progress)
-        setup = replace(draft.step.setup, settings=best.settings, distinct=best.settings.k, choice=choice)
-        return store_fit(service, draft.at(replace(draft.step, setup=setup)), found, inline, progress)
+        return store_fit(service, *segmented(draft, k_max, effort, progress), inline, progress)
     except BaseException:
         service.cache.forget(draft.run.id)
         raise
-
-
-def survey(snapshot: RunSnapshot, ks: range, effort: Effort, progress: Progress, or_fewer: bool) -> Sweep:
-    """A sweep over a run's data, which stores nothing. With `or_fewer`, it stops where the points do."""
-    snapshot.need_clusters()
-    try:
-        fresh = actions.restarted(snapshot, snapshot.step.setup.settings.model_copy(update={"k": ks[-1]}))
-    except BadInput as refusal:
-        if not (distinct := refusal.fields.get("distinct")):
-            raise
-        if or_fewer and isinstance(distinct, int) and distinct in ks:
-            return survey(snapshot, range(ks[0], distinct + 1), effort, progress, False)
-        raise BadInput(
-            f"The data has {distinct} distinct point{'' if distinct == 1 else 's'}, too few for "
-            f"k_max = {ks[-1]}; lower k_max to {distinct}.",
-            distinct=distinct,
-        ) from None
-    with fresh.cluster_solver(started=False) as solver:
-        found = sweep(solver, ks, effort, progress)
-    return replace(found, notes=fresh.step.setup.notes + found.notes)
 
 
 def store_sweep(

@@ -8,7 +8,7 @@ import apsw
 from descent_lab.store import runs
 from descent_lab.store.database import Database, let_others_write
 from descent_lab.store.datasets import DatasetStore
-from descent_lab.store.runs import Run, StoredStep
+from descent_lab.store.records import Run, StoredStep
 
 _BATCH_BYTES = 2**20
 

@@ -2,8 +2,8 @@
 
 import json
 import time
-from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import asdict, dataclass, field, replace
+from collections.abc import Iterable, Sequence
+from dataclasses import asdict, replace
 
 import apsw
 
@@ -11,6 +11,7 @@ from descent_lab.errors import Forbidden, NotFound, OutOfTurn, TooLarge
 from descent_lab.limits import FREE_STEPS, MAX_HISTORY_BYTES, MAX_STEPS
 from descent_lab.store.access import caller, need_readable_table
 from descent_lab.store.datasets import recorded_size
+from descent_lab.store.records import Run, StoredStep
 
 _USUAL_STEP_BYTES = 500
 
@@ -22,38 +23,7 @@ class Moved(OutOfTurn):
         super().__init__("The run changed while this request was served; send it again.")
 
 
-@dataclass(frozen=True, slots=True)
-class Run:
-    id: str
-    dataset: str | None
-    name: str | None = None
-    revoke_key: str | None = None
-    revision: int = 0
-    head: int = 0
-    last: int = 0
-    work: float = 0
-    changed: float = field(default_factory=time.time)
-    owner: str | None = None
-
-    @property
-    def frozen(self) -> bool:
-        return self.revoke_key is not None
-
-    @property
-    def editable(self) -> bool:
-        """Whether the caller may change it."""
-        return not self.frozen and caller.get().may_use(self.owner)
-
-
 _COLUMNS = ", ".join(Run.__slots__)
-
-
-@dataclass(frozen=True, slots=True)
-class StoredStep:
-    number: int
-    summary: bytes
-    body: bytes
-    blobs: Mapping[str, bytes]
 
 
 def find(db: apsw.Connection, run: str) -> Run:

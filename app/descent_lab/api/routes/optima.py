@@ -25,7 +25,7 @@ from descent_lab.api.streams import EVENT_STREAM, long_work
 from descent_lab.errors import BadInput
 from descent_lab.limits import MAX_ITERATIONS, MAX_K, MAX_SEED
 from descent_lab.model import Progress
-from descent_lab.runs import actions, solving
+from descent_lab.runs import actions, fitting, solving
 from descent_lab.runs.snapshot import RunSnapshot
 from descent_lab.solvers import many_starts as starts
 from descent_lab.solvers.fit import EFFORT_PASSES
@@ -97,7 +97,7 @@ async def sweep_run(
 
     def job(progress: Progress) -> object:
         return shapes.surveyed(
-            solving.survey(service.snapshot(run, body.step), body.ks, body.effort, progress, body.or_fewer)
+            fitting.survey(service.snapshot(run, body.step), body.ks, body.effort, progress, body.or_fewer)
         )
 
     return await long_work(
@@ -120,7 +120,7 @@ async def solve(
 
     def job(progress: Progress) -> object:
         start = body.fields_not_in(shapes.Solving)
-        begin = partial(solving.solve, k=body.k, effort=body.effort, start=start, progress=progress)
+        begin = partial(fitting.solve, k=body.k, effort=body.effort, start=start, progress=progress)
         service.extend(run, actions.chain(*body.preludes(service), begin), body.if_revision)
         return solving.converge(service, run, MAX_ITERATIONS, progress).report()
 

@@ -1,0 +1,56 @@
+"""Fits, sweeps and segments of a run's data. Nothing is stored here."""
+
+from dataclasses import replace
+from typing import Any
+
+from descent_lab.errors import BadInput
+from descent_lab.model import Progress
+from descent_lab.runs import actions
+from descent_lab.runs.snapshot import RunSnapshot
+from descent_lab.runs.steps import Step
+from descent_lab.segments import segmenting
+from descent_lab.solvers.fit import Effort, Fit, best_fit
+from descent_lab.solvers.sweep import Sweep, sweep
+
+
+def solve(
+    snapshot: RunSnapshot, k: int | None, effort: Effort, start: dict[str, Any], progress: Progress
+) -> list[Step]:
+    """A change of k if one is due, and a new start: the body `start`, or if that is empty the best found."""
+    steps = [] if k in (None, snapshot.k) else actions.change_settings(snapshot, {"k": k})
+    fresh = actions.restarted(snapshot.at(steps[0]) if steps else snapshot)
+    if start:
+        return steps + actions.init(fresh, fresh.step.setup.method.start_type.model_validate(start), progress)
+    with fresh.cluster_solver(started=False) as solver:
+        found = best_fit(solver, effort, progress)
+    return steps + actions.recorded(fresh.step, found.start, found.path, found.by_search)
+
+
+def survey(snapshot: RunSnapshot, ks: range, effort: Effort, progress: Progress, or_fewer: bool) -> Sweep:
+    """A sweep over a run's data, which stores nothing. With `or_fewer`, it stops where the points do."""
+    snapshot.need_clusters()
+    try:
+        fresh = actions.restarted(snapshot, snapshot.step.setup.settings.model_copy(update={"k": ks[-1]}))
+    except BadInput as refusal:
+        if not (distinct := refusal.fields.get("distinct")):
+            raise
+        if or_fewer and isinstance(distinct, int) and distinct in ks:
+            return survey(snapshot, range(ks[0], distinct + 1), effort, progress, False)
+        raise BadInput(
+            f"The data has {distinct} distinct point{'' if distinct == 1 else 's'}, too few for "
+            f"k_max = {ks[-1]}; lower k_max to {distinct}.",
+            distinct=distinct,
+        ) from None
+    with fresh.cluster_solver(started=False) as solver:
+        found = sweep(solver, ks, effort, progress)
+    return replace(found, notes=fresh.step.setup.notes + found.notes)
+
+
+def segmented(
+    new: RunSnapshot, k_max: int | None, effort: Effort, progress: Progress
+) -> tuple[RunSnapshot, Fit]:
+    """A new run with prepared columns again, now with its k chosen up to `k_max` unless that is None."""
+    with new.cluster_solver(started=False) as solver:
+        best, found, choice = segmenting.fitted(solver, k_max, effort, progress)
+    setup = replace(new.step.setup, settings=best.settings, distinct=best.settings.k, choice=choice)
+    return new.at(replace(new.step, setup=setup)), found
