@@ -19,6 +19,7 @@ from scripts.live_server import ROOT
 NAMES = (
     "kmeans",
     "optima",
+    "library",
     "mixture",
     "tables",
     "descent",

@@ -20,7 +20,7 @@ from scripts.live_server import Server, serve
 _OURS, _THOROUGH, _TEN = "fit", "fit, thorough", "scikit-learn, n_init=10"
 _SWEEPS = (("s1.csv", 2, 25, 15), ("r15.csv", 2, 25, 15), ("faithful.csv", 1, 8, 2))
 # The peers' threads spin for a while after a fit, which would slow whoever comes next.
-_REST_SECONDS = 0.05
+REST_SECONDS = 0.05
 
 
 @dataclass(frozen=True)
@@ -39,13 +39,13 @@ def measure(options: Options) -> list[Section]:
             f"Mean over {len(seeds)} seed(s) of the excess over the best known inertia, and of the time. "
             "`fit` goes over REST with the dataset uploaded; the peers run in-process."
         )
-        own = list(_own_cases())[:: 3 if options.quick else 1]
+        own = list(own_cases())[:: 3 if options.quick else 1]
         other = f"{method} Here the best known is the lowest that any of these runs reached."
         sections = [_compare(server, "Local optima: other data", other, own, seeds)]
         if options.reference:
             published = [
                 case
-                for case in _published_cases(options.reference)
+                for case in published_cases(options.reference)
                 if not options.quick or len(case.rows) < 20_000
             ]
             sections.insert(0, _compare(server, "Local optima: published cases", method, published, seeds))
@@ -57,12 +57,12 @@ def _read(file: Path) -> Floats:
     return np.loadtxt(file, delimiter=",", skiprows=1)
 
 
-def _published_cases(folder: Path) -> Iterator[Case]:
+def published_cases(folder: Path) -> Iterator[Case]:
     for row in json.loads((folder / "answers.json").read_text("utf-8"))["kmeans"]:
         yield Case(Path(row["file"]).stem, _read(folder / row["file"]), row["k"], row["inertia"])
 
 
-def _own_cases() -> Iterator[Case]:
+def own_cases() -> Iterator[Case]:
     rng = np.random.default_rng(0)
     for name, rows, ks in (
         ("uniform", rng.random((2_000, 2)), (10, 100)),
@@ -93,7 +93,7 @@ def _contestants(server: Server, case: Case) -> dict[str, Callable[[int], float]
 
 
 def _timed(job: Callable[[int], float], seed: int) -> tuple[float, float]:
-    time.sleep(_REST_SECONDS)
+    time.sleep(REST_SECONDS)
     began = time.perf_counter()
     return job(seed), time.perf_counter() - began
 

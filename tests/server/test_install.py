@@ -1,4 +1,4 @@
-"""Installed outside the checkout, the command serves the page and runs the main job."""
+"""Installed outside the checkout, the library fits, and the command serves the page and runs the main job."""
 
 import re
 import shutil
@@ -51,6 +51,9 @@ def test_an_installed_copy_serves_the_page_and_clusters(
     call(environment / "pip", "uninstall", "--yes", "descent-lab")
     call(environment / "pip", "install", source)
     (tmp_path / "app.py").write_text("raise SystemExit('a file of the user must not shadow the package')")
+    fit = "import descent_lab; print(descent_lab.fit([0, 1, 10, 11], 2).inertia, descent_lab.__file__)"
+    inertia, file = call(environment / "python", "-c", fit, cwd=tmp_path).split(maxsplit=1)
+    assert (inertia, file.startswith(str(environment.parent))) == ("1.0", True)
     command = [environment / "descent-lab", "--port", "0", "--data-dir", "data"]
     with subprocess.Popen(command, cwd=tmp_path, stdout=subprocess.PIPE, text=True) as process:
         try:

@@ -25,10 +25,12 @@ def test_the_readmes_curl_walk_through(server):
     assert (last["status"], last["inertia"]) == ("converged", pytest.approx(78.851441))
 
 
-def test_the_rest_recipes(server):
-    recipes = blocks("docs/api.md", "python", server)
-    assert len(recipes) > 1
-    done = subprocess.run([sys.executable, "-c", "\n".join(recipes)], capture_output=True, text=True)
+@pytest.mark.parametrize("page", ["README.md", "docs/api.md", "docs/python.md"])
+def test_the_python_examples(server, page, tmp_path):
+    script = "\n".join(blocks(page, "python", server))
+    assert script
+    (tmp_path / "examples.py").write_text(script, "utf-8")
+    done = subprocess.run([sys.executable, "examples.py"], cwd=tmp_path, capture_output=True, text=True)
     assert done.returncode == 0, done.stderr
 
 

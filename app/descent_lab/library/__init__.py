@@ -1,0 +1,1 @@
+"""The Python library: the code that the server runs, on runs that are only in memory."""
