@@ -5,19 +5,33 @@ from itertools import pairwise
 
 import numpy as np
 import pytest
-from hypothesis import given, settings
+from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 
 from descent_lab.solvers.driver import begin, half_step, iterate
 from descent_lab.solvers.kernels import parallel
+from descent_lab.solvers.kmeans import lloyd as lloyd_module
 from descent_lab.solvers.kmeans.lloyd import Lloyd
+from descent_lab.solvers.kmeans.prediction import nearest_labels
 from descent_lab.solvers.kmeans.starts import KMeansStart
 from descent_lab.solvers.points import Points
 from descent_lab.solvers.protocol import Phase, Status
 from tests.kmeans import reference
 from tests.kmeans.reference import bits, blobs, run, solver_for
 
-quick = settings(max_examples=150, deadline=None, derandomize=True, database=None)
+quick = settings(
+    suppress_health_check=[HealthCheck.function_scoped_fixture],
+    max_examples=150,
+    deadline=None,
+    derandomize=True,
+    database=None,
+)
+
+
+@pytest.fixture(autouse=True)
+def screen_small_data_too(monkeypatch):
+    monkeypatch.setattr(lloyd_module, "_WORTH_SCREENING", 100)
+
 
 KINDS = {
     "normal": lambda rng, shape: rng.normal(size=shape),
@@ -134,6 +148,23 @@ def test_many_centroids(dims, k):
 def test_distinct_rows_are_counted(problem, enough):
     rows = np.vstack([problem[0], -problem[0], problem[0][:, ::-1]])
     assert Points.of(rows).distinct(enough) == min(enough, len(np.unique(rows + 0.0, axis=0)))
+
+
+@quick
+@given(problems(), st.sampled_from("CF"))
+def test_predict_gives_the_exact_labels(problem, order):
+    rows, centroids = problem
+    assert (
+        nearest_labels(np.asarray(rows, order=order), centroids) == reference.assign(rows, centroids)
+    ).all()
+
+
+@pytest.mark.parametrize(("count", "k"), [(5, 3), (9000, 3), (9000, 1)])
+def test_predict_marks_rows_that_cannot_be_measured(count, k):
+    rows = blobs(count, 2, 3)
+    centroids = rows[:k].copy()
+    rows[:5, 1] = np.nan, np.inf, -np.inf, 1e200, -1e13
+    assert nearest_labels(rows, centroids).tolist() == [-1] * 4 + list(reference.assign(rows[4:], centroids))
 
 
 def test_centroids_beyond_float32_get_exact_labels():

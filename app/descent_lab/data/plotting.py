@@ -8,6 +8,7 @@ import numpy as np
 from descent_lab.data import projection
 from descent_lab.data.projection import Projection
 from descent_lab.model import Floats
+from descent_lab.solvers.kernels.compiled import TILE
 from descent_lab.solvers.points import Points
 
 _BATCH_CELLS = 2**20
@@ -31,15 +32,12 @@ def principal_coordinates(points: Points) -> Floats:
 def principal(points: Points) -> Projection:
     """In clustered units."""
     if points not in _components:
-        first = points.tiles[0, :, :1]
+        first = points.rows(np.array([0])).T
         mean = first[:, 0] + sum((batch - first).sum(axis=1) for batch in _batches(points)) / points.count
         _components[points] = projection.principal(mean, _batches(points))
     return _components[points]
 
 
 def _batches(points: Points) -> Iterator[Floats]:
-    _, dims, tile = points.tiles.shape
-    step = max(1, _BATCH_CELLS // (dims * tile))
-    for first in range(0, len(points.tiles), step):
-        batch = points.tiles[first : first + step].transpose(1, 0, 2).reshape(dims, -1)
-        yield batch[:, : points.count - first * tile]
+    step = max(1, _BATCH_CELLS // (points.dims * TILE))
+    return (points.columns_of_tiles(first, first + step) for first in range(0, points.tile_count, step))

@@ -10,10 +10,23 @@ from descent_lab.model import Floats, Labels
 from descent_lab.solvers.kernels.compiled import TILE, compiled
 from descent_lab.solvers.kernels.parallel import over_blocks
 from descent_lab.solvers.kernels.simd import prefetch
-from descent_lab.solvers.points import CACHE_LINE, Points
+from descent_lab.solvers.points import CACHE_LINE, Cells, Points
 
 _AT_ONCE = 4  # columns added in one sweep over a tile
 _LINE = CACHE_LINE // 8
+
+
+@compiled()
+def tile_at(cells: Cells, t: int) -> Floats:
+    """Tile t of `Points.cells`; a copy if they are row-major."""
+    if cells.ndim == 3:
+        return np.asarray(cells[t])
+    rows, tile = cells[t * TILE : (t + 1) * TILE], np.zeros((cells.shape[1], TILE))
+    for first in range(0, len(rows), _LINE):
+        for column in range(len(tile)):
+            for i in range(first, min(first + _LINE, len(rows))):
+                tile[column, i] = rows[i, column]
+    return tile
 
 
 @compiled(inline=True, borrows=True)
@@ -75,20 +88,21 @@ def tile_nearest(tile: Floats, centroids: Floats, labels: Labels, best: Floats, 
 
 
 @compiled()
-def _nearest(tiles: Floats, centroids: Floats, labels: Labels, best: Floats, first: int, stop: int) -> None:
+def _nearest(cells: Cells, centroids: Floats, labels: Labels, best: Floats, first: int, stop: int) -> None:
     scratch = np.empty(TILE)
     for t in range(first, stop):
         span = slice(t * TILE, (t + 1) * TILE)
-        tile_nearest(tiles[t], centroids, labels[span], best[span], scratch[: len(best[span])])
+        tile_nearest(tile_at(cells, t), centroids, labels[span], best[span], scratch[: len(best[span])])
 
 
 @compiled()
-def _assigned(tiles: Floats, centroids: Floats, labels: Labels, out: Floats, first: int, stop: int) -> None:
+def _assigned(cells: Cells, centroids: Floats, labels: Labels, out: Floats, first: int, stop: int) -> None:
     for t in range(first, stop):
         own, distances = labels[t * TILE : (t + 1) * TILE], out[t * TILE : (t + 1) * TILE]
-        for column in range(tiles.shape[1]):
+        tile = tile_at(cells, t)
+        for column in range(len(tile)):
             for i in range(len(own)):
-                offset = tiles[t, column, i] - centroids[np.uint16(own[i]), column]
+                offset = tile[column, i] - centroids[np.uint16(own[i]), column]
                 distances[i] += offset * offset
 
 
@@ -96,8 +110,8 @@ def nearest(points: Points, centroids: Floats) -> tuple[Labels, Floats]:
     """Each point's label, and its squared distance to that centroid."""
     labels, best = np.empty(points.count, np.int16), np.empty(points.count)
     over_blocks(
-        lambda first, stop: _nearest(points.tiles, centroids, labels, best, first, stop),
-        len(points.tiles),
+        lambda first, stop: _nearest(points.cells, centroids, labels, best, first, stop),
+        points.tile_count,
         points.count * centroids.size,
     )
     return labels, best
@@ -107,9 +121,9 @@ def assigned_distances(points: Points, labels: Labels, centroids: Floats) -> Flo
     """Each point's squared distance to the centroid that its label names."""
     out = np.zeros(points.count)
     over_blocks(
-        lambda first, stop: _assigned(points.tiles, centroids, labels, out, first, stop),
-        len(points.tiles),
-        4 * points.tiles.size,
+        lambda first, stop: _assigned(points.cells, centroids, labels, out, first, stop),
+        points.tile_count,
+        4 * points.cells.size,
     )
     return out
 

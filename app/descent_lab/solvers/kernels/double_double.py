@@ -1,4 +1,8 @@
-"""Arithmetic that keeps its rounding error, so that a pair of floats holds about 32 digits."""
+"""Double-double arithmetic.
+
+See Dekker, "A floating-point technique for extending the available precision" (1971).
+These error-free transformations return their rounding error too, so a pair of floats holds about 32 digits.
+"""
 
 from typing import Any
 
@@ -17,7 +21,7 @@ _fma = intrinsic(_define_fma)
 
 @compiled()
 def two_sum(a: float, b: float) -> tuple[float, float]:
-    """The rounded sum, and what the rounding lost."""
+    """Knuth's TwoSum: the rounded sum, and what the rounding lost."""
     total = a + b
     part = total - a
     return total, (a - (total - part)) + (b - part)

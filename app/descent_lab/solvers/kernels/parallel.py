@@ -21,7 +21,18 @@ Result = TypeVar("Result")
 _WORTH_SHARING = 1_000_000
 
 threads: int = numba.config.NUMBA_NUM_THREADS
-_pool = ThreadPoolExecutor(os.cpu_count(), thread_name_prefix="kernel")
+_pool: ThreadPoolExecutor
+
+
+def _start_pool() -> None:
+    global _pool
+    _pool = ThreadPoolExecutor(os.cpu_count(), thread_name_prefix="kernel")
+
+
+_start_pool()
+if hasattr(os, "register_at_fork"):
+    # A forked child has none of its parent's threads.
+    os.register_at_fork(after_in_child=_start_pool)
 
 
 def over_blocks(task: Callable[[int, int], object], blocks: int, work: float) -> None:

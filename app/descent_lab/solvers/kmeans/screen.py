@@ -1,4 +1,4 @@
-"""The labels of kernels/distances.py, for a fraction of the work.
+"""The screen: a floating-point filter that gives the labels of kernels/distances.py with far less work.
 
 Centroids are ranked in float32. Where rounding leaves the winner in doubt, the exact rule decides. Only the
 points in doubt and those that switch are read in float64.
@@ -17,8 +17,8 @@ from descent_lab.solvers.kmeans.totals import UNASSIGNED, Changes, Totals, gathe
 from descent_lab.solvers.points import aligned
 
 # A thread claims this many points at a time, or fewer if their cells would not stay in its cache.
-_STRETCH_POINTS = 8_192
-_STRETCH_CELLS = 131_072
+_CLAIM_POINTS = 8_192
+_CLAIM_CELLS = 131_072
 
 
 @compiled()
@@ -36,7 +36,7 @@ def _decide(tiles: Floats, rows: Ints, centroids: Floats, changes: Changes) -> i
 
 
 @compiled()
-def _sift(
+def _relabel(
     tiles: Floats,
     values: Singles,
     order: Order,
@@ -48,18 +48,18 @@ def _sift(
     scores: Singles,
     changes: Changes,
 ) -> int:
-    """Relabel the stretches of panels that this thread claims, and count the switches."""
+    """Relabel the ranges of panels that this thread claims, and count the switches."""
     k, dims = centroids.shape
-    stretch = max(1, min(_STRETCH_POINTS, _STRETCH_CELLS // dims) // LANES)
+    claimed = max(1, min(_CLAIM_POINTS, _CLAIM_CELLS // dims) // LANES)
     listed, count = np.arange(k + GROUP).astype(np.uint32), k
     ranked = np.empty(LANES, np.float32)
-    room = stretch * LANES + TILE
+    room = claimed * LANES + TILE
     moving, doubtful, fresh = np.empty(room, np.int64), np.empty(room, np.int64), np.empty(room, np.int16)
     changed = doubts = 0
-    first = claim(ticket) * stretch
+    first = claim(ticket) * claimed
     while first < len(values):
         moves, line = 0, -1
-        for panel in range(first, min(first + stretch, len(values))):
+        for panel in range(first, min(first + claimed, len(values))):
             if len(balls):
                 count = shortlist(balls, panel, rivals, scores, listed)
             label, unsure = rank(values, panel, rivals, listed, count, scores)
@@ -85,7 +85,7 @@ def _sift(
                     fresh[moves] = known[spot] = np.int16(ranked[lane])
                     moves += 1
         changed += switch(tiles, moving[:moves], fresh, changes)
-        first = claim(ticket) * stretch
+        first = claim(ticket) * claimed
         # The exact rule is quick only on many points at once.
         if doubts >= TILE or (doubts and first >= len(values)):
             changed += _decide(tiles, doubtful[:doubts], centroids, changes)
@@ -109,14 +109,14 @@ class Screen:
         place(centroids, panels.origin, panels.scale, self._rivals)
         fixed = totals.points.tiles, panels.values, panels.order, panels.balls, centroids, self._rivals
 
-        def sift() -> tuple[int, Changes]:
+        def task() -> tuple[int, Changes]:
             changes, scores = totals.no_changes(), aligned((len(centroids) + GROUP, LANES), np.float32)
-            return _sift(*fixed, self._known, ticket, scores, changes), changes
+            return _relabel(*fixed, self._known, ticket, scores, changes), changes
 
         ranked = 2 * GROUP if len(panels.balls) else len(centroids)
         work = totals.points.count * ranked * (totals.points.dims + 6) / 6
         # On many cores, the threads' own sums must not outweigh the data.
-        shares = together(sift, work, most=2 + totals.points.count // (6 * len(centroids)))
+        shares = together(task, work, most=2 + totals.points.count // (6 * len(centroids)))
         for _, changes in shares:
             totals.apply(changes)
         return sum(changed for changed, _ in shares)

@@ -11,10 +11,12 @@ from numpy.random import Generator
 
 from descent_lab.model import Floats, Ints, Progress, no_progress
 from descent_lab.solvers.kernels.compiled import TILE, compiled
-from descent_lab.solvers.kernels.distances import distances_to_each, nearest, tile_distances
+from descent_lab.solvers.kernels.distances import distances_to_each, nearest
 from descent_lab.solvers.kernels.parallel import claim, together
+from descent_lab.solvers.kernels.row_major import four_distances, padded
+from descent_lab.solvers.kernels.simd import LINE, prefetch
 from descent_lab.solvers.kmeans.empty import too_close
-from descent_lab.solvers.points import Points, aligned
+from descent_lab.solvers.points import Cells, Points, aligned
 
 CHOOSING = "Choosing a start"
 _BLOCK_CELLS = 32_768
@@ -34,30 +36,41 @@ def _lower(closest: Floats, distances: Floats) -> None:
         closest[i] = distances[i] if distances[i] < closest[i] else closest[i]
 
 
-@compiled(inline=True, borrows=True)
-def _weigh(distances: Floats, weights: Floats, t: int) -> None:
-    for i in range(TILE if len(weights) else 0):
-        distances[i] *= weights[t, i]
+@compiled(borrows=True)
+def _costs(cells: Cells, weights: Floats, t: int, centroids: Cells, out: Floats) -> None:
+    """The weighted squared distances from tile t to a few rows. Float32 rows are measured in float32."""
+    if cells.ndim == 3:
+        distances_to_each(cells, t, centroids, out)
+    else:
+        dims, last = cells.shape[1], len(centroids) - 1
+        for i in range(TILE):
+            row = min(t * TILE + i, len(cells) - 1)
+            for place in range(0, dims, LINE):
+                prefetch(cells, (row + 2) * dims + place)
+            for p in range(0, last + 1, 4):
+                q, r, s = min(p + 1, last), min(p + 2, last), min(p + 3, last)
+                out[p, i], out[q, i], out[r, i], out[s, i] = four_distances(cells, row, centroids, p, q, r, s)
+    for index in range(len(centroids) if len(weights) else 0):
+        for i in range(TILE):
+            out[index, i] *= weights[t, i]
 
 
 @compiled(borrows=True)
 def _try_candidates(
-    tiles: Floats, weights: Floats, rows: Floats, closest: Floats, left: Floats, scratch: Floats, ticket: Ints
+    cells: Cells, weights: Floats, rows: Floats, closest: Floats, left: Floats, scratch: Floats, ticket: Ints
 ) -> None:
     """`rows` are the last pick, which `closest` has yet to take in, and then the candidates.
 
     `closest` has each point's weighted squared distance from the picks. `left[c, t]` is the inertia that
     candidate c leaves in tile t.
     """
-    block = 1 + _BLOCK_CELLS // (tiles.shape[1] * TILE)
+    block = 1 + _BLOCK_CELLS // (cells.shape[1] * TILE)
     while True:
         first = claim(ticket) * block
-        if first >= len(tiles):
+        if first >= len(closest):
             return
-        for t in range(first, min(first + block, len(tiles))):
-            distances_to_each(tiles, t, rows, scratch)
-            for index in range(len(rows)):
-                _weigh(scratch[index], weights, t)
+        for t in range(first, min(first + block, len(closest))):
+            _costs(cells, weights, t, rows, scratch)
             _lower(closest[t], scratch[0])
             for candidate in range(len(left)):
                 left[candidate, t] = _sum_of_minima(scratch[1 + candidate], closest[t])
@@ -80,39 +93,43 @@ def _locate(weights: Floats, share: float) -> tuple[int, float]:
 
 @compiled()
 def _draw(
-    tiles: Floats, weights: Floats, pick: Floats, closest: Floats, by_tile: Floats, shares: Floats, rows: Ints
+    cells: Cells, weights: Floats, pick: Floats, closest: Floats, by_tile: Floats, shares: Floats, rows: Ints
 ) -> None:
     """Draw rows in proportion to their weighted squared distances: first a tile, then a row in it."""
-    scratch = np.empty(TILE)
+    scratch = np.empty((1, TILE))
     for index in range(len(shares)):
         t, share = _locate(by_tile, shares[index])
-        tile_distances(tiles[t], pick, scratch)
-        _weigh(scratch, weights, t)
-        _lower(closest[t], scratch)
+        _costs(cells, weights, t, pick, scratch)
+        _lower(closest[t], scratch[0])
         rows[index] = t * TILE + _locate(closest[t], share)[0]
 
 
 def plus_plus(points: Points, k: int, rng: Generator, progress: Progress = no_progress) -> Ints:
     """Greedy k-means++: of a few rows drawn by squared distance, keep the one that lowers J most."""
-    tiles, trials = points.tiles, 2 + int(math.log(k))
-    closest = aligned((len(tiles), TILE), np.float64)
+    trials = 2 + int(math.log(k))
+    closest = aligned((points.tile_count, TILE), np.float64)
     closest.fill(np.inf)
     closest.reshape(-1)[points.count :] = 0
     picks = np.empty(k, np.int64)
     drawn = np.array([_any_row(points, rng)])
-    pick = points.rows(drawn)[0]
+    pick = _measurable(points, drawn)
     for index in range(k):
         progress(index / k, CHOOSING)
-        candidates = points.rows(drawn)
+        candidates = _measurable(points, drawn)
         left = _inertia_left(points, pick, candidates, closest)
         best = left.sum(axis=1).argmin()
-        picks[index], pick = drawn[best], candidates[best]
+        picks[index], pick = drawn[best], candidates[best : best + 1]
         if index + 1 < k:
             if not left[best].any():
                 raise too_close(k)
             drawn = np.empty(trials, np.int64)
-            _draw(tiles, points.weight_tiles, pick, closest, left[best], rng.random(trials), drawn)
+            _draw(points.cells, points.weight_tiles, pick, closest, left[best], rng.random(trials), drawn)
     return picks
+
+
+def _measurable(points: Points, indices: Ints) -> Cells:
+    """These rows in the form that `_costs` takes."""
+    return padded(points.cells[indices]) if points.row_major else points.rows(indices)
 
 
 def _any_row(points: Points, rng: Generator) -> int:
@@ -126,11 +143,12 @@ def _any_row(points: Points, rng: Generator) -> int:
 
 
 def _inertia_left(points: Points, pick: Floats, candidates: Floats, closest: Floats) -> Floats:
-    left, ticket = np.empty((len(candidates), len(points.tiles))), np.zeros(1, np.int64)
-    rows = np.concatenate([pick[None], candidates])
+    left, ticket = np.empty((len(candidates), points.tile_count)), np.zeros(1, np.int64)
+    rows = aligned((1 + len(candidates), pick.shape[1]), pick.dtype.type)
+    rows[:1], rows[1:] = pick, candidates
     together(
         lambda: _try_candidates(
-            points.tiles,
+            points.cells,
             points.weight_tiles,
             rows,
             closest,
@@ -139,7 +157,7 @@ def _inertia_left(points: Points, pick: Floats, candidates: Floats, closest: Flo
             ticket,
         ),
         points.count * candidates.size,
-        len(points.tiles),
+        points.tile_count,
     )
     return left
 

@@ -23,6 +23,7 @@ from descent_lab.solvers.kernels.distances import assigned_distances, nearest, s
 from descent_lab.solvers.kmeans import gradient
 from descent_lab.solvers.kmeans.empty import relocate_empty
 from descent_lab.solvers.kmeans.lloyd import Lloyd
+from descent_lab.solvers.kmeans.prediction import nearest_labels
 from descent_lab.solvers.kmeans.schema import BATCH_SHOWN, KMeansParams, KMeansReport, KMeansSettings
 from descent_lab.solvers.kmeans.search.jumps import escape_jump
 from descent_lab.solvers.kmeans.search.race import best_centroids
@@ -150,7 +151,7 @@ class KMeans(ClusterSolver[KMeansSettings, KMeansStart, KMeansParams]):
         )
 
     def predict(self, state: KMeansState, rows: Floats) -> tuple[Labels, None]:
-        return nearest(Points.unchecked(rows), state.params.centroids)[0], None
+        return nearest_labels(rows, state.params.centroids), None
 
     def slice(self, state: KMeansState, progress: Progress) -> Slice:
         centroids, totals, mass = state.params.centroids, self.lloyd.totals, self.points.total_weight

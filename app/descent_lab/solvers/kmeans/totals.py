@@ -7,6 +7,7 @@ and any history and any number of threads give the same bits.
 """
 
 import math
+from functools import partial
 from typing import NamedTuple
 
 import numpy as np
@@ -16,7 +17,8 @@ from descent_lab.solvers.kernels.compiled import TILE, compiled
 from descent_lab.solvers.kernels.distances import assigned_distances
 from descent_lab.solvers.kernels.double_double import two_product, two_sum
 from descent_lab.solvers.kernels.parallel import over_blocks
-from descent_lab.solvers.points import Points
+from descent_lab.solvers.kernels.simd import LINE, prefetch
+from descent_lab.solvers.points import Cells, Points
 
 UNASSIGNED = -1
 _LIMBS = 3  # cut at once; enough for most data
@@ -64,9 +66,20 @@ def _survey(
             for i in range(TILE if smaller else 0):
                 if 0 < abs(values[i]) < smallest[column]:
                     smallest[column] = abs(values[i])
-    for i in range(1, TILE):
-        high[0], carry = two_sum(high[0], high[i])
-        low[0] += carry + low[i]
+
+
+@compiled(borrows=True)
+def _survey_rows(rows: Cells, weights: Floats, first: int, squares: Floats, smallest: Floats) -> None:
+    """`_survey` for row-major float32 cells, whose squares are exact in float64."""
+    high, low = squares[0], squares[1]
+    for row in range(first * TILE, min((first + _SURVEY_BLOCK) * TILE, len(rows))):
+        weight = weights[row // TILE, row % TILE] if len(weights) else 1.0
+        for column in range(len(smallest)):
+            value = abs(np.float64(rows[row, column]))
+            square, lost = two_product(value * value, weight)
+            high[column], carry = two_sum(high[column], square)
+            low[column] += carry + lost
+            smallest[column] = value if (value > 0) & (value < smallest[column]) else smallest[column]
 
 
 @compiled(inline=True, borrows=True)
@@ -137,6 +150,40 @@ def _relabel(tiles: Floats, fresh: Labels, changes: Changes) -> int:
 
 
 @compiled(borrows=True, private=True)
+def _add_row(values: Floats, rounders: Floats, sums: Floats) -> None:
+    for limb in range(len(sums)):
+        for column in range(len(values)):
+            part = (values[column] + rounders[limb, column]) - rounders[limb, column]
+            values[column] -= part
+            sums[limb, column] += part
+
+
+@compiled()
+def _relabel_rows(rows: Cells, fresh: Labels, changes: Changes, first: int, stop: int) -> None:
+    """Update the sizes and sums of a range of clusters from row-major cells. The labels stay as they are."""
+    dims, width, weighted = rows.shape[1], changes.sums.shape[2], len(changes.weights) > 0
+    values, lost = np.zeros(width), np.zeros(width)
+    old, due, count = changes.labels, np.zeros(len(rows) + 1, np.int64), 0
+    for row in range(len(rows)):
+        due[count] = row
+        count += (fresh[row] != old[row]) & ((first <= fresh[row] < stop) | (first <= old[row] < stop))
+    for at in range(count):
+        row = due[at]
+        for place in range(0, dims, LINE):
+            prefetch(rows, due[at + 1] * dims + place)
+        for cluster, sign in ((fresh[row], 1), (old[row], -1)):
+            if first <= cluster < stop:
+                changes.sizes[cluster] += sign
+                weight = sign * (changes.weights[row] if weighted else 1.0)
+                for column in range(dims):
+                    values[column], lost[column] = two_product(np.float64(rows[row, column]), weight)
+                if weighted:
+                    values[dims] = weight
+                    _add_row(lost, changes.rounders, changes.sums[cluster])
+                _add_row(values, changes.rounders, changes.sums[cluster])
+
+
+@compiled(borrows=True, private=True)
 def _join(limbs: Floats, size: int, dims: int, high: Floats, low: Floats) -> tuple[float, float]:
     """Turn one cluster's limbs into double-doubles. Returns its weight, also as one."""
     for column in range(len(high)):
@@ -201,7 +248,14 @@ class Totals:
 
     def relabel(self, labels: Labels) -> int:
         """Take these labels, and say how many changed."""
-        return _relabel(self.points.tiles, labels, Changes(*self._shared, self._sizes, self._sums))
+        cells, changes = self.points.cells, Changes(*self._shared, self._sizes, self._sums)
+        if not self.points.row_major:
+            return _relabel(cells, labels, changes)
+        changed = int(np.count_nonzero(labels != self.labels))
+        work = 8 * changed * self.points.dims
+        over_blocks(partial(_relabel_rows, cells, labels, changes), len(self._sizes), work)
+        self.labels[:] = labels
+        return changed
 
     def no_changes(self) -> Changes:
         return Changes(*self._shared, np.zeros(len(self._sizes), np.int64), np.zeros(self._sums.shape))
@@ -246,30 +300,39 @@ def overall_mean(points: Points) -> Floats:
 
 def _surveyed(points: Points) -> tuple[tuple[float, float], Ints, Floats]:
     """Σ w‖x‖² as a double-double, and the depths and rounders of `Changes`."""
-    blocks = -(-len(points.tiles) // _SURVEY_BLOCK)
+    blocks = -(-points.tile_count // _SURVEY_BLOCK)
     largest = np.maximum(-points.low, points.high)
-    squares, smallest = np.zeros((blocks, 2, TILE)), np.repeat(largest[None], blocks, axis=0)
+    squares, smallest = (
+        np.zeros((blocks, 2, points.cells.shape[-1])),
+        np.repeat(largest[None], blocks, axis=0),
+    )
 
     def survey(first: int, stop: int) -> None:
         for block in range(first, stop):
             start = block * _SURVEY_BLOCK
-            _survey(points.tiles, points.weight_tiles, points.count, start, squares[block], smallest[block])
+            if points.row_major:
+                _survey_rows(points.cells, points.weight_tiles, start, squares[block], smallest[block])
+            else:
+                _survey(
+                    points.cells, points.weight_tiles, points.count, start, squares[block], smallest[block]
+                )
 
     over_blocks(survey, blocks, 8 * points.count * points.dims)
-    parts = squares[:, :, 0].ravel().tolist()
+    parts = squares[squares != 0].tolist()
     rounded = math.fsum(parts)
     return (rounded, math.fsum([*parts, -rounded])), *_grids(points, smallest.min(axis=0), largest)
 
 
 def _grids(points: Points, smallest: Floats, largest: Floats) -> tuple[Ints, Floats]:
     """Limbs that span every bit of each weighted column, and leave room to add up all the rows."""
-    top, bottom, terms = np.frexp(largest)[1], np.frexp(smallest)[1] - 53, points.count
+    digits, at_once = (24, 1) if points.row_major else (53, _LIMBS)
+    top, bottom, terms = np.frexp(largest)[1], np.frexp(smallest)[1] - digits, points.count
     if (weights := points.weights) is not None:
         whole = (weights == np.rint(weights)).all()
         top = np.append(top, 0) + np.frexp(weights.max())[1]
         bottom = np.append(bottom, 0) + (0 if whole else np.frexp(weights[weights > 0].min())[1] - 53)
         terms *= 2  # a product and its rounding error
     width = min(50, 52 - terms.bit_length())
-    depths = _LIMBS * -((bottom - top).astype(np.int64) // (width * _LIMBS))
+    depths = at_once * -((bottom - top).astype(np.int64) // (width * at_once))
     with np.errstate(under="ignore"):
         return depths, np.ldexp(1.5, 52 + top - width * np.arange(1, 1 + depths.max())[:, None])

@@ -13,10 +13,10 @@ from numpy.random import Generator
 from descent_lab.model import Floats, Labels, Progress
 from descent_lab.notes import Note
 from descent_lab.solvers.kernels.compiled import TILE, compiled
-from descent_lab.solvers.kernels.distances import nearest, tile_distances
+from descent_lab.solvers.kernels.distances import nearest, tile_at, tile_distances
 from descent_lab.solvers.kernels.parallel import over_blocks
 from descent_lab.solvers.kmeans.lloyd import Lloyd, Settled
-from descent_lab.solvers.points import Points
+from descent_lab.solvers.points import Cells, Points
 
 # Work is counted in multiply-adds. Within it: the fewest and the most landing places, and jumps tried.
 _WORK = 2e9
@@ -46,7 +46,7 @@ class Jump:
 
 @compiled()
 def _price(
-    tiles: Floats,
+    cells: Cells,
     weights: Floats,
     centroids: Floats,
     labels: Labels,
@@ -57,16 +57,18 @@ def _price(
 ) -> None:
     """prices[c, k] is what a centroid at landing c changes; prices[c, j] what then losing centroid j adds."""
     second, scratch, k = np.empty(TILE), np.empty(TILE), len(centroids)
-    for t in range(len(tiles) * block // _BLOCKS, len(tiles) * (block + 1) // _BLOCKS):
+    tiles = -(-len(labels) // TILE)
+    for t in range(tiles * block // _BLOCKS, tiles * (block + 1) // _BLOCKS):
+        tile = tile_at(cells, t)
         label, first = labels[t * TILE : (t + 1) * TILE], own[t * TILE : (t + 1) * TILE]
         for i in range(TILE):
             second[i] = np.inf
         for cluster in range(k):
-            tile_distances(tiles[t], centroids[cluster], scratch)
+            tile_distances(tile, centroids[cluster], scratch)
             for i in range(len(label)):
                 second[i] = scratch[i] if (label[i] != cluster) & (scratch[i] < second[i]) else second[i]
         for landing in range(len(landings)):
-            tile_distances(tiles[t], landings[landing], scratch)
+            tile_distances(tile, landings[landing], scratch)
             change = 0.0
             for i in range(len(label)):
                 kept = min(first[i], scratch[i])
@@ -88,9 +90,9 @@ def _jumps(points: Points, centroids: Floats, rng: Generator) -> Iterator[Jump]:
 
     def task(first: int, stop: int) -> None:
         for block in range(first, stop):
-            _price(points.tiles, points.weight_tiles, centroids, labels, own, landings, parts[block], block)
+            _price(points.cells, points.weight_tiles, centroids, labels, own, landings, parts[block], block)
 
-    over_blocks(task, _BLOCKS, points.tiles.size * (k + len(rows)))
+    over_blocks(task, _BLOCKS, points.cells.size * (k + len(rows)))
     total = parts.sum(axis=0)
     prices = (total[:, :k] + total[:, k:]).reshape(-1)
     order = np.argsort(prices, kind="stable")
