@@ -81,6 +81,7 @@ def test_two_tabs_keep_each_others_lesson_progress(page):
         tab.goto(f"/lessons/what-j-measures?scene={scene}")
         wait_for_step(tab, 1)
     for tab in page, other:
+        tab.bring_to_front()
         tab.keyboard.press("End")
         expect(tab.get_by_role("heading", name="What happened")).to_be_visible()
     page.goto("/lessons")
