@@ -10,7 +10,7 @@ import numpy as np
 
 from descent_lab.exercises.clusters import cluster_question
 from descent_lab.exercises.positions import position_question
-from descent_lab.exercises.question import Line, Question, point, written
+from descent_lab.exercises.question import Line, Question, point, point_line, written
 from descent_lab.solvers import driver
 from descent_lab.solvers.descent.settings import DescentSettings, DescentStart
 from descent_lab.solvers.descent.solver import Descent
@@ -44,7 +44,7 @@ def exercise(kind: Kind, seed: int) -> Exercise:
 
 
 def _numbered(points: list[list[int]]) -> list[Line]:
-    return [Line(index, f"point {index + 1}", point(at)) for index, at in enumerate(points)]
+    return [point_line(index, f"{index + 1}", at) for index, at in enumerate(points)]
 
 
 def _listed(points: list[list[int]]) -> str:

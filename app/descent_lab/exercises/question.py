@@ -51,6 +51,10 @@ def written(value: float, digits: int = 4) -> str:
     return (exact if short else f"{value:.{max(digits, whole_digits)}g}").replace("-", "−")
 
 
+def point_line(index: int, name: str, coordinates: Sequence[float] | Floats) -> Line:
+    return Line(index, f"point {name}", ("at " if len(coordinates) == 1 else "") + point(coordinates))
+
+
 def operand(value: float, digits: int = 4) -> str:
     return f"({written(value, digits)})" if value < 0 else written(value, digits)
 

@@ -6,7 +6,7 @@ from descent_lab.data.naming import row_names
 from descent_lab.errors import OutOfTurn, TooLarge
 from descent_lab.exercises.clusters import cluster_question
 from descent_lab.exercises.positions import position_question
-from descent_lab.exercises.question import Line, Question, point
+from descent_lab.exercises.question import Question, point_line
 from descent_lab.limits import BY_HAND_COLUMNS, BY_HAND_K, BY_HAND_ROWS
 from descent_lab.runs.snapshot import RunSnapshot
 from descent_lab.solvers.protocol import Phase
@@ -31,5 +31,5 @@ def question_at(snapshot: RunSnapshot) -> Question:
     with snapshot.cluster_solver() as clusterer:
         points = setup.scaling.to_own(clusterer.points.rows(np.arange(setup.clustered_rows)))
         names, indices = row_names(snapshot.table), snapshot.selection.per_row(np.arange(len(points)), -1)
-        rows = [Line(row, f"point {names[row]}", point(points[i])) for row, i in enumerate(indices) if i >= 0]
+        rows = [point_line(row, names[row], points[i]) for row, i in enumerate(indices) if i >= 0]
         return cluster_question(clusterer, state, setup.columns, rows)
