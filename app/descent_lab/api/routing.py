@@ -39,7 +39,7 @@ def _plain(value: BaseModel | NDArray[Any]) -> object:
 
 
 class Json(Response):
-    """Takes arrays, dataclasses and models as they are. A route's `response_model` only documents it."""
+    """Sends what a route built from its `response_model` as it is, arrays included, with no second check."""
 
     media_type = "application/json"
 

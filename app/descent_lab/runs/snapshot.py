@@ -23,7 +23,7 @@ from descent_lab.runs.steps import Step, unstarted
 from descent_lab.segments.segmenting import Clustering
 from descent_lab.segments.summary import Summary, summarise
 from descent_lab.segments.wording import segment_names
-from descent_lab.solvers.clustering import AnyClusterSolver, ClusterSolver, Objective, Slice
+from descent_lab.solvers.clustering import AnyClusterSolver, ClusterSolver, Explanation, Objective, Slice
 from descent_lab.solvers.protocol import AnySolver, Phase, Status
 from descent_lab.solvers.recipe import Recipe
 from descent_lab.solvers.rows import RowSolver
@@ -64,6 +64,11 @@ class RunFields(TypedDict):
     status: Status
     J: float | None
     notes: Sequence[Note]
+
+
+class Explained(Explanation):
+    row: int
+    point: list[float]
 
 
 @dataclass(frozen=True)
@@ -212,7 +217,9 @@ class RunSnapshot:
             if index is None:
                 raise BadInput(f"Row {row + 1:,} is left out of the fit; ask for another row.")
             point = setup.scaling.to_own(solver.points.rows(np.array([index])))[0]
-            return {"row": row, "point": point, **solver.explain(self.step.state, index).model_dump()}
+            return vars(
+                Explained(row=row, point=point.tolist(), **dict(solver.explain(self.step.state, index)))
+            )
 
     @contextmanager
     def clustering(self) -> Iterator[Clustering]:

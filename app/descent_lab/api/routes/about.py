@@ -38,15 +38,15 @@ async def health(request: Request) -> Response:
     warm_up = request.app.state.warm_up
     ready = warm_up.finished
     return Json(
-        {
-            "status": "failed" if warm_up.failure else "ok",
-            "detail": warm_up.failure,
-            "version": __version__,
-            "ready": ready,
-            "ready_methods": warm_up.ready_methods,
-            "waiting_for": None if ready else "Compiling the solvers for this computer. This happens once.",
-            "loopback": request.app.state.config.loopback,
-        },
+        responses.Health(
+            status="failed" if warm_up.failure else "ok",
+            detail=warm_up.failure,
+            version=__version__,
+            ready=ready,
+            ready_methods=warm_up.ready_methods,
+            waiting_for=None if ready else "Compiling the solvers for this computer. This happens once.",
+            loopback=request.app.state.config.loopback,
+        ),
         503 if warm_up.failure else 200,
     )
 

@@ -40,7 +40,7 @@ class _Directions(BaseModel):
 @router.get("", response_model=Lessons)
 async def list_lessons(scheduler: TheScheduler) -> Response:
     """The lessons, in their order."""
-    return await scheduler.run(lambda: Json({"lessons": library.outlines()}))
+    return await scheduler.run(lambda: Json(Lessons(lessons=library.outlines())))
 
 
 @router.get("/{slug}", response_model=Scene)

@@ -48,7 +48,7 @@ async def row_cells(
 
     def read(snapshot: RunSnapshot) -> Response:
         table = snapshot.table
-        return Json({"row": row, "columns": table.names, "cells": table.row(row)})
+        return Json(Row(row=row, columns=table.names, cells=table.row(row)))
 
     return await scheduler.read(run, step, read)
 

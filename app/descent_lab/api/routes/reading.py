@@ -32,7 +32,7 @@ from descent_lab.errors import TooLarge
 from descent_lab.limits import MAX_ANSWER_NUMBERS
 from descent_lab.model import Progress
 from descent_lab.runs.service import RunService
-from descent_lab.runs.snapshot import RunSnapshot
+from descent_lab.runs.snapshot import Explained, RunSnapshot
 from descent_lab.solvers.clustering import Slice
 
 router = api_router("/runs/{id}", "Reading")
@@ -59,7 +59,13 @@ async def objective(run: RunId, service: Service, scheduler: TheScheduler, step:
 
     def read(snapshot: RunSnapshot) -> Response:
         history = _history(service, run, snapshot.step.number)
-        return Json({"J": snapshot.step.state.J, **snapshot.objective().model_dump(), "history": history})
+        return Json(
+            dict(
+                responses.ObjectiveWithHistory.model_construct(
+                    J=snapshot.step.state.J, history=history, **dict(snapshot.objective())
+                )
+            )
+        )
 
     return await scheduler.read(run, step, read)
 
@@ -68,7 +74,7 @@ async def objective(run: RunId, service: Service, scheduler: TheScheduler, step:
 async def history(run: RunId, service: Service, scheduler: TheScheduler) -> Response:
     """J at each step up to `last_step`, without a pass over the data."""
     return await scheduler.run(
-        lambda: Json({"history": _history(service, run, service.find(run).last)}),
+        lambda: Json(responses.History(history=_history(service, run, service.find(run).last))),
         scheduler.work_of_history(run, at_most=MEDIUM),
     )
 
@@ -89,7 +95,7 @@ async def states(
             found.append(orjson.Fragment(state := to_json(snapshot.report())))
             if (size := size + len(state)) > _STATES_BYTES:
                 break
-        return Json({"states": found})
+        return Json(responses.States(states=found))
 
     return await scheduler.run(read, scheduler.work_of_history(run, at_most=MEDIUM))
 
@@ -109,7 +115,7 @@ async def points(run: RunId, scheduler: TheScheduler, step: AtStep = None, form:
         if setup.rows * len(setup.columns) > MAX_ANSWER_NUMBERS:
             raise TooLarge(f"JSON is limited to {MAX_ANSWER_NUMBERS:,} numbers; ask for format=binary.")
         columns = list(snapshot.columns())
-        return Json({"columns": setup.columns, "points": np.column_stack(columns) if columns else []})
+        return Json(responses.Points(columns=setup.columns, points=np.column_stack(columns or [np.empty(0)])))
 
     return await scheduler.read(run, step, read)
 
@@ -162,7 +168,7 @@ async def labels(
         if form == "npy":
             np.save(file := io.BytesIO(), found.astype(np.int32))
             return Response(file.getvalue(), headers=attachment("labels.npy"), media_type=Binary.media_type)
-        return Json({"labels": with_nulls(found)})
+        return Json(responses.Labels(labels=with_nulls(found)))
 
     return await scheduler.read(run, step, read)
 
@@ -187,7 +193,7 @@ async def blend(
     return await scheduler.read(run, step, lambda snapshot: Binary(snapshot.blend(colours)))
 
 
-@router.get("/explain", response_model=responses.Explained)
+@router.get("/explain", response_model=Explained)
 async def explain(
     run: RunId,
     scheduler: TheScheduler,

@@ -28,7 +28,7 @@ async def share(
 
     def freeze() -> Response:
         frozen, columns = shares.share(service, run, body.step, body.columns, body.if_revision)
-        return Json({"id": frozen.id, "key": frozen.revoke_key, "columns": columns}, 201)
+        return Json(responses.Shared(id=frozen.id, key=frozen.revoke_key or "", columns=columns), 201)
 
     return await scheduler.run(freeze, scheduler.work_of_history(run, passes=1), turn=run)
 

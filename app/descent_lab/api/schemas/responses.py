@@ -1,27 +1,29 @@
-"""The shapes of the answers, for the OpenAPI schema."""
+"""The shapes of the answers. The routes build them, and the OpenAPI schema is made from them."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from typing import TYPE_CHECKING, Annotated, Any, Literal, Union, get_type_hints
 
+from orjson import Fragment
 from pydantic import BaseModel, ConfigDict, Field, create_model
 from pydantic.fields import FieldInfo
-from typing_extensions import TypeAliasType
+from typing_extensions import TypeAliasType, TypedDict
 
 from descent_lab.api.schemas.requests import CLUSTERING
+from descent_lab.model import Matrix, shown_as
 from descent_lab.runs.snapshot import RunFields
-from descent_lab.solvers.clustering import Explanation, Objective
+from descent_lab.solvers.clustering import Objective
 from descent_lab.solvers.protocol import AnySolver, Phase
 from descent_lab.solvers.registry import METHODS
 
 
-class Health(BaseModel):
+class Health(TypedDict):
     status: Literal["ok", "failed"]
-    detail: str | None = Field(description="Why it failed.")
+    detail: Annotated[str | None, Field(description="Why it failed.")]
     version: str
-    ready: bool = Field(description="False while a first start compiles the solvers.")
+    ready: Annotated[bool, Field(description="False while a first start compiles the solvers.")]
     ready_methods: list[str]
     waiting_for: str | None
-    loopback: bool = Field(description="Whether only this machine can reach the server.")
+    loopback: Annotated[bool, Field(description="Whether only this machine can reach the server.")]
 
 
 def _state_of(method: type[AnySolver], title: str, **more: Any) -> Any:
@@ -62,8 +64,8 @@ else:
     FitState = _by_method("FitState", CLUSTERING, labels=_labels)
 
 
-class States(BaseModel):
-    states: list[RunState]
+class States(TypedDict):
+    states: Annotated[list[Fragment], shown_as(list[RunState])]
 
 
 class HistoryEntry(BaseModel):
@@ -76,29 +78,29 @@ class HistoryEntry(BaseModel):
     start: str | None = Field(None, description="For an init: the kind of start, `given` or `search`.")
 
 
-class History(BaseModel):
-    history: list[HistoryEntry]
+# The entries are stored as JSON, and sent as they are.
+_Entries = Annotated[Fragment, shown_as(list[HistoryEntry])]
 
 
-class ObjectiveWithHistory(Objective, History):
+class History(TypedDict):
+    history: _Entries
+
+
+class ObjectiveWithHistory(Objective):
+    history: _Entries
     J: float | None
 
 
-class Points(BaseModel):
-    columns: list[str]
-    points: list[list[float | None]]
+class Points(TypedDict):
+    columns: Sequence[str]
+    points: Matrix
 
 
-class Labels(BaseModel):
-    labels: list[int | None]
+class Labels(TypedDict):
+    labels: Annotated[Fragment, shown_as(list[int | None])]
 
 
-class Explained(Explanation):
-    row: int
-    point: list[float]
-
-
-class Shared(BaseModel):
-    id: str = Field(description="A frozen run. Its pages are /runs/{id} and /embed/{id}.")
-    key: str = Field(description="Revokes the share. It is given only once.")
+class Shared(TypedDict):
+    id: Annotated[str, Field(description="A frozen run. Its pages are /runs/{id} and /embed/{id}.")]
+    key: Annotated[str, Field(description="Revokes the share. It is given only once.")]
     columns: list[str]
