@@ -111,6 +111,8 @@ def test_whole_weights_are_repeated_rows():
         ([1j, 2], {}, "real numbers"),
         (np.zeros((2, 2, 2)), {}, "not 3"),
         ([], {}, "0 distinct"),
+        (pd.DataFrame(), {}, "no rows"),
+        ({"a": 1}, {}, "no rows"),
         ([1, 1, 2], {}, "too few for k = 3"),
         (IRIS, {"k": 0}, "`k`"),
         (IRIS, {"k": 2.5}, "`k`"),
@@ -169,3 +171,13 @@ def test_one_call_opens_it_in_the_page(server, monkeypatch):
     for address in opened:
         assert httpx.get(address, trust_env=False, timeout=60).is_success
         assert httpx.get(address.replace("/runs/", "/api/runs/"), trust_env=False).json()["J"] == result.J
+
+
+def test_columns_may_go_by_place():
+    by_place = descent_lab.fit(IRIS, 3, columns=[2, 0])
+    assert by_place.centroids.tolist() == descent_lab.fit(IRIS[:, [2, 0]], 3).centroids.tolist()
+    assert by_place.predict(pd.DataFrame(COLUMNS)[["c", "a"]]).tolist() == by_place.labels.tolist()
+    segments = descent_lab.segment(IRIS)
+    assert segments.predict(IRIS).tolist() == segments.labels.tolist()
+    with pytest.raises(ValueError, match="5 columns"):
+        segments.predict(np.ones((1, 5)))

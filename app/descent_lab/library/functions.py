@@ -2,6 +2,7 @@
 
 import warnings
 from collections.abc import Iterable, Iterator
+from dataclasses import replace
 from typing import Any
 
 from numpy.typing import ArrayLike
@@ -13,7 +14,7 @@ from descent_lab.library.guest import working
 from descent_lab.library.inputs import Data, plain, settings_and_start, table_of
 from descent_lab.library.results import Clustering, Descent, Segments, Sweep
 from descent_lab.limits import MAX_ITERATIONS, MAX_K
-from descent_lab.model import Input, Progress
+from descent_lab.model import Input, Progress, part_of
 from descent_lab.runs import actions, fitting
 from descent_lab.runs.snapshot import RunSnapshot
 from descent_lab.runs.steps import Step
@@ -56,7 +57,11 @@ def fit(
         _Options(effort=effort)
         new, start = _new_run(data, method, {"k": k, **settings})
         with actions.restarted(new).cluster_solver(started=False) as solver:
-            found = best_fit(solver, effort, report) if start is None else fit_from(solver, start, report)
+            found = (
+                best_fit(solver, effort, report)
+                if start is None
+                else fit_from(solver, actions.for_points(new, start), report)
+            )
         return Clustering(new, _steps_of(new, found))
 
 
@@ -107,13 +112,15 @@ def sweep(
         if not ks or start or "k" in settings:
             raise BadInput("A sweep takes no `k` and no start; give it `k_min` and a `k_max` no smaller.")
         found = fitting.survey(new, ks, effort, report, or_fewer=k_max is None)
-        fresh = (actions.restarted(new, each.settings) for each in found.candidates)
-        fits = [
-            Clustering(run, _steps_of(run, each.fit))
-            for run, each in zip(fresh, found.candidates, strict=True)
-        ]
+        fits = {}
+        for each in found.candidates:
+            # A sweep keeps only the starts, so as on the server each fit's steps are made again.
+            run = actions.restarted(new, each.settings)
+            with run.solver() as solver:
+                again = fit_from(solver, each.fit.start, part_of(report, 1, 1))
+            fits[each.k] = Clustering(run, _steps_of(run, replace(again, by_search=each.fit.by_search)))
         return Sweep(
-            {each.k: each for each in fits},
+            fits,
             {each.k: each.silhouette.silhouette for each in found.candidates},
             found.suggested_k,
             found.reason,

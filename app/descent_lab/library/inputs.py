@@ -2,7 +2,7 @@
 
 import os
 import sys
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sized
 from pathlib import Path
 from typing import Any
 
@@ -86,15 +86,24 @@ def table_of(data: Data, settings: dict[str, Any], complete: bool = True) -> Tab
         return _read(Path(data))
     if has_names(data):
         names, columns = _columns(data)
-        height = len(columns[0]) if columns else 0
+        if not (columns and all(isinstance(column, Sized) for column in columns) and len(columns[0])):
+            raise BadInput("The table has no rows; give it columns that hold a value for each row.")
+        height = len(columns[0])
     else:
         rows = numbers_of(data)
         if complete:
             need_finite(rows)
         # As over REST, `columns` picks among x, y or x1, x2, …, and other words name the columns.
         names, named, height = list(default_names(rows.shape[1])), plain(settings.get("columns")), len(rows)
-        if isinstance(named, list) and len(named) == len(names) and not set(named) <= set(names):
-            names = list(map(str, named))
+        if (
+            isinstance(named, list)
+            and len(named) == len(names)
+            and all(isinstance(name, str) for name in named)
+            and not set(named) <= set(names)
+        ):
+            names = named
+    if isinstance(picked := plain(settings.get("columns")), list):
+        settings["columns"] = [_name_of(each, names) for each in picked]
     if weights is not None:
         if weights.shape != (height, 1):
             raise BadInput(f"There are {weights.size:,} weights for {height:,} rows; give one for each row.")
@@ -110,6 +119,13 @@ def table_of(data: Data, settings: dict[str, Any], complete: bool = True) -> Tab
     from descent_lab.data.reading.typed import table_of_columns
 
     return table_of_columns(columns if weights is None else [*columns, weights[:, 0].copy()], names, None)
+
+
+def _name_of(column: object, names: list[str]) -> object:
+    """A whole number is a frame's label for a column, or else a place."""
+    if type(column) is not int:
+        return column
+    return names[column] if str(column) not in names and 0 <= column < len(names) else str(column)
 
 
 def _columns(data: Data) -> tuple[list[str], list[Any]]:

@@ -10,6 +10,8 @@ from typing import Any, Self, cast
 import numpy as np
 from numpy.typing import NDArray
 
+from descent_lab.data.columns import default_names
+from descent_lab.data.table import Table
 from descent_lab.library import inputs
 from descent_lab.library.guest import plain_errors
 from descent_lab.model import Floats, Ints, Labels
@@ -115,7 +117,7 @@ class Result:
         return self._snapshot.step.setup.method.name
 
 
-def _restored(kind: type[Result], table: Any, history: list[Step], step: int) -> Result:
+def _restored(kind: type[Result], table: Table | None, history: list[Step], step: int) -> Result:
     setup = history[0].setup
     return kind(RunSnapshot.in_memory(setup.method, setup.settings, table), history, step)
 
@@ -181,19 +183,36 @@ class Clustering(Result):
 
     def _predicted(self, data: inputs.Data) -> tuple[Labels, Floats | None]:
         with plain_errors():
+            step = self._snapshot.step
             if inputs.has_names(data):
-                with self._snapshot.clustering() as clustering:
-                    found = prediction.predict(clustering, inputs.table_of(data, {}))
-                return found.labels, found.probabilities
-            rows, step = inputs.numbers_of(data), self._snapshot.step
+                table = inputs.table_of(data, {})
+                if self._has_names or set(table.names) >= set(step.setup.layout.sources):
+                    return self._predicted_by_name(table)
+            rows = inputs.numbers_of(data)
             if step.setup.layout.recipe:
-                return self._predicted(dict(zip(self._snapshot.table.names, rows.T, strict=False)))
+                return self._predicted_by_name(Table.of_numbers(rows, self._given_names))
             # One quick pass shows that most rows need neither checks nor conversion.
             as_they_are = not step.setup.standardized and rows.shape[1] == len(step.setup.columns)
             if not (as_they_are and np.einsum("ij,ij->", rows, rows) < LARGEST):
                 inputs.need_finite(rows)
                 rows = step.setup.scaling.to_clustered(rows, "rows")
             return self._solver.predict(step.state, rows)
+
+    def _predicted_by_name(self, table: Table) -> tuple[Labels, Floats | None]:
+        with self._snapshot.clustering() as clustering:
+            found = prediction.predict(clustering, table)
+        return found.labels, found.probabilities
+
+    @cached_property
+    def _given_names(self) -> list[str]:
+        return [
+            name for name in self._snapshot.table.names if name != self._snapshot.step.setup.layout.weight
+        ]
+
+    @property
+    def _has_names(self) -> bool:
+        """False after a fit on bare numbers."""
+        return self._given_names != list(default_names(len(self._given_names)))
 
     @cached_property
     def _solver(self) -> AnyClusterSolver:

@@ -48,10 +48,10 @@ def restarted(snapshot: RunSnapshot, settings: Input | None = None) -> RunSnapsh
 def init(snapshot: RunSnapshot, start: Input | None = None, progress: Progress = no_progress) -> list[Step]:
     fresh = restarted(snapshot)
     with fresh.solver() as solver:
-        return recorded(fresh.step, start, [driver.begin(solver, _for_points(fresh, start), progress)])
+        return recorded(fresh.step, start, [driver.begin(solver, for_points(fresh, start), progress)])
 
 
-def _for_points(snapshot: RunSnapshot, start: Input | None) -> Input | None:
+def for_points(snapshot: RunSnapshot, start: Input | None) -> Input | None:
     """A start has a label for each row of the table, but a solver sees only the rows that are clustered."""
     labels = getattr(start, "labels", None)
     if start is None or labels is None or (kept := snapshot.selection.kept) is None:
