@@ -2,7 +2,6 @@ import { signal } from "@preact/signals";
 import { extent } from "d3-array";
 import { scaleLinear } from "d3-scale";
 import { api } from "../core/api.ts";
-import { count } from "../core/format.ts";
 import { storage } from "../core/storage.ts";
 import type { Schema } from "../core/types.ts";
 import { Slots } from "../run/feature.tsx";
@@ -88,17 +87,12 @@ export function DataSection({ session }: { session: Session }) {
       {current?.resizable && (
         <Slider
           label="Points"
-          min={0}
-          max={SIZES.length - 1}
-          step={1}
-          value={SIZES.indexOf(n)}
-          format={(index) => count(SIZES[index])}
-          onChange={(index) =>
-            show(session, {
-              example: current.name,
-              k: Math.min(state!.settings.k, SIZES[index]),
-              n: SIZES[index],
-            })}
+          whole
+          stops={SIZES}
+          min={1}
+          max={SIZES.at(-1)!}
+          value={n}
+          onChange={(n) => show(session, { example: current.name, k: Math.min(state!.settings.k, n), n })}
         />
       )}
       <div class="row fill">

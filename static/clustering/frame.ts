@@ -19,6 +19,6 @@ export type ClusterScene = Scene<ClusterFrame>;
 export type ClusterLayer = Layer<ClusterFrame>;
 
 /** The frame, if it is a clustering method's. */
-export const clustered = (frame: Frame | null) => frame && "cloud" in frame ? frame as ClusterFrame : null;
+export const clustered = (frame: Frame | null) => frame && "labels" in frame ? frame as ClusterFrame : null;
 
 export const clusterFrame = (session: Session) => clustered(session.frame.value);

@@ -5,19 +5,21 @@ import type { State } from "../core/types.ts";
 import type { Frame } from "../run/method.ts";
 import type { Session } from "../run/session.ts";
 import type { Cloud } from "./cloud.ts";
-import { clustered } from "./frame.ts";
 
 export interface Edit {
   add?: number[][];
   remove?: number[][];
 }
 
+/** Any method with rows has a cloud, whether or not it clusters them. */
+const drawn = (frame: Frame) => frame as Frame & { cloud: Cloud };
+
 /** A row of a cloud of one or two columns, in the data's own units. */
 export const pointAt = ({ x, y, dimensions }: Cloud, row: number) => [x[row], y[row]].slice(0, dimensions);
 
 /** For each of the points, the rows that lie exactly there. */
 function rowsAt(frame: Frame, points: number[][]): Map<string, number[]> {
-  const { cloud } = clustered(frame)!;
+  const { cloud } = drawn(frame);
   const xs = new Set(points.map(([x]) => x));
   const rows = new Map(points.map((point) => [`${point}`, [] as number[]]));
   cloud.x.forEach((x, row) => xs.has(x) && rows.get(`${pointAt(cloud, row)}`)?.push(row));
@@ -26,7 +28,7 @@ function rowsAt(frame: Frame, points: number[][]): Map<string, number[]> {
 
 const count = (frame: Frame, points: number[][]) => [...rowsAt(frame, points).values()].flat().length;
 
-const planeOf = (frame: Frame | null) => clustered(frame)!.cloud.plane;
+const planeOf = (frame: Frame | null) => drawn(frame!).cloud.plane;
 
 function bodyOf({ add = [], remove = [] }: Edit, plane: string, newest: Frame, tried: Frame | null) {
   const gained = (points: number[][]) => count(newest, points) - count(tried!, points);
@@ -55,7 +57,7 @@ export async function editPoints(session: Session, edit: Edit | (() => Edit)): P
       plane ??= planeOf(session.frame.peek());
       const body = bodyOf(made, plane, newest, tried);
       // An earlier step may show points that have gone since, and undo must not bring those back.
-      const { cloud } = clustered(newest)!;
+      const { cloud } = drawn(newest);
       if (body) opposite = { add: body.remove.map((row) => pointAt(cloud, row)), remove: body.add };
       return body;
     },

@@ -84,12 +84,11 @@ export function Dial({ session }: { session: Session }) {
         <circle cx={markX} cy={markY} r={4} fill={colour} />
       </svg>
       <Slider
-        label="Angle θ from the gradient"
+        label="Angle θ from the gradient, in degrees"
         min={0}
         max={360}
         step={5}
         value={turn}
-        format={(at) => `${at}°`}
         onInput={setTurn}
         onChange={setTurn}
       />

@@ -4,7 +4,10 @@ import { useId, useLayoutEffect, useState } from "preact/hooks";
 import { api, ApiError } from "../core/api.ts";
 import type { Session } from "../run/session.ts";
 import { Button, report, Tex, useLoaded } from "../ui/index.ts";
-import { type Preview, settingsOf } from "./types.ts";
+import type { State } from "../core/types.ts";
+import { live } from "./live.ts";
+import { loadExamples } from "./presets.tsx";
+import { type Preview, ruleOf, started } from "./types.ts";
 
 const TYPING_MS = 120;
 const CONTEXT = 14;
@@ -15,16 +18,27 @@ interface Reading {
   mistake?: { message: string; at: number };
 }
 
-export const equation = ({ latex, window }: Preview) => `f(${window.y ? "x, y" : "x"}) = ${latex}`;
+export const equation = ({ latex, symbols }: Preview) => `f(${symbols.join(", ")}) = ${latex}`;
+
+const peek = (formula: string, position?: number[], signal?: AbortSignal) =>
+  api.post<Preview>("/preview", { function: formula, position, max_iterations: 0, resolution: 0 }, signal);
+
+/** The start and step size that the user chose, rather than a preset or the server, where they still apply. */
+async function carriedOver(state: State, formula: string) {
+  const [before, start] = [`${state.settings.function}`, started(state)?.start_position];
+  const [usual, after, { functions }] = await Promise.all([peek(before), peek(formula), loadExamples()]);
+  const { step_size } = ruleOf(state);
+  const chosen = start?.length === after.variables.length && `${start}` !== `${usual.path.positions[0]}`;
+  const presets = functions.some((preset) => preset.function === before && preset.step_size === step_size);
+  return {
+    position: chosen && (await peek(formula, start)).start ? start : undefined,
+    step_size: presets ? null : step_size,
+  };
+}
 
 async function read(text: string, signal?: AbortSignal): Promise<Reading> {
   try {
-    return {
-      text,
-      latex: equation(
-        await api.post("/preview", { function: text, max_iterations: 0, resolution: 0 }, signal),
-      ),
-    };
+    return { text, latex: equation(await peek(text, undefined, signal)) };
   } catch (error) {
     if (!(error instanceof ApiError && error.status === 422)) throw error;
     return { text, mistake: { message: error.message, at: Number(error.body.position ?? 0) } };
@@ -46,10 +60,10 @@ function Mistake({ text, at, message }: { text: string; at: number; message: str
 }
 
 export function FormulaInput({ session }: { session: Session }) {
-  const settings = settingsOf(session.state.value!);
-  const [text, setText] = useState(settings.function);
-  useLayoutEffect(() => setText(settings.function), [settings.function, session.id.value]);
-  const edited = text !== settings.function;
+  const formula = `${session.state.value!.settings.function ?? ""}`;
+  const [text, setText] = useState(formula);
+  useLayoutEffect(() => setText(formula), [formula, session.id.value]);
+  const edited = text !== formula;
   const { value: reading } = useLoaded(
     (signal) => edited ? read(text, signal) : null,
     [text, edited],
@@ -59,10 +73,12 @@ export function FormulaInput({ session }: { session: Session }) {
 
   async function submit(event: Event) {
     event.preventDefault();
-    // A step size suits one function only.
-    if (edited && (await read(text)).latex) {
-      session.create({ method: "descent", ...settings, function: text, step_size: null });
-    }
+    if (!edited || !(await read(text)).latex) return;
+    // A start or step size that was typed just now may still be on its way.
+    await live(session).committed;
+    const state = session.state.peek()!;
+    const { position, step_size } = await carriedOver(state, text);
+    session.create({ method: "descent", ...ruleOf(state), function: text, step_size }, { position });
   }
 
   return (
@@ -70,7 +86,7 @@ export function FormulaInput({ session }: { session: Session }) {
       <div class="formula-row">
         <input
           type="text"
-          aria-label="Function of x, or of x and y"
+          aria-label="Function of x, or of any one or two variables"
           aria-describedby={id}
           aria-invalid={edited && Boolean(reading?.mistake)}
           autocomplete="off"
@@ -78,7 +94,7 @@ export function FormulaInput({ session }: { session: Session }) {
           spellcheck={false}
           value={text}
           onInput={(event) => setText(event.currentTarget.value)}
-          onKeyDown={(event) => event.key === "Escape" && setText(settings.function)}
+          onKeyDown={(event) => event.key === "Escape" && setText(formula)}
         />
         {edited && <Button type="submit" kind="primary">Plot</Button>}
       </div>

@@ -1,5 +1,7 @@
+import { viewOptions } from "../instrument/index.ts";
 import type { Feature } from "../run/feature.tsx";
 import { lazy } from "../ui/index.ts";
+import { FitLine } from "./fit-line.tsx";
 
 export const feature: Feature = {
   methods: [{
@@ -7,7 +9,13 @@ export const feature: Feature = {
     title: "Descent",
     page: "/functions",
     load: async () => (await import("./method.ts")).descent,
+  }, {
+    name: "regression",
+    title: "Regression",
+    page: "/functions",
+    load: async () => (await import("./regression.ts")).regression,
   }],
+  fills: [viewOptions.with(FitLine)],
   pages: [{
     path: "/functions",
     title: "Functions",

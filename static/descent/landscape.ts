@@ -6,7 +6,8 @@ import type { Layer, Scene } from "../run/scene.ts";
 import { bands, type Region, region } from "./contours.ts";
 import { live } from "./live.ts";
 import { pixel } from "./marks.ts";
-import { type Grid, overviewOf, settingsOf } from "./types.ts";
+import { objectiveOf } from "./objective.ts";
+import { type Grid, overviewOf } from "./types.ts";
 
 const BANDS = 16;
 
@@ -15,7 +16,7 @@ const outlines = new WeakMap<Grid, { bands: Region[]; outside: Region }>();
 /** The grid of the window on show; until it arrives, the overview's. */
 function gridOf({ session, frame }: Scene): Grid {
   const seen = live(session).landscape.value;
-  return seen?.question.function === settingsOf(frame.state).function ? seen.grid! : overviewOf(frame).grid;
+  return seen?.question.objective === objectiveOf(frame.state) ? seen.grid! : overviewOf(frame).grid;
 }
 
 const outline = ({ view }: Scene, rings: Region) =>
@@ -73,6 +74,7 @@ function drawContours(painter: Painter, scene: Scene, grid: Grid): void {
 
 export const landscape: Layer = {
   sheet: "back",
+  when: (frame) => objectiveOf(frame.state) !== null,
   draw(painter, scene) {
     const grid = gridOf(scene);
     (grid.y ? drawContours : drawCurve)(painter, scene, grid);

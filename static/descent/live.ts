@@ -1,25 +1,18 @@
 /** What a descent picture shows besides the stored run: previews that follow the pointer and the window. */
 
 import { computed, effect, type ReadonlySignal, signal } from "@preact/signals";
-import { api, reachable } from "../core/api.ts";
+import { reachable } from "../core/api.ts";
 import { padded, type Range } from "../plot/view.ts";
 import type { Frame } from "../run/method.ts";
 import { perSession, type Session } from "../run/session.ts";
 import { report } from "../ui/toasts.tsx";
-import {
-  type Basins,
-  type DescentSettings,
-  isPlane,
-  type Preview,
-  type Rule,
-  type RuleSettings,
-  settingsOf,
-  stopsOf,
-} from "./types.ts";
+import { askBasins, askPreview, objectiveOf } from "./objective.ts";
+import { inOwnUnits, isPlane, ruleOf, type RuleSettings, started } from "./types.ts";
 
-/** Settings and a start. */
+/** A function, a rule and a start. */
 export interface Plan {
-  settings: DescentSettings;
+  objective: string;
+  settings: RuleSettings;
   position: number[];
 }
 
@@ -28,13 +21,15 @@ export interface Rival {
   title: string;
   colour: string;
   /** Whether it differs from a run with this rule. */
-  races(rule: Rule): boolean;
+  races(own: RuleSettings): boolean;
   change(own: RuleSettings, stepSize: number): Partial<RuleSettings>;
 }
 
 const CURVE_POINTS = 400;
 const CONTOUR_POINTS = 160;
 const ROUGH_BASINS = 40;
+/** A start that is still moving after so many counts for the minimum that it is heading for. */
+const BASIN_ITERATIONS = 300;
 const FINE_BASINS = { least: 96, most: 320, iterations: 3e6 };
 
 /** The answer to the newest question, with one request in flight at a time, so that a drag never queues up. */
@@ -64,11 +59,13 @@ function answering<Question, Answer>(
   return computed(() => answer.value, { watched: () => void follow(), unwatched: () => stop() });
 }
 
-/** The settings of a step, and the position from which they have applied. */
+const descending = (frame: Frame | null): frame is Frame => frame !== null && "overview" in frame;
+
 function planOf(frame: Frame | null): Plan | null {
-  const stops = frame?.state.method === "descent" ? stopsOf(frame) : [];
-  const from = stops.findLast((state) => state.phase !== "update") ?? stops[0];
-  return from ? { settings: settingsOf(from), position: from.position } : null;
+  const state = descending(frame) && started(frame.state);
+  return state
+    ? { objective: objectiveOf(state)!, settings: ruleOf(state), position: state.start_position }
+    : null;
 }
 
 class Live {
@@ -80,15 +77,18 @@ class Live {
   readonly angle = signal<number | null>(null);
   readonly plan = computed(() => this.draft.value ?? planOf(this.session.frame.value));
 
+  /** Resolves once the latest change is stored. */
+  committed = Promise.resolve();
+
   readonly #racers = computed(() => {
-    const rule = this.plan.value?.settings.rule;
-    return this.rivals.value.filter((rival) => rule && rival.races(rule));
+    const own = this.plan.value?.settings;
+    return this.rivals.value.filter((rival) => own && rival.races(own));
   });
 
   /** What is on show, with a margin for panning. */
   readonly window = computed(() => {
     const [view, frame] = [this.session.viewport.view.value, this.session.frame.value];
-    if (!view || frame?.state.method !== "descent") return null;
+    if (!view || !descending(frame)) return null;
     const [x, y] = [view.x, view.y].map((scale) => padded(scale.domain() as Range, 0.06));
     return { x, y: isPlane(frame) ? y : null };
   });
@@ -97,40 +97,38 @@ class Live {
   readonly ahead = answering(
     () => this.plan.value && { ...this.plan.value, rivals: this.#racers.value.map(({ title }) => title) },
     async ({ settings, position }) => {
-      const racers = this.#racers.peek();
+      const [racers, state] = [this.#racers.peek(), this.#state];
       const body = { ...settings, position, resolution: 0 };
-      const own = await api.post<Preview>("/preview", body);
+      const own = await askPreview(state, body);
       if (!racers.length) return { ...own, racers };
-      const { function: _, ...rule } = settings;
       const stepSize = own.start?.surrogate?.step_size ?? 1;
-      const rivals = racers.map((rival) => ({ ...rule, ...rival.change(rule, stepSize) }));
-      return { ...await api.post<Preview>("/preview", { ...body, rivals }), racers };
+      const rivals = racers.map((rival) => ({ ...settings, ...rival.change(settings, stepSize) }));
+      return { ...await askPreview(state, { ...body, rivals }), racers };
     },
   );
 
   readonly landscape = answering(
     () => {
       const window = this.window.value;
-      return window && { function: settingsOf(this.session.state.value!).function, window };
+      const objective = window && objectiveOf(this.session.state.value!);
+      return window && objective ? { objective, window } : null;
     },
-    (question) => {
-      const resolution = question.window.y ? CONTOUR_POINTS : CURVE_POINTS;
-      return api.post<Preview>("/preview", { ...question, resolution, max_iterations: 0 });
+    ({ window }) => {
+      const resolution = window.y ? CONTOUR_POINTS : CURVE_POINTS;
+      return askPreview(this.#state, { window, resolution, max_iterations: 0 });
     },
   );
 
   readonly #basinsWanted = computed(() => {
     const [window, plan] = [this.window.value, this.plan.value];
-    return this.showBasins.value && window && plan ? { ...plan.settings, window } : null;
+    return this.showBasins.value && window && plan
+      ? { objective: plan.objective, settings: plan.settings, window }
+      : null;
   });
 
   readonly #roughBasins = answering(
     () => this.#basinsWanted.value,
-    (body) =>
-      api.post<Basins>("/preview/basins", {
-        ...body,
-        resolution: body.window.y ? ROUGH_BASINS : CURVE_POINTS,
-      }),
+    ({ settings, window }) => this.#askBasins(settings, window, window.y ? ROUGH_BASINS : CURVE_POINTS),
   );
 
   readonly #fineBasins = answering(
@@ -139,31 +137,41 @@ class Live {
       const settled = !this.draft.value && same(rough, this.#basinsWanted.value);
       return settled && rough?.window.y ? rough : null;
     },
-    (body) => {
+    ({ settings, window }) => {
       // The quicker the rule, the finer a map it can afford.
       const slowest = Math.max(1, ...this.#roughBasins.peek()!.iterations.flat());
       const affordable = Math.round(Math.sqrt(FINE_BASINS.iterations / slowest));
       const resolution = Math.max(FINE_BASINS.least, Math.min(FINE_BASINS.most, affordable));
-      return api.post<Basins>("/preview/basins", { ...body, resolution });
+      return this.#askBasins(settings, window, resolution);
     },
   );
 
-  /** A rough map at once, and a fine one when the user holds still. */
+  /** A rough map at once, and a fine one when the user holds still. Null while the map is of another rule. */
   readonly basins = computed(() => {
     const [rough, fine] = [this.#roughBasins.value, this.#fineBasins.value];
-    if (!rough || rough.question.function !== this.#basinsWanted.value?.function) return null;
+    const [wanted, drawn] = [this.#basinsWanted.value, rough?.question];
+    if (!rough || !same([drawn?.objective, drawn?.settings], [wanted?.objective, wanted?.settings])) {
+      return null;
+    }
     return same(fine?.question, rough.question) ? fine : rough;
   });
 
   constructor(readonly session: Session) {}
 
+  get #state() {
+    return this.session.state.peek()!;
+  }
+
+  #askBasins(settings: RuleSettings, window: object, resolution: number) {
+    return askBasins(this.#state, { ...settings, window, resolution, max_iterations: BASIN_ITERATIONS });
+  }
+
   /** The previewed paths, unless they belong to other settings than this frame's. */
   aheadOf(frame: Frame) {
     const ahead = this.ahead.value;
     const [shown, plan] = [ahead?.question, planOf(frame)];
-    const fits = this.draft.value
-      ? shown?.settings.function === plan?.settings.function
-      : same([shown?.settings, shown?.position], [plan?.settings, plan?.position]);
+    const fits = shown?.objective === plan?.objective &&
+      (this.draft.value || same([shown?.settings, shown?.position], [plan?.settings, plan?.position]));
     return fits ? ahead : null;
   }
 
@@ -171,14 +179,19 @@ class Live {
     const plan = this.plan.peek();
     this.session.player.pause();
     return this.draft.value = plan &&
-      { settings: { ...plan.settings, ...settings }, position: position ?? plan.position };
+      { ...plan, settings: { ...plan.settings, ...settings }, position: position ?? plan.position };
   }
 
   /** Stores a change as a new start, and fits its first parabola so that the picture stays as it was tried. */
-  async commit(settings: Partial<RuleSettings>, position?: number[]): Promise<void> {
+  commit(settings: Partial<RuleSettings>, position?: number[]): Promise<void> {
+    return this.committed = this.#commit(settings, position);
+  }
+
+  async #commit(settings: Partial<RuleSettings>, position?: number[]): Promise<void> {
     const { session } = this;
     const draft = this.tryOut(settings, position);
-    const start = { position: position ?? draft?.position };
+    const chosen = position ?? draft?.position;
+    const start = { position: chosen && inOwnUnits(this.#state, chosen) };
     const state = await session.write("init", Object.keys(settings).length ? { ...start, settings } : start);
     if (state && session.state.peek()?.phase === "init") await session.step();
     if (this.draft.peek() === draft) this.draft.value = null;

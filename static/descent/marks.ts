@@ -18,6 +18,12 @@ export function pixel(view: View, position: number[], value: number | null = nul
   return [x * shrink, y * shrink];
 }
 
+/** The value under a pixel, with no more digits than a pixel can tell apart. */
+export function valueAt(scale: View["x"], at: number): number {
+  const unit = 10 ** Math.floor(Math.log10(Math.abs(scale.invert(1) - scale.invert(0))));
+  return Number((Math.round(scale.invert(at) / unit) * unit).toPrecision(15));
+}
+
 export const onScreen = (view: View, [x, y]: Point) =>
   x >= 0 && x <= view.width && y >= 0 && y <= view.height;
 

@@ -1,17 +1,17 @@
-import { api } from "../core/api.ts";
-import type { Schema, State } from "../core/types.ts";
+import type { State } from "../core/types.ts";
 import { axes, grid } from "../instrument/index.ts";
 import type { Interaction, Pointer } from "../plot/gestures.ts";
 import { type Home, padded } from "../plot/view.ts";
 import type { Frame, Method } from "../run/method.ts";
 import type { Scene } from "../run/scene.ts";
 import type { Session } from "../run/session.ts";
-import { basins } from "./basins.ts";
+import { basins, exportedKey } from "./basins.ts";
 import { valueRange } from "./contours.ts";
 import { cure } from "./cure.ts";
 import { landscape } from "./landscape.ts";
 import { live } from "./live.ts";
-import { apart, pixel } from "./marks.ts";
+import { apart, onScreen, pixel, valueAt } from "./marks.ts";
+import { askPreview, objectiveOf } from "./objective.ts";
 import { failure, Overlay } from "./overlay.tsx";
 import { DescentPage } from "./page.tsx";
 import { parabola } from "./parabola.ts";
@@ -19,11 +19,12 @@ import { gradientArrow, pathAhead, pathSoFar, rivals } from "./paths.ts";
 import { Settings } from "./settings.tsx";
 import { card, sentence } from "./story.ts";
 import {
+  asRegression,
   type DescentFrame,
   isPlane,
   type Overview,
   overviewOf,
-  settingsOf,
+  ruleOf,
   started,
   stopsOf,
 } from "./types.ts";
@@ -32,31 +33,45 @@ const OVERVIEW_POINTS = 120;
 const REMEMBERED_STEPS = 4000;
 const REACH = { mouse: 16, touch: 28 };
 
-/** The position from which a step's settings have applied. */
-async function startOf(shown: State): Promise<number[] | undefined> {
-  const state = started(shown);
-  if (!state || state.phase === "init") return state?.position;
-  const { history } = await api.get<Schema["History"]>(`/runs/${state.id}/history`);
-  const start = history.findLast(({ step, phase }) =>
-    step <= state.step && ["init", "settings"].includes(phase)
-  )!;
-  return [start.x, start.y].slice(0, state.position.length) as number[];
-}
+/** For a regression that has no points yet. */
+const BLANK: Overview = {
+  latex: "",
+  variables: ["intercept", "slope"],
+  symbols: [],
+  window: { x: [-3, 3], y: [-3, 3] },
+  start: null,
+  path: { positions: [], J: [], iterations: 0, status: "running", notes: [], target: null },
+  rivals: [],
+  grid: { x: [], y: [], values: [] },
+};
 
-/** A new run, function or start gets a new overview. */
+/** Equal for states whose axes mean the same. */
+const axesOf = ({ settings: { function: formula, loss, standardize }, columns }: State) =>
+  JSON.stringify([formula, loss, standardize, columns]);
+
+let planes = 0;
+
+/** A new function or start gets a new overview. The window stays unless what is new lies outside it. */
 async function load(
   state: State,
-  _: Session,
+  session: Session,
   shown: Frame | null,
-): Promise<Pick<DescentFrame, "overview">> {
-  const settings = settingsOf(state);
-  const key = `${state.id} ${settings.function}`;
-  let overview = shown && overviewOf(shown);
-  if (overview?.key !== key || state.phase === "init") {
-    const body = { ...settings, position: await startOf(state), resolution: OVERVIEW_POINTS };
-    overview = { ...await api.post<Overview>("/preview", body), key };
+): Promise<Omit<DescentFrame, keyof Frame>> {
+  const before = shown && "overview" in shown ? shown as DescentFrame : null;
+  const [objective, position] = [objectiveOf(state), started(state)?.start_position];
+  const sameObjective = before && objectiveOf(before.state) === objective;
+  const sameStart = before && `${started(before.state)?.start_position}` === `${position}`;
+  if (sameObjective && sameStart && before.state.id === state.id) {
+    return { overview: before.overview, plane: before.plane };
   }
-  return { overview };
+  const body = { ...ruleOf(state), position, resolution: OVERVIEW_POINTS };
+  const overview = objective === null ? BLANK : await askPreview(state, body) as Overview;
+  const { positions: [start], J: [value], target } = overview.path;
+  const view = session.viewport.view.peek();
+  const inView = (at?: number[] | null) => !at || (view && onScreen(view, pixel(view, at, value)));
+  const stays = before && axesOf(before.state) === axesOf(state) && (sameStart || inView(start)) &&
+    (sameObjective || inView(target));
+  return { overview, plane: stays ? before.plane : `${++planes}` };
 }
 
 function home(frame: Frame): Home {
@@ -76,13 +91,8 @@ function interaction(session: Session): Interaction {
   const model = live(session);
   const frame = session.frame.peek()!;
 
-  /** To the nearest pixel, so that the numbers stay short. */
-  function positionAt({ x, y, view }: Pointer): number[] {
-    const unit = 10 ** Math.floor(Math.log10(view.x.invert(1) - view.x.invert(0)));
-    return (isPlane(frame) ? [x, y] : [x]).map((value) =>
-      Number((Math.round(value / unit) * unit).toPrecision(15))
-    );
-  }
+  const positionAt = ({ px, py, view }: Pointer) =>
+    [valueAt(view.x, px), valueAt(view.y, py)].slice(0, isPlane(frame) ? 2 : 1);
 
   function holds(at: Pointer): boolean {
     const stops = stopsOf(frame);
@@ -103,27 +113,35 @@ function interaction(session: Session): Interaction {
   };
 }
 
-const titles = ({ frame }: Scene) => ({ x: "x", y: isPlane(frame) ? "y" : "f(x)" });
+function titles({ frame }: Scene) {
+  const [x, y = `f(${x})`] = overviewOf(frame).variables;
+  if (!asRegression(frame.state)) return { x, y };
+  const units = frame.state.settings.standardize ? ", for standardised x" : "";
+  return { x: `${x} a${units}`, y: `${y} b${units}` };
+}
+
 const gridLines = grid(titles);
 
-export const descent: Method = {
+export const descent: Method<DescentFrame> = {
   symbol: "f",
   layers: [
     { sheet: "back", draw: (painter, scene) => isPlane(scene.frame) || gridLines.draw(painter, scene) },
     basins,
     landscape,
-    pathAhead,
     rivals,
+    pathAhead,
     axes(titles),
     parabola,
     gradientArrow,
     pathSoFar,
     failure,
+    exportedKey,
   ],
   Page: DescentPage,
   card,
   sentence,
   home,
+  plane: (frame) => frame.plane,
   memory: () => REMEMBERED_STEPS,
   load,
   interaction,

@@ -1,6 +1,5 @@
 /** What lies over the plot: a failure where it happened, and the key to the basins. */
 
-import { percent } from "../core/format.ts";
 import { theme } from "../core/theme.ts";
 import { Notes } from "../instrument/index.ts";
 import type { Point } from "../plot/painter.ts";
@@ -8,13 +7,10 @@ import type { View } from "../plot/view.ts";
 import type { Frame } from "../run/method.ts";
 import type { Layer } from "../run/scene.ts";
 import type { Session } from "../run/session.ts";
-import { endColours } from "./basins.ts";
+import { keyOf } from "./basins.ts";
 import { live } from "./live.ts";
 import { onScreen, pixel } from "./marks.ts";
-import { place, tidy, VERDICTS } from "./story.ts";
-import { type Basins, started, stopsOf } from "./types.ts";
-
-const MOST_KEYS = 5;
+import { overviewOf, started, stopsOf } from "./types.ts";
 
 /** Where a run failed; for one that flew away, where it was last seen. */
 function failurePoint(frame: Frame, view: View): Point | null {
@@ -39,7 +35,7 @@ function Callout({ session }: { session: Session }) {
   if (!view || frame.state.status === "converged" || live(session).draft.value) return null;
   const at = failurePoint(frame, view);
   if (!at) return <Notes session={session} />;
-  const [across, down] = [at[0] / view.width, at[1] / view.height];
+  const [across, down] = [at[0] / view.whole.width, at[1] / view.whole.height];
   const { position, J } = stopsOf(frame)[0];
   const above = down > 0.6 || (down > 0.4 && pixel(view, position, J)[1] >= at[1]);
   return (
@@ -53,36 +49,31 @@ function Callout({ session }: { session: Session }) {
   );
 }
 
-function BasinKey({ basins: { ends, cells } }: { basins: Basins }) {
-  const colours = endColours(ends, theme.value);
-  const rows = new Map<string, { colour: string; starts: number }>();
-  const many = ends.filter(({ status }) => status === "converged").length > MOST_KEYS;
-  ends.forEach(({ status, position, starts }, index) => {
-    const named = status === "converged" && position;
-    if (named && many) return;
-    const title = named ? `Minimum at ${place(tidy(position), 3)}` : VERDICTS[status];
-    rows.set(title, { colour: colours[index], starts: starts + (rows.get(title)?.starts ?? 0) });
-  });
+function BasinKey({ session }: { session: Session }) {
+  const [basins, view] = [live(session).basins.value, session.viewport.view.value];
+  const lines = basins && keyOf(basins, overviewOf(session.frame.value!).variables, theme.value);
   return (
-    <ul class="basin-key" aria-label="Where the starts end">
-      {many && <li>One colour for each minimum</li>}
-      {[...rows].sort(([, first], [, second]) => second.starts - first.starts).map((
-        [title, { colour, starts }],
-      ) => (
+    <ul
+      class="basin-key"
+      aria-label="Where the starts end"
+      aria-busy={!lines}
+      style={{ "--beside": view ? 1 - view.width / view.whole.width : 0 }}
+    >
+      {lines?.map(({ title, colour, share }) => (
         <li key={title}>
-          <i style={{ background: colour }} />
-          {title} <b>{percent(starts / (cells.length * cells[0].length))}</b>
+          {colour && <i style={{ background: colour }} />}
+          {title} <b>{share}</b>
         </li>
-      ))}
+      )) ?? <li>Trying every start…</li>}
     </ul>
   );
 }
 
 export function Overlay({ session, quiet }: { session: Session; quiet?: boolean }) {
-  const basins = live(session).basins.value;
+  const { showBasins, plan } = live(session);
   return (
     <>
-      {basins && <BasinKey basins={basins} />}
+      {showBasins.value && plan.value && <BasinKey session={session} />}
       {!quiet && <Callout session={session} />}
     </>
   );

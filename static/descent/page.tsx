@@ -14,12 +14,13 @@ import {
 import { usePageSession } from "../run/page-session.ts";
 import { type Session, useSession } from "../run/session.ts";
 import { Button, report, Section, Tex } from "../ui/index.ts";
+import { DataSettings } from "./data-settings.tsx";
 import { Dial } from "./dial.tsx";
 import { equation, FormulaInput } from "./formula.tsx";
-import { loadPresets, openPreset, Presets } from "./presets.tsx";
+import { loadExamples, openPreset, Presets } from "./presets.tsx";
 import { Race } from "./race.tsx";
 import { Settings } from "./settings.tsx";
-import { overviewOf, started } from "./types.ts";
+import { asRegression, overviewOf, started } from "./types.ts";
 
 const TABS: InspectorTab[] = [
   { id: "race", title: "Race", Panel: Race },
@@ -27,11 +28,12 @@ const TABS: InspectorTab[] = [
 ];
 
 function Toolbar({ session }: { session: Session }) {
+  const overview = overviewOf(session.frame.value!);
   return (
     <div class="toolbar">
       <UndoButtons session={session} />
       <p class="descent-equation" data-testid="equation" tabIndex={0}>
-        <Tex>{equation(overviewOf(session.frame.value!))}</Tex>
+        {overview.latex && <Tex>{equation(overview)}</Tex>}
       </p>
       <ViewControls session={session} />
     </div>
@@ -48,7 +50,9 @@ export function DescentPage({ session }: { session: Session }) {
         <>
           <Section title="Function">
             <Presets session={session} />
-            <FormulaInput session={session} />
+            {asRegression(session.state.value!)
+              ? <DataSettings session={session} />
+              : <FormulaInput session={session} />}
           </Section>
           <Section title="Method">
             <Settings session={session} />
@@ -70,7 +74,7 @@ export function DescentPage({ session }: { session: Session }) {
         <Button
           icon="bolt"
           label="Run to the end at once"
-          disabled={!session.state.value!.next}
+          disabled={!session.state.value!.next || Boolean(session.obstacle.value)}
           onClick={() => session.write("converge")}
         >
           Finish
@@ -85,7 +89,7 @@ export function Opening() {
   const session = useSession();
   useLayoutEffect(() => {
     if (reachable.value && !session.id.value) {
-      loadPresets().then(([first]) => openPreset(session, first), report);
+      loadExamples().then(({ functions: [first] }) => openPreset(session, first), report);
     }
   }, [reachable.value]);
   const Page = session.frame.value?.method.Page;

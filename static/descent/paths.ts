@@ -6,7 +6,7 @@ import { line, type Painter, type Point } from "../plot/painter.ts";
 import { type Layer, lerp, type Scene } from "../run/scene.ts";
 import { live } from "./live.ts";
 import { apart, arrow, label, onScreen, pixel, trail } from "./marks.ts";
-import { finite, isPlane, type Path, type Report, RULES, settingsOf, started, stopsOf } from "./types.ts";
+import { finite, isPlane, type Path, type Report, ruleOf, RULES, started, stopsOf } from "./types.ts";
 
 const ARROW = 58;
 
@@ -20,17 +20,18 @@ const isTrying = (scene: Scene) => scene.live && live(scene.session).draft.value
 /** How many updates of the previewed paths the run has caught up with. */
 function progress(scene: Scene): number {
   if (isTrying(scene) || scene.frame.state.next === null) return Infinity;
-  const stops = stopsOf(scene.frame);
-  return stops.length - 1 - stops.findLastIndex((state) => state.phase !== "update");
+  return stopsOf(scene.frame).length - 1;
 }
 
 export const pathAhead: Layer = {
   sheet: "points",
   title: "Path ahead",
   draw(painter, scene) {
-    const path = live(scene.session).aheadOf(scene.frame)?.path;
-    if (!path || isTrying(scene)) return;
-    trail(painter, pixelsOf(scene, path).slice(progress(scene)), scene.theme.accent, 1.5, 0.35);
+    const ahead = live(scene.session).aheadOf(scene.frame);
+    if (!ahead || isTrying(scene)) return;
+    // In a race it must stand out from the rivals' paths.
+    const [width, opacity] = ahead.rivals.length ? [2, 0.85] : [1.5, 0.35];
+    trail(painter, pixelsOf(scene, ahead.path).slice(progress(scene)), scene.theme.accent, width, opacity);
   },
 };
 
@@ -42,7 +43,7 @@ export const rivals: Layer = {
     if (!ahead?.rivals.length) return;
     const labelled: Point[] = [pixelsOf(scene, ahead.path)[0]];
     const racers = [...ahead.racers, {
-      title: RULES[settingsOf(scene.frame.state).rule],
+      title: RULES[ruleOf(scene.frame.state).rule],
       colour: theme.accent,
     }];
     const paths = [...ahead.rivals, ahead.path].map((path) => pixelsOf(scene, path));

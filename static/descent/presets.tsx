@@ -1,16 +1,18 @@
 /** The built-in functions, as thumbnails. */
 
+import { extent } from "d3-array";
 import { scaleLinear } from "d3-scale";
 import { api } from "../core/api.ts";
+import type { Schema } from "../core/types.ts";
 import { line, polygon } from "../plot/painter.ts";
 import type { Session } from "../run/session.ts";
 import { useLoaded } from "../ui/index.ts";
 import { bands, valueRange } from "./contours.ts";
-import { type Grid, type Preset, type Preview, settingsOf } from "./types.ts";
+import type { FitPreset, Grid, Preset, Preview } from "./types.ts";
 
 const [WIDTH, HEIGHT] = [72, 42];
 
-export const loadPresets = async () => (await api.get<{ functions: Preset[] }>("/examples")).functions;
+export const loadExamples = () => api.get<Schema["Examples"]>("/examples");
 
 export function openPreset(session: Session, { function: formula, rule, step_size, position }: Preset) {
   return session.create({ method: "descent", function: formula, rule, step_size }, { position });
@@ -44,9 +46,25 @@ function Thumbnail({ preset }: { preset: Preset }) {
   );
 }
 
+function FitThumbnail({ preset: { points, loss } }: { preset: FitPreset }) {
+  const [x, y] = [[9, WIDTH - 9], [HEIGHT - 8, 8]].map((range, axis) =>
+    scaleLinear(extent(points, (point) => point[axis]) as number[], range)
+  );
+  return (
+    <svg class="preset-curve" viewBox={`0 0 ${WIDTH} ${HEIGHT}`} aria-hidden="true">
+      <path d={loss === "squares" ? "M4 35 68 6" : "M4 34C48 34 24 8 68 8"} stroke-width={1} />
+      <path
+        d={points.map((at) => `M${x(at[0])} ${y(at[1])}h.01`).join("")}
+        stroke-width={3.4}
+        stroke-linecap="round"
+      />
+    </svg>
+  );
+}
+
 export function Presets({ session }: { session: Session }) {
-  const presets = useLoaded(loadPresets, []).value ?? [];
-  const formula = settingsOf(session.state.value!).function;
+  const { functions: presets = [], fits = [] } = useLoaded(loadExamples, []).value ?? {};
+  const { function: formula, loss } = session.state.value!.settings;
   return (
     <div class="presets" role="group" aria-label="Built-in functions">
       {presets.map((preset) => (
@@ -58,6 +76,18 @@ export function Presets({ session }: { session: Session }) {
           onClick={() => openPreset(session, preset)}
         >
           <Thumbnail preset={preset} />
+          <span>{preset.title}</span>
+        </button>
+      ))}
+      {fits.map((preset) => (
+        <button
+          key={preset.name}
+          type="button"
+          title={preset.description}
+          aria-pressed={preset.loss === loss}
+          onClick={() => session.create({ method: "regression", loss: preset.loss, points: preset.points })}
+        >
+          <FitThumbnail preset={preset} />
           <span>{preset.title}</span>
         </button>
       ))}

@@ -9,24 +9,24 @@ import { line } from "../plot/painter.ts";
 import type { Session } from "../run/session.ts";
 import { Segmented, useSize } from "../ui/index.ts";
 import { live, type Rival } from "./live.ts";
-import { isNewton, type Path, type Rule, RULES, settingsOf, switchTo } from "./types.ts";
+import { isNewton, type Path, type Rule, ruleOf, RULES, switchTo } from "./types.ts";
 
 const SMALLEST_EXPONENT = -16;
-const MARGIN = { left: 38, right: 12, top: 8, bottom: 20 };
+const MARGIN = { left: 40, right: 18, top: 12, bottom: 20 };
 const SPANS = { "12": "12", "100": "100", "1000": "1,000" };
 
 const byRule = (rule: Rule, colour: string): Rival => ({
   title: RULES[rule],
   colour,
-  races: (other) => other !== rule,
+  races: (own) => own.rule !== rule,
   change: (own) => switchTo(rule, own),
 });
 
 const bySize = (title: string, factor: number, colour: string): Rival => ({
   title,
   colour,
-  races: (rule) => !isNewton(rule),
-  change: (_, stepSize) => ({ step_size: factor * stepSize }),
+  races: (own) => !isNewton(own.rule),
+  change: (_, stepSize) => ({ step_size: factor * stepSize, line_search: false }),
 });
 
 export const RIVALS = {
@@ -37,6 +37,12 @@ export const RIVALS = {
   "damped-newton": byRule("damped-newton", PALETTE[5]),
   "third": bySize("h ÷ 3", 1 / 3, PALETTE[8]),
   "double": bySize("h × 2", 2, PALETTE[6]),
+  "all-rows": {
+    title: "All rows",
+    colour: PALETTE[1],
+    races: (own) => Boolean(own.batch_size),
+    change: () => ({ batch_size: null }),
+  } as Rival,
 };
 
 interface Runner {
@@ -73,11 +79,13 @@ function ErrorChart({ runners, span }: { runners: Runner[]; span: number }) {
           <g key={power} transform={`translate(0 ${y(power)})`}>
             <line x1={MARGIN.left} x2={width - MARGIN.right} />
             <text x={MARGIN.left - 5} dy="0.32em" text-anchor="end">
-              {number(Number(`1e${power}`))}
+              10<tspan dy="-0.45em" font-size="0.8em">{number(power)}</tspan>
             </text>
           </g>
         ))}
-        {x.ticks(5).map((at) => <text key={at} x={x(at)} y={height - 4} text-anchor="middle">{at}</text>)}
+        {x.ticks(5).map((at) => (
+          <text key={at} x={x(at)} y={height - 4} text-anchor="middle">{count(at)}</text>
+        ))}
         {series.map((powers, index) => {
           const points = powers.map((power, at) => [x(at), y(power)]);
           return (
@@ -104,8 +112,8 @@ function result(path?: Path): string {
 export function Race({ session }: { session: Session }) {
   const model = live(session);
   const span = useSignal<keyof typeof SPANS>("12");
-  const { rule } = settingsOf(session.state.value!);
-  const ahead = model.ahead.value;
+  const own = ruleOf(session.state.value!);
+  const ahead = model.plan.value && model.ahead.value;
   const runners: Runner[] = !ahead ? [] : [
     { title: RULES[ahead.question.settings.rule], colour: theme.value.accent, path: ahead.path },
     ...ahead.racers.map((rival, index) => ({ ...rival, path: ahead.rivals[index] })),
@@ -127,7 +135,7 @@ export function Race({ session }: { session: Session }) {
         >
           This run <b>{result(ahead?.path)}</b>
         </button>
-        {Object.values(RIVALS).filter((rival) => rival.races(rule)).map((rival) => (
+        {Object.values(RIVALS).filter((rival) => rival.races(own)).map((rival) => (
           <button
             key={rival.title}
             type="button"

@@ -5,14 +5,19 @@ import type { Session } from "../run/session.ts";
 import { NumberInput, Select, Slider, Switch } from "../ui/index.ts";
 import { live } from "./live.ts";
 import { reportOnShow } from "./paths.ts";
-import { isNewton, overviewOf, RULES, type RuleSettings, settingsOf, switchTo } from "./types.ts";
+import { asRegression, isNewton, overviewOf, ruleOf, RULES, type RuleSettings, switchTo } from "./types.ts";
 
-const STEP_MODES = { fixed: "Fixed", automatic: "Automatic", search: "Line search" };
+const STEP_MODES = {
+  fixed: "Fixed",
+  automatic: "Automatic",
+  search: "Line search",
+  exact: "Exact line search",
+};
 
 function StepSize({ session }: { session: Session }) {
   const model = live(session);
   const frame = session.frame.value!;
-  const { rule, step_size, line_search, momentum } = settingsOf(frame.state);
+  const { rule, step_size, line_search, momentum } = ruleOf(frame.state);
   const report = reportOnShow({ session, frame, live: true });
   const inUse = step_size ?? (report?.surrogate ?? model.ahead.value?.start?.surrogate)?.step_size ?? 0.1;
   // The track is set by the start, so that it holds still under a moving thumb.
@@ -27,51 +32,87 @@ function StepSize({ session }: { session: Session }) {
     fixed: { step_size: Number(inUse.toPrecision(2)), line_search: false },
     automatic: { step_size: null, line_search: false },
     search: { step_size: null, line_search: true },
+    exact: { step_size: null, line_search: "exact" as const },
   };
-  const follow = (name: keyof RuleSettings) => ({
-    onInput: (value: number) => void model.tryOut({ [name]: value }),
-    onChange: (value: number) => model.commit({ [name]: value }),
+  const follow = (change: (value: number) => Partial<RuleSettings>) => ({
+    onInput: (value: number) => void model.tryOut(change(value)),
+    onChange: (value: number) => model.commit(change(value)),
   });
   return (
     <>
       <Select
         label="Step"
         options={STEP_MODES}
-        value={line_search ? "search" : step_size === null ? "automatic" : "fixed"}
+        value={line_search === "exact"
+          ? "exact"
+          : line_search
+          ? "search"
+          : step_size === null
+          ? "automatic"
+          : "fixed"}
         onChange={(mode) => model.commit(modes[mode])}
       />
       <Slider
         log
         label="Step size h"
         min={Math.min(middle / 100, step_size ?? Infinity)}
-        max={Math.max(middle * 20, step_size ?? 0)}
+        max={Math.max(middle * 20, Math.min(middle * 1000, 1), step_size ?? 0)}
         value={inUse}
         mark={limit
           ? { value: limit, label: `${rule === "momentum" ? "2(1+β)" : "2"}/λmax = ${number(limit, 2)}` }
           : undefined}
-        {...follow("step_size")}
+        {...follow((step_size) => ({ step_size, line_search: line_search === true }))}
       />
       {rule !== "gradient" && (
-        <Slider label="Momentum β" min={0} max={0.99} step={0.01} value={momentum} {...follow("momentum")} />
+        <Slider
+          label="Momentum β"
+          min={0}
+          max={0.99}
+          step={0.01}
+          value={momentum}
+          typedMax={0.9999}
+          {...follow((momentum) => ({ momentum }))}
+        />
       )}
     </>
   );
 }
 
+function BatchSize({ session }: { session: Session }) {
+  const model = live(session);
+  const rows = session.state.value!.clustered_rows;
+  const change = (size: number) => ({ batch_size: size >= rows ? null : size });
+  if (rows < 2) return null;
+  return (
+    <Slider
+      log
+      whole
+      label="Rows in each step"
+      min={1}
+      max={rows}
+      value={Math.min(rows, model.plan.value?.settings.batch_size ?? rows)}
+      onInput={(size) => void model.tryOut(change(size))}
+      onChange={(size) => model.commit(change(size))}
+    />
+  );
+}
+
 function Start({ session }: { session: Session }) {
   const model = live(session);
-  const position = model.plan.value?.position ?? [];
+  const { variables } = overviewOf(session.frame.value!);
   return (
     <div class="field descent-start">
       <span>Start</span>
       <div>
-        {position.map((value, axis) => (
-          <NumberInput
-            key={axis}
-            aria-label={`Start ${"xy"[axis]}`}
-            value={value}
-            onChange={(typed) => model.commit({}, position.with(axis, typed))}
-          />
+        {model.plan.value?.position.map((value, axis) => (
+          <label key={axis}>
+            <i>{asRegression(session.state.value!) ? "ab"[axis] : variables[axis]}</i>
+            <NumberInput
+              aria-label={`Start ${variables[axis]}`}
+              value={value}
+              onChange={(typed) => model.commit({}, model.plan.peek()!.position.with(axis, typed))}
+            />
+          </label>
         ))}
       </div>
     </div>
@@ -80,7 +121,7 @@ function Start({ session }: { session: Session }) {
 
 export function Settings({ session }: { session: Session }) {
   const model = live(session);
-  const settings = settingsOf(session.state.value!);
+  const settings = ruleOf(session.state.value!);
   return (
     <div class="stack descent-settings">
       <Select
@@ -90,6 +131,7 @@ export function Settings({ session }: { session: Session }) {
         onChange={(rule) => model.commit(switchTo(rule, settings))}
       />
       {!isNewton(settings.rule) && <StepSize session={session} />}
+      {asRegression(session.state.value!) && <BatchSize session={session} />}
       <Start session={session} />
       <Switch
         label="Colour by destination"

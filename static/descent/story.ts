@@ -3,7 +3,7 @@
 import { distinguish, number, plural, tuple } from "../core/format.ts";
 import type { State } from "../core/types.ts";
 import type { CardLine, Frame } from "../run/method.ts";
-import { type DescentState, finite, isNewton, type Rule, settingsOf, started } from "./types.ts";
+import { asRegression, type DescentState, finite, isNewton, type Rule, ruleOf, started } from "./types.ts";
 
 const tex = String.raw;
 
@@ -38,9 +38,9 @@ function formulas(rule: Rule, plane: boolean): [string, string, string] {
 }
 
 export function card(state: State): CardLine[] {
-  const plane = started(state)?.position.length === 2;
-  const [kind, terms, step] = formulas(settingsOf(state).rule, plane);
-  const at = plane ? tex`\mathbf x` : "x";
+  const symbols = started(state)?.symbols ?? (asRegression(state) ? ["a", "b"] : ["x"]);
+  const [kind, terms, step] = formulas(ruleOf(state).rule, symbols.length === 2);
+  const at = symbols.length === 1 ? `{${symbols[0]}}` : `(${symbols.join(", ")})`;
   return [
     { phase: "init", action: "Start", text: "from a chosen point", formula: tex`${at} \gets ${at}_0` },
     { phase: "approximate", action: "Fit", text: `a parabola ${kind}`, formula: `q(d) = f + ${terms}` },
@@ -48,35 +48,49 @@ export function card(state: State): CardLine[] {
   ];
 }
 
-export const place = (position: number[], digits = 4) =>
-  position.length === 1 ? `x\u00a0=\u00a0${number(position[0], digits)}` : tuple(position, digits);
+export const place = (position: number[], variables: string[], digits = 4) =>
+  position.length === 1
+    ? `${variables[0]}\u00a0=\u00a0${number(position[0], digits)}`
+    : tuple(position, digits);
 
 /** A coordinate that is zero to within the tolerance reads better as 0. */
 export const tidy = (position: number[]) => position.map((at) => Number(at.toFixed(7)));
 
-function fitted({ surrogate, gradient, settings }: DescentState): string {
+function fitted(state: DescentState): string {
+  const { surrogate, gradient, settings, variables } = state;
   const { vertex, shape, halvings, step_size } = surrogate!;
   if (!finite(vertex) || !finite(gradient)) return "The parabola has no vertex.";
-  const slope = `The slope is ${number(gradient.length === 1 ? gradient[0] : Math.hypot(...gradient), 3)}.`;
+  const steepness = number(gradient.length === 1 ? gradient[0] : Math.hypot(...gradient), 3);
+  const batched = (settings.batch_size ?? Infinity) < state.clustered_rows;
+  const slope = batched
+    ? "This hop looks at one mini-batch only."
+    : `${asRegression(state) ? "The gradient’s length" : "The slope"} is ${steepness}.`;
   if (shape === "cap") {
-    return `${slope} The parabola opens downward, so its vertex at ${place(vertex)} is its top.`;
+    return `${slope} The parabola opens downward, so its vertex at ${place(vertex, variables)} is its top.`;
   }
   if (shape === "saddle") {
-    return `${slope} The parabola bends down one way, so ${place(vertex)} is not its lowest point.`;
+    return `${slope} The parabola bends down one way, so ${
+      place(vertex, variables)
+    } is not its lowest point.`;
   }
   const size = `${isNewton(settings.rule) ? "t" : "h"}\u00a0=\u00a0${number(step_size, 3)}`;
   const halved = halvings
     ? ` The step was halved ${halvings === 1 ? "once" : `${halvings} times`}, to ${size}, so that f falls.`
+    : settings.line_search === "exact" && !isNewton(settings.rule)
+    ? ` Along this direction f is lowest at ${size}.`
     : "";
-  return `${slope}${halved} The parabola is lowest at ${place(vertex)}.`;
+  return `${slope}${halved} The parabola is lowest at ${place(vertex, variables)}.`;
 }
 
 export function sentence({ state: shown }: Frame): string {
   const state = started(shown);
-  if (!state) return "Choose a start.";
-  const here = place(state.next ? state.position : tidy(state.position));
+  if (!state) {
+    return asRegression(shown) && !shown.rows ? "Click the data’s plot to add points." : "Choose a start.";
+  }
+  const here = place(state.next ? state.position : tidy(state.position), state.variables);
   if (state.next === null) {
-    const verdict = VERDICTS[state.status].toLowerCase();
+    const separable = state.notes.some(({ code }) => code === "separable");
+    const verdict = separable ? "there is no minimum" : VERDICTS[state.status].toLowerCase();
     return `Stopped at ${here} after ${plural(state.iteration, "iteration")}, with f\u00a0=\u00a0${
       number(state.J)
     }: ${verdict}.`;

@@ -1,6 +1,8 @@
 /** The shapes that descent runs and previews have in the REST API. */
 
-import type { Schema, State } from "../core/types.ts";
+import type { Cloud } from "../clustering/cloud.ts";
+import type { Schema, State, StateOf } from "../core/types.ts";
+import type { Range } from "../plot/view.ts";
 import type { Frame } from "../run/method.ts";
 
 export const RULES = {
@@ -15,17 +17,13 @@ export type Rule = keyof typeof RULES;
 
 export const isNewton = (rule: Rule) => rule === "newton" || rule === "damped-newton";
 
-export type RuleSettings = Required<Schema["RuleSettings"]>;
+export type RuleSettings = Required<Schema["RuleSettings"]> & Pick<Schema["BatchedRule"], "batch_size">;
 
 /** Adam's step size is a length, so none carries over to or from it. */
 export const switchTo = (rule: Rule, from: RuleSettings) => ({
   rule,
   step_size: (rule === "adam") === (from.rule === "adam") ? from.step_size : null,
 });
-
-export interface DescentSettings extends RuleSettings {
-  function: string;
-}
 
 /** Numbers that are not finite arrive as null. */
 type Vector = (number | null)[];
@@ -36,7 +34,7 @@ export type Surrogate = Schema["Surrogate"];
 
 export type Report = Schema["DescentReport"];
 
-export type DescentState = State & Report & { settings: DescentSettings; J: number };
+export type DescentState = State & Report & { settings: RuleSettings; J: number };
 
 export type Path = Schema["DescentPath"];
 
@@ -52,22 +50,56 @@ export type Basins = Schema["Basins"];
 
 export type Preset = Schema["Preset"];
 
+export type FitPreset = Schema["FitPreset"];
+
 /** A first look at the function around the start, which says where home is. */
-export type Overview = Preview & { grid: Grid; key: string };
+export type Overview = Preview & { grid: Grid };
 
 export interface DescentFrame extends Frame {
   overview: Overview;
+  /** Changes when the window must be fitted afresh. */
+  plane: string;
 }
 
-export const settingsOf = (state: State) => (state as DescentState).settings as DescentSettings;
+export interface RegressionFrame extends DescentFrame {
+  cloud: Cloud;
+  /** What the data's own plot shows. */
+  dataWindow: [Range, Range];
+}
 
-/** Null until the run has a start. */
-export const started = (state: State | null) => state?.J == null ? null : state as DescentState;
+export const asRegression = (state: State) =>
+  state.method === "regression" ? state as StateOf<"regression"> : null;
+
+export function ruleOf({ settings }: State): RuleSettings {
+  const { rule, step_size, line_search, momentum, batch_size } = settings as unknown as RuleSettings;
+  return { rule, step_size, line_search, momentum, batch_size };
+}
+
+const standardised = new WeakMap<State, DescentState>();
+
+/** Null until the run has a start. Its positions are in the plot's coordinates, standardised or not. */
+export function started(state: State | null): DescentState | null {
+  if (state?.J == null) return null;
+  const plotted = asRegression(state)?.standardized;
+  if (!plotted) return state as DescentState;
+  if (!standardised.has(state)) standardised.set(state, { ...state, ...plotted } as DescentState);
+  return standardised.get(state)!;
+}
+
+/** A position in the plot, as the API takes it: for a regression, the line in the data's own units. */
+export function inOwnUnits(state: State, position: number[]): number[] {
+  const { standardized, x_mean, x_scale } = asRegression(state) ?? {};
+  return standardized ? [position[0] - position[1] * x_mean! / x_scale!, position[1] / x_scale!] : position;
+}
 
 export const overviewOf = (frame: Frame) => (frame as DescentFrame).overview;
 
 export const isPlane = (frame: Frame) => overviewOf(frame).grid.y !== null;
 
-/** The start, then each state that moved the position or was carried on from. */
-export const stopsOf = (frame: Frame) =>
-  frame.path.flatMap((state) => state.phase === "approximate" ? [] : started(state) ?? []);
+/** The start, then each state that an update led to. */
+export function stopsOf({ path }: Frame): DescentState[] {
+  const first = path.findLastIndex(({ phase }) => phase !== "approximate" && phase !== "update");
+  return path.slice(Math.max(0, first)).flatMap((state) =>
+    state.phase === "approximate" ? [] : started(state) ?? []
+  );
+}

@@ -37,7 +37,7 @@ export class Figure {
   readonly #plotHeight: number;
 
   constructor(readonly session: Session, readonly theme: Theme, readonly captioned: boolean) {
-    const view = session.viewport.view.peek()!;
+    const view = session.viewport.view.peek()!.whole;
     this.width = Math.round(view.width);
     this.#plotHeight = Math.round(view.height);
     this.height = this.#plotHeight + (captioned ? CAPTION_HEIGHT : 0);

@@ -51,7 +51,7 @@ export function stage(element: HTMLElement, session: Session, size: ReadonlySign
         return schedule();
       }
       painted = true;
-      painter.begin(scene.view.width, scene.view.height, size.value.scale * devicePixelRatio);
+      painter.begin(scene.view.whole.width, scene.view.whole.height, size.value.scale * devicePixelRatio);
       drawSheet(painter, scene, sheet);
     });
     watchers.set(sheet, watcher);

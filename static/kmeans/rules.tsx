@@ -1,5 +1,4 @@
 import { sum } from "d3-array";
-import { count, number } from "../core/format.ts";
 import type { Note, State, StateOf } from "../core/types.ts";
 import type { Cure } from "../run/method.ts";
 import type { Session } from "../run/session.ts";
@@ -44,7 +43,6 @@ export function RuleSettings({ session }: { session: Session }) {
           min={0.05}
           max={Math.max(10, 2 * state.settings.k)}
           value={given.step_size ?? state.step_size ?? SAFE_STEP}
-          format={(size) => number(size, 2)}
           mark={masses
             ? { value: sum(masses) / Math.max(...masses), label: "unstable past here" }
             : undefined}
@@ -54,12 +52,12 @@ export function RuleSettings({ session }: { session: Session }) {
       {rule === "stochastic" && rows > 1 && (
         <Slider
           log
+          whole
           label="Batch size"
           min={1}
           max={rows}
           value={given.batch_size ?? state.batch_size ?? rows / 3}
-          format={(size) => count(Math.round(size))}
-          onChange={(size) => session.configure({ batch_size: Math.round(size) })}
+          onChange={(batch_size) => session.configure({ batch_size })}
         />
       )}
       {rule !== "mean" && (given.step_size ?? given.batch_size) != null && (

@@ -42,7 +42,7 @@ const meantForPlot = (event: MouseEvent | TouchEvent) =>
 
 /** Returns a function that stops listening. */
 export function listen(element: HTMLElement, viewport: Viewport, interaction: () => Interaction): () => void {
-  const scale = () => viewport.view.peek()!.width / element.clientWidth;
+  const scale = () => viewport.view.peek()!.whole.width / element.clientWidth;
   let touch = false;
 
   function locate([left, top]: number[]): Pointer {

@@ -11,12 +11,16 @@ export interface Home {
   equal: boolean;
   /** Whether panning and zooming leave y alone. */
   lockY?: boolean;
+  /** Whether it takes only the left or upper half of the plot, leaving the other to a second picture. */
+  halved?: boolean;
 }
 
 /** A window at a size: its scales turn the plot's coordinates into pixels. */
 export interface View {
   width: number;
   height: number;
+  /** The size of the plot, of which a halved window has a part. */
+  whole: { width: number; height: number };
   x: ScaleLinear<number, number>;
   y: ScaleLinear<number, number>;
 }
@@ -33,12 +37,14 @@ export const padded = (range: Range, margin = 0.09): Range =>
   widen(range, span(range) * (1 + 2 * margin) || Math.abs(range[0]) || 2);
 
 export function viewOf(window: Home, width: number, height: number): View {
+  const whole = { width, height };
+  if (window.halved) [width, height] = width > 1.1 * height ? [width / 2, height] : [width, height / 2];
   let { x, y } = window;
   if (window.equal) {
     const perPixel = Math.max(span(x) / width, span(y) / height);
     [x, y] = [widen(x, perPixel * width), widen(y, perPixel * height)];
   }
-  return { width, height, x: scaleLinear(x, [0, width]), y: scaleLinear(y, [height, 0]) };
+  return { width, height, whole, x: scaleLinear(x, [0, width]), y: scaleLinear(y, [height, 0]) };
 }
 
 /** The window that the user has panned and zoomed to. */
@@ -55,7 +61,8 @@ export class Viewport {
   transform(factor: number, right: number, down: number): void {
     const window = this.window.value;
     if (!this.view.value) return;
-    const { width, height, ...scales } = viewOf(window, this.view.value.width, this.view.value.height);
+    const { whole } = this.view.value;
+    const { width, height, ...scales } = viewOf(window, whole.width, whole.height);
     const x = [0, width].map((pixel) => scales.x.invert((pixel - right) / factor)) as Range;
     const y = [height, 0].map((pixel) => scales.y.invert((pixel - down) / factor)) as Range;
     const resolvable = (range: Range) =>

@@ -37,7 +37,7 @@ export const describe = (state: State, example?: string): Entry => ({
 
 export function thumbnail(session: Session, frame: Frame): string {
   const { width, ratio } = THUMBNAIL;
-  const view = session.viewport.view.peek();
+  const view = session.viewport.view.peek()?.whole;
   const height = width * (view ? view.height / view.width : 1);
   const painter = new CanvasPainter(document.createElement("canvas"));
   painter.begin(width, height, ratio);

@@ -106,7 +106,7 @@ export function ImportDialog({ file, session, onClose }: Props) {
 /** On the clustering page the new run takes the place of the old, with its method and k. */
 async function startRun(settings: object, session: Session | null): Promise<boolean> {
   const shown = session?.state.value;
-  if (session && shown?.dataset) {
+  if (session && shown?.settings.k) {
     return await session.create({ method: shown.method, k: shown.settings.k, ...settings }) !== null;
   }
   const state = await api.post<State>("/runs", settings).catch(report);

@@ -1,6 +1,6 @@
 import type { ButtonHTMLAttributes, ComponentChildren, InputHTMLAttributes } from "preact";
 import { useEffect, useId, useState } from "preact/hooks";
-import { number, plain } from "../core/format.ts";
+import { parseNumber, plain } from "../core/format.ts";
 import { clusterColour } from "../core/theme.ts";
 import { Icon, type IconName } from "./icon.tsx";
 
@@ -121,24 +121,39 @@ interface Limits {
 
 type NumberInputProps =
   & Pick<Control<number>, "value" | "onChange">
-  & Omit<InputHTMLAttributes<HTMLInputElement>, "value" | "onChange" | "type" | "role">;
+  & Omit<InputHTMLAttributes<HTMLInputElement>, "value" | "onChange" | "type" | "role">
+  & { format?(value: number): string };
 
-/** What is being typed stays, whatever `value` does meanwhile, until Enter or leaving the field hands it over. */
-export function NumberInput({ value, onChange, ...rest }: NumberInputProps) {
+/**
+ * Takes fractions too, unless it has a `step` for the arrow keys. What is being typed stays, whatever `value`
+ * does meanwhile, until Enter or leaving the field hands it over.
+ */
+export function NumberInput({ value, onChange, format = (at) => plain(at, 12), ...rest }: NumberInputProps) {
   const [chosen, choose] = useChoice({ value, onChange });
   const [typed, setTyped] = useState<string | null>(null);
+  function enter(input: HTMLInputElement) {
+    // In a whole number, a comma can only group the digits.
+    const entered = parseNumber(rest.inputMode === "numeric" ? input.value.replaceAll(",", "") : input.value);
+    if (Number.isFinite(entered)) choose(entered);
+    else if (input.value && input === document.activeElement) {
+      input.setCustomValidity("Type a number, such as 0.125 or 1/8.");
+      return input.reportValidity();
+    }
+    setTyped(null);
+  }
+  function type(input: HTMLInputElement, text: string | null) {
+    input.setCustomValidity("");
+    setTyped(text);
+  }
   return (
     <input
-      type="number"
-      step="any"
+      type={(rest.step ? "number" : "text") as "text"}
+      autocomplete="off"
       {...rest}
-      value={typed ?? plain(chosen, 12)}
-      onInput={(event) => setTyped(event.currentTarget.value)}
-      onChange={({ currentTarget: { valueAsNumber } }) => {
-        if (Number.isFinite(valueAsNumber)) choose(valueAsNumber);
-        setTyped(null);
-      }}
-      onBlur={() => setTyped(null)}
+      value={typed ?? format(chosen)}
+      onInput={({ currentTarget }) => type(currentTarget, currentTarget.value)}
+      onChange={(event) => enter(event.currentTarget)}
+      onBlur={({ currentTarget }) => type(currentTarget, null)}
     />
   );
 }
@@ -187,35 +202,63 @@ interface SliderProps extends Control<number>, Limits {
   /** Ignored on a log slider, whose values have two significant digits. */
   step?: number;
   log?: boolean;
+  /** The only values that the thumb stops at, evenly spaced. */
+  stops?: number[];
   /** Called while the thumb moves; `onChange` is called when it is let go. */
   onInput?(value: number): void;
-  format?(value: number): string;
+  /** Whether its values are rounded to whole numbers. */
+  whole?: boolean;
+  /** The largest value that can be typed. By default `max`. */
+  typedMax?: number;
   /** A labelled tick on the track. */
   mark?: { value: number; label: string };
 }
 
+/** A number that someone chose keeps its digits, and one that was worked out gets three. */
+const brief = (value: number) => plain(value, plain(value, 6) === plain(value, 8) ? 6 : 3);
+
+/** Its number can be typed too, and on a log slider then lie beyond the track. */
 export function Slider(props: SliderProps) {
-  const { label, min, max, log, mark, format = (value) => number(value, 3) } = props;
+  const { label, min, max, log, stops, whole, mark } = props;
   const [chosen, choose] = useChoice(props);
   const [held, setHeld] = useState<number | null>(null);
   useEffect(() => setHeld(null), [props.disabled]);
-  const value = held ?? chosen;
-  const place = (value: number) => log ? 100 * Math.log(value / min) / Math.log(max / min) : value;
-  const read = ({ valueAsNumber: at }: HTMLInputElement) =>
-    log ? Number((min * (max / min) ** (at / 100)).toPrecision(2)) : at;
+  const rounded = (value: number) => whole ? Math.round(value) : value;
+  const value = held ?? rounded(chosen);
+
+  function place(value: number): number {
+    if (stops) return stops.findLastIndex((stop, index) => stop <= value || index === 0);
+    return log ? 100 * Math.log(value / min) / Math.log(max / min) : value;
+  }
+  function read({ valueAsNumber: at }: HTMLInputElement): number {
+    if (!log) return stops?.[at] ?? at;
+    return whole && at === 100 ? max : rounded(Number((min * (max / min) ** (at / 100)).toPrecision(2)));
+  }
+  function enter(typed: number): void {
+    const free = log && !whole && typed > 0;
+    choose(free ? typed : Math.max(min, Math.min(props.typedMax ?? max, rounded(typed))));
+  }
   const share = (value: number) =>
     Math.max(0, Math.min(1, (place(value) - place(min)) / (place(max) - place(min))));
   return (
     <div class="slider" style={{ "--share": share(value) }}>
       <span aria-hidden="true">{label}</span>
-      <span class="slider-value" aria-hidden="true">{format(value)}</span>
+      <NumberInput
+        class="slider-value"
+        aria-label={`Type ${label}`}
+        inputMode={whole ? "numeric" : undefined}
+        value={value}
+        format={brief}
+        disabled={props.disabled}
+        onChange={enter}
+      />
       <input
         type="range"
         aria-label={label}
-        aria-valuetext={format(value)}
+        aria-valuetext={brief(value)}
         min={place(min)}
         max={place(max)}
-        step={log ? "any" : props.step ?? "any"}
+        step={log ? "any" : stops ? 1 : props.step ?? "any"}
         value={place(value)}
         disabled={props.disabled}
         onInput={({ currentTarget }) => {

@@ -32,6 +32,8 @@ def subject(client, path):
     call = path.rpartition("/")[2]
     if call == "approximate":
         run = Run.create(client, method="descent", function="x^2")
+    elif "preview" in path:
+        run = Run.create(client, method="regression", example="faithful")
     else:
         run = Run.create(client, example="blobs", n=30)
     if path.startswith("/api/shares"):
@@ -78,6 +80,7 @@ RUNS = [
     {"example": "penguins", "standardize": True},
     {"example": "faithful", "method": "mixture", "k": 2},
     {"method": "descent", "function": "x^4 - 2x^2 + y^2"},
+    {"method": "regression", "example": "faithful", "batch_size": 8, "standardize": True},
 ]
 
 

@@ -56,9 +56,33 @@ def test_formulas_mean_what_people_mean(formula, value):
     assert jet(formula, X, Y).f == pytest.approx(value, rel=1e-14)
 
 
-@pytest.mark.parametrize(("formula", "dims"), [("x", 1), ("y = x", 1), ("y^2", 2), ("f(x, y) = x^2", 2)])
-def test_the_number_of_variables(formula, dims):
-    assert read_formula(formula).dims == dims
+@pytest.mark.parametrize(
+    ("formula", "names", "value"),
+    [
+        ("y = x", "x", X),
+        ("y^2", "x y", Y**2),
+        ("f(x, y) = x^2", "x y", X**2),
+        ("f(x) = x + y", "x y", X + Y),
+        ("f(y) = y^2", "y", X**2),
+        ("f(y, x) = y - x", "y x", X - Y),
+        ("(w - 3)^2", "w", (X - 3) ** 2),
+        ("w - b", "b w", Y - X),
+        ("f(w, b) = w - b", "w b", X - Y),
+        ("J(θ) := ½θ²", "θ", X**2 / 2),
+        ("L ≔ theta_0 θ₁ - theta1", "theta_0 θ₁", X * Y - Y),
+        ("½(x1^2 + 10x₂²)", "x1 x₂", (X**2 + 10 * Y**2) / 2),
+        ("x10 - 2x_{2}x10", "x_2 x10", Y - 2 * X * Y),
+        ("𝑓(𝑥, 𝑦) = 𝑥² − 𝑒^𝑦 ∗ 𝜋", "x y", X**2 - math.exp(Y) * math.pi),
+        ("（𝜃 – 1）ˆ2 + sin\u2061𝜃", "θ", (X - 1) ** 2 + math.sin(X)),
+        ("2uv + sin(uv)", "u v", 2 * X * Y + math.sin(X * Y)),
+        ("te^-t + tsint", "t", X * math.exp(-X) + X * math.sin(X)),
+        ("etan X", "x", math.e * math.tan(X)),
+        ("cost(rate, e) = 2rate + exp(e)", "rate e", 2 * X + math.exp(Y)),
+    ],
+)
+def test_variables_may_have_any_names(formula, names, value):
+    assert [variable.name for variable in read_formula(formula).variables] == names.split()
+    assert jet(formula, X, Y).f == pytest.approx(value, rel=1e-14)
 
 
 @pytest.mark.parametrize(
@@ -72,10 +96,17 @@ def test_the_number_of_variables(formula, dims):
         ("x + 1)", 5, "stray ')'"),
         ("(x]", 2, "stray ']'"),
         ("0,5x", 1, "decimals with a point"),
-        ("x2", 1, "put * before it"),
+        ("(x)2", 3, "put * before it"),
+        ("1½x", 1, "put * before it"),
+        ("x2 - 3x", 0, "write x^2 for a power"),
         ("x + sine_wave(x)", 4, "unknown name 'sine_wave'"),
         ("sine(x)", 0, "unknown name 'sine'"),
-        ("x + z", 4, "unknown name 'z'"),
+        ("x + y + z", 8, "a third variable, z,"),
+        ("f(w) = w + b", 11, "The head does not name b"),
+        ("sinn(x)", 0, "unknown name 'sinn'"),
+        ("2lg(x)", 1, "unknown name 'lg'"),
+        ("rate^2", 0, "name it in a head"),
+        ("eˣ", 0, "unknown name"),
         ("__import__('os')", 0, "unknown name"),
         ("x.real", 1, "unexpected '.'"),
         ("x = 2", 2, "unexpected '='"),
@@ -114,6 +145,7 @@ def test_the_longest_formulas_are_read():
         ("2(1/x)", r"2 \cdot \frac{1}{x}"),
         ("(x^2)^3 + (-x)^2", r"\left(x^{2}\right)^{3} + \left(-x\right)^{2}"),
         ("1e-3|x| + 2e5^x", r"10^{-3} \left|x\right| + \left(2 \cdot 10^{5}\right)^{x}"),
+        ("½theta_1^2 + x₂", r"\frac{1}{2} \theta _{1}^{2} + x_{2}"),
         ("√x log x", r"\sqrt{x} \ln\mathopen{}\left(x\right)"),
     ],
 )
@@ -121,7 +153,7 @@ def test_typesetting_shows_how_a_formula_was_read(formula, latex):
     assert read_formula(formula).latex == latex
 
 
-PIECES = [*FUNCTIONS, *"xye()[]{}|,+-*/^ .019²⁻π−=", "1e308", "f(x)="]
+PIECES = [*FUNCTIONS, *"xye()[]{}|,+-*/^ .019²⁻π−=wθ_₁½:", "1e308", "f(x)="]
 
 
 @settings(seeded, max_examples=1500)

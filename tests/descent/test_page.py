@@ -4,6 +4,7 @@ import pytest
 from playwright.sync_api import expect
 
 from tests.browser import PHONE, assert_accessible, run_id, wait_for_step
+from tests.descent.walking import ROSENBROCK
 from tests.support import Run
 
 ACCENT, AMBER, WARNING = (0x3B, 0x55, 0xD9), (0xC9, 0x7A, 0x08), (0xC2, 0x37, 0x1F)
@@ -137,14 +138,18 @@ def test_dragging_the_start_moves_the_whole_path_and_stores_nothing(show):
         ("x^3 - 3x", [-1.2], {}, "keeps falling", "Look for a better start"),
         ("x^2 + (y^2-1)^2", [1, 0], {}, "a saddle", "Start a little to one side"),
         ("x^2 + (y^2-1)^2", [1, 0], {"rule": "newton"}, "a saddle", "Use damped Newton"),
+        ("x^4+y^4+4xy", [1, 1], {}, "a saddle", "Start a little to one side"),
+        ("x^4+y^4+4xy", [1, 1], {"rule": "newton"}, "a saddle", "Use damped Newton"),
     ],
 )
 def test_a_failure_is_annotated_and_cured_in_one_click(show, function, start, settings, words, cure):
     page, run = show(function, start, **settings)
     button(page, "Finish").click()
     expect(page.locator(".descent-callout")).to_contain_text(words)
-    button(page, cure).click()
+    # The cure takes the button away, and the second click must not fall through to the plot.
+    button(page, cure).dblclick(delay=60)
     expect(button(page, "Pause (Space)").or_(page.locator(".chip.good"))).to_be_visible()
+    assert [entry["phase"] for entry in run.get("history")["history"]].count("init") == 2
     assert run.converge()["status"] == "converged"
 
 
@@ -160,6 +165,74 @@ def test_a_formula_is_typeset_and_a_mistake_is_pointed_at(show, rest):
     expect(page).not_to_have_url(re.compile(run.id))
     expect(page.get_by_test_id("equation").locator("annotation")).to_contain_text("f(x, y)")
     assert len(rest.get(f"/api/runs/{run_id(page)}").json()["position"]) == 2
+
+
+def test_finish_says_that_it_stopped_at_its_limit(show):
+    page, run = show(ROSENBROCK, [-1.2, 1])
+    button(page, "Finish").click()
+    expect(page.locator(".note")).to_contain_text("still moving after 1,000 iterations")
+    button(page, "Keep going").click()
+    expect(page.locator(".note")).to_contain_text("2,000 iterations")
+    assert run.get()["iteration"] == 2000
+
+
+def test_a_start_is_typed_while_it_plays_on_a_slow_network(show):
+    page, run = show("x^4/4 - x^2 + x/4", [2.2], step_size=0.01)
+    page.route("**/api/runs/*/step", lambda route: (page.wait_for_timeout(100), route.continue_()))
+    page.get_by_test_id("play").click()
+    field = page.get_by_label("Start x")
+    field.select_text()
+    field.press_sequentially("1.75", delay=250)
+    with page.expect_response("**/init"):
+        field.press("Enter")
+    assert run.get()["start_position"] == [1.75]
+    page.unroute_all(behavior="ignoreErrors")
+
+
+def test_a_correction_keeps_the_typed_start_and_step_size_and_shows_the_names(show, rest):
+    page, run = show("f(w, b) = w^2 + b^2", None)
+    page.get_by_test_id("step").click()
+    for label, text in ("Start w", "3/2"), ("Start b", "−2"), ("Type Step size h", "1/8"):
+        page.get_by_label(label).fill(text)
+    page.get_by_label("Function of x").fill("f(w, b) = w^2 + 3b^2")
+    page.keyboard.press("Enter")
+    expect(page).not_to_have_url(re.compile(run.id))
+    state = rest.get(f"/api/runs/{run_id(page)}").json()
+    assert (state["position"], state["settings"]["step_size"]) == ([1.5, -2], 0.125)
+    expect(page.get_by_label("Type Step size h")).to_have_value("0.125")
+    expect(page.get_by_test_id("equation").locator("annotation")).to_contain_text("f(w, b)")
+
+
+def test_exact_line_search_is_chosen_in_the_page(show):
+    page, run = show("½(x₁² + 10x₂²)", [10, 1])
+    page.get_by_role("combobox", name="Step").select_option("Exact line search")
+    expect(page.locator(".sentence")).to_contain_text("lowest at h = 0.182")
+    page.get_by_test_id("step").click()
+    expect(page.locator(".sentence")).to_contain_text("Hopped")
+    assert run.get()["position"] == pytest.approx([90 / 11, -9 / 11])
+
+
+def test_a_start_off_screen_is_brought_into_view(show):
+    page, run = show("x^2 + 3y^2", [1, 1], step_size=0.1)
+    run.init(position=[400, -300])
+    wait_for_step(page, 2)
+    assert painted(page, ACCENT)["count"] > 50
+    page.get_by_label("Start y").fill("9000")
+    page.keyboard.press("Enter")
+    wait_for_step(page, 4)
+    assert painted(page, ACCENT)["count"] > 50
+
+
+def test_a_slow_rule_is_coloured_by_where_it_is_heading_and_never_by_another_rules_map(show):
+    page, _ = show(ROSENBROCK, [-1.2, 1], rule="damped-newton")
+    page.get_by_label("Colour by destination").click()
+    key = page.get_by_role("list", name="Where the starts end")
+    expect(key).to_have_text("Minimum at (1, 1) 100%")
+    page.route("**/basins", lambda route: None)
+    page.get_by_role("combobox", name="Rule").select_option("gradient")
+    expect(key).to_have_text("Trying every start…")
+    page.unroute_all(behavior="ignoreErrors")
+    expect(key).to_have_text("Slowly to the minimum at (1, 1) 100%", timeout=30_000)
 
 
 def test_a_race_shows_newton_doubling_its_digits(show):

@@ -1,3 +1,5 @@
+import csv
+
 import numpy as np
 import pytest
 from hypothesis import given, settings
@@ -127,6 +129,28 @@ def test_basins_find_himmelblaus_four_minima(client):
     assert [found["cells"][j][i] for j, i in [(3, 3), (17, 3), (17, 17), (3, 17)]] == [0, 1, 2, 3]
 
 
+def test_a_slow_start_counts_for_the_minimum_that_it_is_heading_for(client):
+    looking = {"function": ROSENBROCK, "resolution": 6}
+    [end] = preview(client, "/basins", **looking)["ends"]
+    assert (end["position"], end["starts"]) == (pytest.approx([1, 1]), 36)
+    assert end["slow_starts"] > 30
+    # This step size bounces for ever.
+    [end] = preview(client, "/basins", function="x^2", step_size=1, resolution=6)["ends"]
+    assert end["status"] == "running"
+
+
+def test_the_variables_names_reach_the_sentences_and_the_table_of_steps(client):
+    run = Run.create(client, method="descent", function="f(w, b) = w^2 + 2b^2", step_size=0.25)
+    assert "[w, b]" in refused(run.send("init", position=[1]), 422)
+    run.init(position=[6, 4])
+    assert run.converge(max_iterations=1)["variables"] == ["w", "b"]
+    start, hop = csv.DictReader(
+        client.get(f"{run.path}/worked?format=csv").text.lstrip("\ufeff").splitlines()
+    )
+    assert [start["df/db"], start["step_length"], hop["w"], hop["step_length"]] == ["16", "", "3", "5"]
+    assert "θ = 3" in preview(client, function="(θ - 3)^2")["path"]["notes"][0]["message"]
+
+
 def test_basins_tell_failures_apart(client):
     found = preview(
         client, "/basins", function="x - ln x", rule="newton", window={"x": [-0.5, 2.5]}, resolution=4
@@ -169,16 +193,15 @@ TERMS = st.recursive(
     ),
     max_leaves=5,
 )
+STEPS = [{}, {"line_search": "exact"}, *({"step_size": size} for size in (1e-300, 0.1, 1e300))]
 EXTREMES = st.sampled_from([0.0, 1.0, -2.5, 5e-324, 1e-200, 1e150, -1.7e308])
 
 
 @settings(derandomize=True, deadline=None, database=None, max_examples=200)
-@given(TERMS, st.sampled_from(RULES), st.sampled_from([None, 1e-300, 0.1, 1e300]), EXTREMES, EXTREMES)
-def test_any_function_from_any_start_gets_a_verdict_with_a_sentence(client, term, rule, step_size, x, y):
+@given(TERMS, st.sampled_from(RULES), st.sampled_from(STEPS), EXTREMES, EXTREMES)
+def test_any_function_from_any_start_gets_a_verdict_with_a_sentence(client, term, rule, step, x, y):
     body = {"function": f"f(x, y) = {term}", "rule": rule}
-    answer = client.post(
-        "/api/preview", json={**body, "step_size": step_size, "position": [x, y], "resolution": 3}
-    )
+    answer = client.post("/api/preview", json={**body, **step, "position": [x, y], "resolution": 3})
     path = accepted(answer)["path"]
     assert len(path["notes"]) == 1
     assert np.isfinite(np.array(path["positions"], float)).all()

@@ -37,7 +37,9 @@ def test_each_rule_is_the_textbook_one(rule, h, steps):
 
 
 @pytest.mark.parametrize("rule", RULES)
-@pytest.mark.parametrize("settings", [{}, {"step_size": 1e-3}, {"line_search": True}])
+@pytest.mark.parametrize(
+    "settings", [{}, {"step_size": 1e-3}, {"line_search": True}, {"line_search": "exact"}]
+)
 def test_an_update_moves_to_the_vertex_of_a_parabola_that_touches_f(rule, settings):
     walk = Walk(ROSENBROCK, START, 6, rule=rule, **settings)
     for step in range(1, len(walk.states) - 1, 2):
@@ -82,18 +84,33 @@ def test_newton_crosses_rosenbrock_within_eight_iterations():
 
 @pytest.mark.parametrize("rule", DESCENDING)
 @pytest.mark.parametrize("preset", PRESETS, ids=lambda preset: preset.name)
-@pytest.mark.parametrize("settings", [{}, {"step_size": 50.0, "line_search": True}])
+@pytest.mark.parametrize("settings", [{}, {"step_size": 50.0, "line_search": True}, {"line_search": "exact"}])
 def test_a_guarded_step_never_raises_f(rule, preset, settings):
     values = [state.J for state in Walk(preset.function, preset.position, 60, rule=rule, **settings).states]
     assert all(after <= before + 1e-14 * abs(before) for before, after in pairwise(values))
     assert values[-1] < values[0]
 
 
-def test_the_automatic_step_starts_from_the_curvature_and_only_halves():
-    walk = Walk("x^4 - 2x^2", [0.2])
+def test_the_automatic_step_starts_from_the_curvature_and_grows_back():
+    walk = Walk("e^x - 2x", [10])
     sizes = [walk.report(step)["surrogate"]["step_size"] for step in range(1, len(walk.states), 2)]
-    assert sorted(set(sizes), reverse=True) == pytest.approx([1 / 3.52, 1 / 7.04])
-    assert sizes == sorted(sizes, reverse=True)
+    assert sizes[0] == pytest.approx(np.exp(-10))
+    assert {after / before for before, after in pairwise(sizes)} == {1, 2}
+    assert (walk.position, walk.iterations < 100) == (pytest.approx([np.log(2)]), True)
+
+
+def test_exact_line_search_zigzags_as_the_closed_form_says():
+    walk = Walk("½(x₁² + 10x₂²)", [10, 1], 40, line_search="exact")
+    t = np.arange(41)
+    np.testing.assert_allclose(walk.path, np.column_stack([10 * (9 / 11) ** t, (-9 / 11) ** t]), rtol=1e-12)
+    assert walk.report(2)["step_length"] == pytest.approx(20 / 11 * np.sqrt(2))
+    assert walk.report(3)["step_length"] is None
+
+
+def test_exact_steps_meet_at_right_angles():
+    hops = np.diff(Walk(ROSENBROCK, START, 30, line_search="exact").path, axis=0)
+    hops /= np.linalg.norm(hops, axis=1, keepdims=True)
+    np.testing.assert_allclose((hops[1:] * hops[:-1]).sum(axis=1), 0, atol=1e-8)
 
 
 def test_a_start_on_an_inflection_does_not_leap_away():

@@ -2,7 +2,7 @@
 
 from descent_lab.solvers import driver
 from descent_lab.solvers.descent.formula import read_formula
-from descent_lab.solvers.descent.jets import evaluate
+from descent_lab.solvers.descent.objective import evaluate
 from descent_lab.solvers.descent.settings import DescentSettings, DescentStart
 from descent_lab.solvers.descent.solver import Descent
 from descent_lab.solvers.scaling import Scaling
@@ -13,7 +13,7 @@ ROSENBROCK = "(1 - x)^2 + 100(y - x^2)^2"
 
 
 def jet(function, x, y=0.0):
-    return evaluate(read_formula(function).program(), float(x), float(y))
+    return evaluate(read_formula(function).objective(), float(x), float(y))
 
 
 class Walk:

@@ -8,7 +8,7 @@ from descent_lab.api.routing import Json, api_router
 from descent_lab.api.scheduler import TheScheduler
 from descent_lab.api.schemas import responses
 from descent_lab.data.examples import catalogue
-from descent_lab.solvers.descent.presets import PRESETS, Preset
+from descent_lab.solvers.descent.presets import FIT_PRESETS, PRESETS, FitPreset, Preset
 
 router = api_router("", "Server")
 
@@ -27,6 +27,7 @@ class ExampleDataset(BaseModel):
 class Examples(BaseModel):
     datasets: list[ExampleDataset]
     functions: list[Preset]
+    fits: list[FitPreset]
 
 
 @router.get("/health", response_model=responses.Health)
@@ -54,4 +55,6 @@ async def health(request: Request) -> Response:
 @router.get("/examples", response_model=Examples)
 async def examples(scheduler: TheScheduler) -> Response:
     """The built-in data sets, with a few points of each for a thumbnail, and the built-in functions."""
-    return await scheduler.run(lambda: Json({"datasets": catalogue(), "functions": PRESETS}))
+    return await scheduler.run(
+        lambda: Json({"datasets": catalogue(), "functions": PRESETS, "fits": FIT_PRESETS})
+    )

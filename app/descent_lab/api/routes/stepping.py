@@ -11,6 +11,7 @@ from descent_lab.api.schemas import requests, responses
 from descent_lab.api.schemas.requests import Advance
 from descent_lab.api.streams import EVENT_STREAM, long_work
 from descent_lab.model import Progress
+from descent_lab.notes import Note
 from descent_lab.runs import actions, solving
 from descent_lab.runs.actions import Action
 from descent_lab.runs.service import RunService
@@ -110,9 +111,14 @@ async def converge(
     """
 
     def job(progress: Progress) -> object:
-        return solving.converge(
+        snapshot = solving.converge(
             service, run, body.max_iterations, progress, body.if_revision, *body.preludes(service)
-        ).report()
+        )
+        # Whoever asks for only a few iterations expects the run to go on.
+        if snapshot.step.next is None or body.max_iterations < requests.Converge().max_iterations:
+            return snapshot.report()
+        made = f"The run is still moving after {snapshot.step.state.iteration:,} iterations"
+        return snapshot.report(Note("unfinished", f"{made}; it paused at the limit for one go."))
 
     work = scheduler.work_of(run, min(body.max_iterations, _USUAL_ITERATIONS))
     return await long_work(request, scheduler, job, work, turn=run)

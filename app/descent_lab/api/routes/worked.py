@@ -9,6 +9,7 @@ from descent_lab.api.routing import AtStep, RunId, Service, api_router, attachme
 from descent_lab.api.scheduler import MEDIUM, TheScheduler
 from descent_lab.exports.worked import table
 from descent_lab.exports.worked.handout import as_latex
+from descent_lab.limits import BY_HAND_COLUMNS, BY_HAND_K, BY_HAND_ROWS
 
 router = api_router("/runs/{id}", "Exports")
 
@@ -16,9 +17,10 @@ _LATEX = "application/x-tex"
 _DESCRIPTION = f"""\
 The steps since the last start or edit, as in a worked exercise. Rows and clusters count from 1.
 
-With up to {table.SMALL_ROWS} points, {table.SMALL_K} clusters and {table.SMALL_COLUMNS} columns,
+With up to {BY_HAND_ROWS} points, {BY_HAND_K} clusters and {BY_HAND_COLUMNS} columns,
 an assign has each point's squared distances (a mixture's responsibilities) and label, and an update has the
-centroids; both have J. Larger data gets the centroids and J, and descent the position, f and the gradient.
+centroids; both have J. Larger data gets the centroids and J, and descent the position, f, the gradient and
+the length of each step.
 
 Past {table.MOST_STEPS:,} steps or about {table.MOST_CELLS:,} numbers, the table has the first steps and
 the last two, and says which are left out. `csv` has full precision. `latex` is a whole document, for

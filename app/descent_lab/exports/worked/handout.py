@@ -7,7 +7,12 @@ from descent_lab.exports.worked import tex
 from descent_lab.exports.worked.table import Column, Line, Stage, Worked, columns_of
 from descent_lab.solvers.protocol import Phase
 
-_TITLES = {"kmeans": "$k$-means", "mixture": "A Gaussian mixture by EM", "descent": "Descent"}
+_TITLES = {
+    "kmeans": "$k$-means",
+    "mixture": "A Gaussian mixture by EM",
+    "descent": "Descent",
+    "regression": "Descent on data",
+}
 _ITERATION = Column("iteration", "Iteration")
 _ACTION = Column("phase", "Step")
 
@@ -63,7 +68,7 @@ def _about_clustering(worked: Worked) -> Iterator[str]:
 
 def _about_descent(worked: Worked) -> Iterator[str]:
     state, settings = worked.state, worked.state["settings"]
-    yield f"$f({', '.join('xy'[: len(state['position'])])}) = {state['latex']}$"
+    yield f"$f({', '.join(state['symbols'])}) = {state['latex']}$"
     rule = settings["rule"].replace("-", " ").replace("newton", "Newton").replace("adam", "Adam")
     sized = settings["step_size"] and "Newton" not in rule
     yield f"Rule: {rule}" + (f", with step size $h = {tex.number(settings['step_size'])}$." if sized else ".")

@@ -9,12 +9,11 @@ import numpy as np
 import orjson
 
 from descent_lab.errors import OutOfTurn, TooLarge
+from descent_lab.limits import BY_HAND_COLUMNS, BY_HAND_K, BY_HAND_ROWS
 from descent_lab.runs.service import RunService
 from descent_lab.runs.snapshot import RunSnapshot
 from descent_lab.solvers.protocol import Phase
 
-# Data within all three limits is worked through point by point.
-SMALL_ROWS, SMALL_K, SMALL_COLUMNS = 50, 8, 6
 MOST_STEPS = 2_100
 MOST_CELLS = 60_000
 
@@ -37,6 +36,7 @@ ROW = Column("row", "Point")
 CLUSTER = Column("cluster", "Cluster")
 SIZE = Column("size", "Points")
 WEIGHT = Column("weight", "Weight", decimals=4)
+STEP_LENGTH = Column("step_length", "Step length")
 
 
 @dataclass(frozen=True)
@@ -70,9 +70,9 @@ def work_through(service: RunService, snapshot: RunSnapshot) -> Worked:
     first = max((entry["step"] for entry in history if entry["phase"] in _BEGINNINGS), default=0)
     state = snapshot.report()
     by_point = snapshot.clusters and (
-        state["clustered_rows"] <= SMALL_ROWS
-        and state["settings"]["k"] <= SMALL_K
-        and len(state["columns"]) <= SMALL_COLUMNS
+        state["clustered_rows"] <= BY_HAND_ROWS
+        and state["settings"]["k"] <= BY_HAND_K
+        and len(state["columns"]) <= BY_HAND_COLUMNS
     )
     room = _room(snapshot, by_point)
     closing = last + 1 - _CLOSING_STEPS
@@ -122,11 +122,15 @@ def _stage(snapshot: RunSnapshot, by_point: bool) -> Stage:
 
 
 def _position(state: dict[str, Any]) -> Line:
-    line: Line = {Column(axis, f"${axis}$"): at for axis, at in zip("xy", state["position"], strict=False)}
-    for axis, slope in zip("xy", state["gradient"], strict=False):
-        tex = rf"$\partial f / \partial {axis}$" if len(state["gradient"]) > 1 else "$f'$"
-        line[Column(f"df/d{axis}", tex)] = slope
-    return line
+    variables = list(zip(state["variables"], state["symbols"], strict=True))
+    line: Line = {}
+    for (name, symbol), at in zip(variables, state["position"], strict=True):
+        line[Column(name, f"${symbol}$")] = at
+    for (name, symbol), slope in zip(variables, state["gradient"], strict=True):
+        line[
+            Column(f"df/d{name}", rf"$\partial f / \partial {symbol}$" if len(variables) > 1 else "$f'$")
+        ] = slope
+    return line | {STEP_LENGTH: state["step_length"]}
 
 
 def _coordinates(names: tuple[str, ...], values: Any) -> Line:

@@ -1,8 +1,9 @@
-"""Typesetting a formula's tree. Only digits of the user's own text reach the LaTeX."""
+"""Typesetting a formula's tree. Only the user's digits and letters reach the LaTeX."""
 
 from descent_lab.solvers.descent.syntax import Node
+from descent_lab.solvers.descent.variables import Variable
 
-_SYMBOLS = {"x": "x", "y": "y", "e": "e", "pi": r"\pi "}
+_SYMBOLS = {"e": "e", "pi": r"\pi "}
 _FENCES = {"sqrt": (r"\sqrt{", "}"), "cbrt": (r"\sqrt[3]{", "}"), "abs": (r"\left|", r"\right|")}
 _OPERATORS = {"log2": "log_2", "log10": "log_{10}", "asin": "arcsin", "acos": "arccos", "atan": "arctan"}
 
@@ -11,10 +12,12 @@ def latex(node: Node) -> str:
     parts = node.parts
     match node.kind:
         case "number":
-            mantissa, _, exponent = node.digits.partition("e")
+            mantissa, _, exponent = node.text.partition("e")
             if not exponent:
                 return mantissa
             return ("" if mantissa == "1" else rf"{mantissa} \cdot ") + f"10^{{{int(exponent)}}}"
+        case "variable":
+            return Variable.named(node.text).latex
         case "sum":
             terms = [_bracketed(part, part.kind == "sum") for part in parts]
             return terms[0] + "".join(
@@ -29,7 +32,8 @@ def latex(node: Node) -> str:
             return rf"\frac{{{latex(parts[0])}}}{{{latex(parts[1])}}}"
         case "power":
             base = parts[0]
-            compound = base.kind in ("sum", "negate", "product", "divide", "power") or "e" in base.digits
+            scientific = base.kind == "number" and "e" in base.text
+            compound = scientific or base.kind in ("sum", "negate", "product", "divide", "power")
             return f"{_bracketed(base, compound)}^{{{latex(parts[1])}}}"
         case kind if kind in _SYMBOLS:
             return _SYMBOLS[kind]

@@ -1,4 +1,6 @@
-"""The built-in functions."""
+"""The built-in functions, and the built-in data to fit."""
+
+from typing import Literal
 
 from pydantic import BaseModel
 
@@ -101,6 +103,40 @@ PRESETS = (
         window=Window(x=[-5.5, 5.5], y=[-5, 5]),
         rule="momentum",
         step_size=0.15,
+    ),
+)
+
+
+class FitPreset(BaseModel):
+    """Made-up points for a regression run."""
+
+    name: str
+    title: str
+    description: str
+    loss: Literal["squares", "logistic"]
+    points: list[tuple[float, float]]
+
+
+FIT_PRESETS = (
+    FitPreset(
+        name="line",
+        title="Fit a line",
+        description="Least squares on points that you can add and remove. Each position is a line.",
+        loss="squares",
+        points=[
+            *[(0.5, 2.7), (1, 2.3), (1.3, 3.4), (1.8, 3), (2.1, 4), (2.5, 3.5)],
+            *[(2.9, 4.5), (3.2, 3.9), (3.6, 5), (4, 4.4), (4.4, 5.4), (4.7, 5.1)],
+        ],
+    ),
+    FitPreset(
+        name="logistic",
+        title="Fit a curve",
+        description="Logistic regression: the chance of class 1, from points of two classes.",
+        loss="logistic",
+        points=[
+            *[(x, 0) for x in (0.3, 0.7, 1, 1.4, 1.7, 2.2, 3)],
+            *[(x, 1) for x in (1.6, 2.5, 2.8, 3.4, 3.8, 4.2, 4.7)],
+        ],
     ),
 )
 

@@ -1,4 +1,4 @@
-"""A whole path at once, and the landscape under it."""
+"""A whole path at once, and the landscape under it, in the coordinates that are descended."""
 
 from dataclasses import dataclass
 
@@ -6,22 +6,17 @@ import numpy as np
 
 from descent_lab.model import Floats
 from descent_lab.notes import Note
-from descent_lab.solvers import driver
-from descent_lab.solvers.descent.presets import preset_for
-from descent_lab.solvers.descent.rules import Walker
-from descent_lab.solvers.descent.sentences import notes_on, status_of
-from descent_lab.solvers.descent.settings import DescentStart, RuleSettings
-from descent_lab.solvers.descent.solver import Descent, DescentReport, start_point
+from descent_lab.solvers.descent.base import AnyDescentSolver
+from descent_lab.solvers.descent.paths import POLISHING_STEPS, follow_path, polished, values_on
+from descent_lab.solvers.descent.rules import Iterate
+from descent_lab.solvers.descent.sentences import status_of
+from descent_lab.solvers.descent.settings import RuleSettings
 from descent_lab.solvers.descent.steps import STATIONARY, Verdict
-from descent_lab.solvers.descent.walks import values_on, walk
 from descent_lab.solvers.descent.window import Window
 from descent_lab.solvers.protocol import Status
-from descent_lab.solvers.scaling import Scaling
 
-# Operations of the formula that one path may take. An ordinary one needs a thousandth of this.
+# Operations of the formula, or rows of data, that one path may take. Most need a thousandth of this.
 PATH_BUDGET = 20_000_000
-_POLISH = RuleSettings(rule="damped-newton").for_kernels()
-_POLISH_ITERATIONS = 300
 
 
 @dataclass(frozen=True, slots=True)
@@ -34,56 +29,41 @@ class Path:
     target: list[float] | None
 
 
-def trace(solver: Descent, rule: RuleSettings, position: list[float] | None, iterations: int) -> Path:
+def trace(solver: AnyDescentSolver, rule: RuleSettings, start: Iterate, iterations: int) -> Path:
     """The positions that a stored run with this rule would pass through."""
-    program = solver.program
-    trail = np.empty((iterations + 1, 3))
-    x, y = start_point(solver.settings.function, program, position)
-    walker, verdict, updates = walk(program, rule.for_kernels(), x, y, trail, PATH_BUDGET)
-    notes = notes_on(verdict, rule, program, walker)
+    objective, trail = solver.objective, np.empty((iterations + 1, 3))
+    end, verdict, updates = follow_path(
+        objective, solver.for_kernels(rule), start.x, start.y, trail, PATH_BUDGET
+    )
+    notes = solver.notes(verdict, rule, end)
     if verdict is Verdict.RUNNING:
         cure = "raise max_iterations" if updates == iterations else "a stored run can go further"
         notes = (Note("unfinished", f"The path is still moving after {updates:,} iterations; {cure}."),)
-    trail = trail[: updates + 1]
-    target = _target(solver, walker, verdict)
-    return Path(
-        trail[:, : program.dims].copy(), trail[:, 2].copy(), updates, status_of(verdict), notes, target
-    )
+    positions, values = trail[: updates + 1, : objective.dims].copy(), trail[: updates + 1, 2].copy()
+    return Path(positions, values, updates, status_of(verdict), notes, _target(solver, end, verdict))
 
 
-def first_fit(solver: Descent, path: Path) -> DescentReport | None:
-    """What a stored run would report after its first `approximate`."""
-    if not np.isfinite(path.J[0]):
-        return None
-    state = driver.half_step(solver, driver.begin(solver, DescentStart(position=path.positions[0].tolist())))
-    return solver.report(solver.settings, state, Scaling.identity(0))
-
-
-def window_for(solver: Descent, path: Path) -> Window:
-    """A preset's own window if the path starts in it; else one around the path, without its wild swings."""
-    preset = preset_for(solver.settings.function)
-    if preset:
-        ranges = filter(None, (preset.window.x, preset.window.y))
+def window_for(solver: AnyDescentSolver, path: Path) -> Window:
+    """The objective's own window if the path starts in it; else one around the path, without its swings."""
+    if home := solver.home:
+        ranges = filter(None, (home.x, home.y))
         if all(low <= at <= high for at, (low, high) in zip(path.positions[0], ranges, strict=True)):
-            return preset.window
-    tame = path.positions[path.J[0] >= path.J] if path.status is not Status.DIVERGED else path.positions[:2]
-    return Window.around(np.vstack([path.positions[:1], tame, path.target or path.positions[0]]))
+            return home
+    runaway = path.status is Status.DIVERGED and not solver.objective.data.separable
+    lower = path.positions[:2] if runaway else path.positions[path.J[0] >= path.J]
+    return Window.around(np.vstack([path.positions[:1], lower, path.target or path.positions[0]]))
 
 
-def grid(solver: Descent, window: Window, resolution: int) -> dict[str, Floats | None]:
-    xs, ys = window.axes(solver.program.dims, resolution)
-    return {
-        "x": xs,
-        "y": ys if solver.program.dims == 2 else None,
-        "values": values_on(solver.program, xs, ys),
-    }
+def grid(solver: AnyDescentSolver, window: Window, resolution: int) -> dict[str, Floats | None]:
+    objective = solver.sketch
+    xs, ys = window.axes(objective.dims, resolution)
+    return {"x": xs, "y": ys if objective.dims == 2 else None, "values": values_on(objective, xs, ys)}
 
 
-def _target(solver: Descent, walker: Walker, verdict: Verdict) -> list[float] | None:
+def _target(solver: AnyDescentSolver, end: Iterate, verdict: Verdict) -> list[float] | None:
     """Where the path is heading, to more digits than it has itself, so that its error can be charted."""
     if verdict in (Verdict.RUNNING, Verdict.MINIMUM):
-        trail = np.empty((_POLISH_ITERATIONS, 3))
-        polished, found, _ = walk(solver.program, _POLISH, walker.x, walker.y, trail, PATH_BUDGET)
+        closer, found = polished(solver.objective, end, np.empty((POLISHING_STEPS, 3)), PATH_BUDGET)
         if found in STATIONARY:
-            walker, verdict = polished, found
-    return [walker.x, walker.y][: solver.program.dims] if verdict in STATIONARY else None
+            end, verdict = closer, found
+    return [end.x, end.y][: solver.objective.dims] if verdict in STATIONARY else None

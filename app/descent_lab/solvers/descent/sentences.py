@@ -1,14 +1,17 @@
 """Each verdict's status, and its sentence on why and what to try."""
 
+import math
+
 from descent_lab.notes import Note
-from descent_lab.solvers.descent.jets import Jet, Program, evaluate, principal_axes
-from descent_lab.solvers.descent.rules import Walker
+from descent_lab.solvers.descent.jets import Jet
+from descent_lab.solvers.descent.objective import Objective, evaluate
+from descent_lab.solvers.descent.rules import Iterate, largest_stable_step
 from descent_lab.solvers.descent.settings import RuleSettings
 from descent_lab.solvers.descent.steps import Verdict
 from descent_lab.solvers.protocol import Status
 
 _UNDER = "The step size must be under {:.4g} here; lower it, or leave it automatic."
-_SENTENCES: dict[Verdict, tuple[Status, str]] = {
+SENTENCES: dict[Verdict, tuple[Status, str]] = {
     Verdict.MINIMUM: (
         Status.CONVERGED,
         "No direction leads downhill from {here}, so this is a local minimum. "
@@ -87,25 +90,24 @@ _SENTENCES: dict[Verdict, tuple[Status, str]] = {
         Status.LEFT_DOMAIN,
         "f is not defined at {here}, or too large to hold there. Start inside its domain.",
     ),
+    Verdict.SEPARABLE: (
+        Status.DIVERGED,
+        "A threshold on x separates the classes, so a steeper curve always fits better and there is no "
+        "minimum. One point on the wrong side of the threshold would give it one.",
+    ),
 }
 
 
 def status_of(verdict: Verdict) -> Status:
-    return Status.RUNNING if verdict is Verdict.RUNNING else _SENTENCES[verdict][0]
+    return Status.RUNNING if verdict is Verdict.RUNNING else SENTENCES[verdict][0]
 
 
-def notes_on(verdict: Verdict, settings: RuleSettings, program: Program, walker: Walker) -> tuple[Note, ...]:
-    if verdict is Verdict.RUNNING:
-        return ()
-    seeks_flat = settings.rule == "newton" and walker.updates > 0
-    message = _SENTENCES[verdict][1].format(
-        here=_place([walker.x, walker.y][: program.dims]),
-        shorten=_shorten(settings, program, walker),
-        leave="Newton's method seeks any zero slope; try damped Newton, or start a little to one side."
-        if seeks_flat
-        else "Start a little to one side.",
-    )
-    return (Note(verdict.name.lower().replace("_", "-"), message),)
+def sentence_fields(settings: RuleSettings, objective: Objective, point: Iterate) -> dict[str, str]:
+    """The cures that a sentence may offer, for this rule."""
+    leave = "Start a little to one side."
+    if settings.rule == "newton" and point.updates > 0:
+        leave = "Newton's method seeks any zero slope; try damped Newton, or start a little to one side."
+    return {"shorten": _shorten(settings, objective, point), "leave": leave}
 
 
 def overshoot(settings: RuleSettings, before: Jet, after: Jet) -> tuple[Note, ...]:
@@ -117,27 +119,18 @@ def overshoot(settings: RuleSettings, before: Jet, after: Jet) -> tuple[Note, ..
     return (Note("overshoot", f"The step overshot and f rose. {_UNDER.format(limit)}"),)
 
 
-def _place(position: list[float]) -> str:
-    # A coordinate that is zero to within the tolerance reads better as 0 than as 3.2e-09.
-    numbers = ", ".join(f"{round(value, 7) + 0.0:.7g}" for value in position)
-    return f"x = {numbers}" if len(position) == 1 else f"({numbers})"
-
-
 def stability_limit(settings: RuleSettings, jet: Jet) -> float | None:
-    """The step size past which steps grow instead of shrinking here: 2/λmax, and more with momentum."""
-    largest = max(axis[0] for axis in principal_axes(jet))
-    if settings.rule not in ("gradient", "momentum") or not 0 < largest < float("inf"):
-        return None
-    return 2 * (1 + (settings.momentum if settings.rule == "momentum" else 0)) / largest
+    limit = largest_stable_step(settings.for_kernels(), jet)
+    return None if math.isnan(limit) else limit
 
 
-def _shorten(settings: RuleSettings, program: Program, walker: Walker) -> str:
+def _shorten(settings: RuleSettings, objective: Objective, point: Iterate) -> str:
     if settings.rule == "newton":
         return "Try damped Newton, which shortens a step until f falls."
     if settings.rule == "damped-newton" or settings.step_size is None or settings.line_search:
         return "f may have no minimum this way; try another start."
-    for x, y in (walker.start_x, walker.start_y), (walker.x, walker.y):
-        limit = stability_limit(settings, evaluate(program, x, y))
+    for x, y in (point.start_x, point.start_y), (point.x, point.y):
+        limit = stability_limit(settings, evaluate(objective, x, y))
         if limit is not None and settings.step_size >= limit:
             return _UNDER.format(limit)
     return "Lower the step size, or leave it automatic."

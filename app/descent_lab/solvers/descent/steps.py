@@ -1,36 +1,42 @@
-"""The two half-steps and their verdicts. Stored runs, previews and basins all walk with these."""
+"""The two half-steps and their verdicts. Stored runs, previews and basins all step with these."""
 
 import math
 from enum import IntEnum
 
-from descent_lab.solvers.descent.jets import Jet, Program, evaluate, has_slope, principal_axes, slope_along
+from descent_lab.solvers.descent.classify import PointKind, classify, endless_slope
+from descent_lab.solvers.descent.jets import Jet, has_slope, principal_axes, slope_along
+from descent_lab.solvers.descent.line_search import first_step_size, fit_parabola, next_step_size
+from descent_lab.solvers.descent.losses import Loss
+from descent_lab.solvers.descent.objective import Objective, evaluate, mini_batch
 from descent_lab.solvers.descent.rules import (
-    Kind,
-    Method,
+    Iterate,
     Parabola,
-    Walker,
+    RuleKind,
+    UpdateRule,
     adam_rms,
-    fit,
     has_memory,
     is_guarded,
     is_newton,
     resolution,
 )
-from descent_lab.solvers.descent.surroundings import Terrain, endless_slope, terrain
 from descent_lab.solvers.kernels.compiled import compiled
 
 # How near a stationary point a run stops. Newton's last digits come almost free.
 _TOLERANCE = 1e-8
 _NEWTON_TOLERANCE = 1e-12
-# A step is wild once it is this many times the first step, or the unit if that is longer.
-_WILD = 1e3
+# A step is huge once it is this many times the first step, or the unit if that is longer.
+_HUGE_STEP = 1e3
 # After this many steps in a row that run on without shrinking, look whether the slope ever ends.
 _LOOK_AHEAD = 32
+# On separable classes a run stops after this many updates, or once its loss is under this.
+_SEPARABLE_UPDATES = 100
+_SEPARABLE_LOSS = 1e-3
 
 
 class Verdict(IntEnum):
     RUNNING, MINIMUM, TROUGH, MAXIMUM, SADDLE, INFLECTION, PLATEAU, JAMMED, STEP_TOO_SMALL = range(9)
     SWINGING, FALLING, CLIMBING, POLE, OVERFLOW, OUTSIDE, EDGE, NO_VERTEX, NO_SLOPE, NO_START = range(9, 19)
+    SEPARABLE = 19
 
 
 # The verdicts that name a point of zero slope.
@@ -51,100 +57,131 @@ def _distance_left(jet: Jet, repelled: bool) -> float:
 
 
 @compiled(borrows=True)
-def _judge(program: Program, method: Method, walker: Walker, jet: Jet, stuck: bool) -> Verdict:
-    """Whether the run ends here. A walker that is stuck always gets a verdict."""
+def _judge(objective: Objective, rule: UpdateRule, point: Iterate, jet: Jet, stuck: bool) -> Verdict:
+    """Whether the run ends here. A run that is stuck always gets a verdict."""
     smooth = has_slope(jet)
-    tolerance = resolution(walker, _NEWTON_TOLERANCE if is_newton(method) else _TOLERANCE)
-    left = _distance_left(jet, method.kind != Kind.NEWTON) if smooth else math.inf
-    coasting = has_memory(method) and math.hypot(walker.last_dx, walker.last_dy) > 4 * tolerance
+    tolerance = resolution(point, _NEWTON_TOLERANCE if is_newton(rule) else _TOLERANCE)
+    left = _distance_left(jet, rule.kind != RuleKind.NEWTON) if smooth else math.inf
+    coasting = has_memory(rule) and math.hypot(point.last_dx, point.last_dy) > 4 * tolerance
     stationary = left <= tolerance and not coasting
     if smooth and not stationary and not stuck:
         return Verdict.RUNNING
 
-    rounding = resolution(walker, 0.0)
+    rounding = resolution(point, 0.0)
     # Short steps are rounded away long before the position itself runs out of digits.
     radius = (
-        128 * left if stationary else max(min(4096 * rounding, 1e-3), resolution(walker, 128 * _TOLERANCE))
+        128 * left if stationary else max(min(4096 * rounding, 1e-3), resolution(point, 128 * _TOLERANCE))
     )
-    around = terrain(program, walker.x, walker.y, jet, max(radius, 8 * rounding, 1e-12))
-    if around == Terrain.BOWL:
+    kind = classify(objective, point.x, point.y, jet, max(radius, 8 * rounding, 1e-12))
+    if kind == PointKind.MINIMUM:
         return Verdict.MINIMUM
-    if around == Terrain.TROUGH:
+    if kind == PointKind.TROUGH:
         return Verdict.TROUGH
-    if around == Terrain.PIT:
+    if kind == PointKind.POLE_BELOW:
         return Verdict.POLE
-    if around == Terrain.CAP and (stationary or not smooth):
+    if kind == PointKind.MAXIMUM and (stationary or not smooth):
         return Verdict.MAXIMUM
-    if around == Terrain.LEVEL and stationary:
+    if kind == PointKind.PLATEAU and stationary:
         return Verdict.PLATEAU
-    if around == Terrain.MIXED and stationary:
-        return Verdict.SADDLE if program.dims == 2 else Verdict.INFLECTION
+    if kind == PointKind.SADDLE and stationary:
+        return Verdict.SADDLE if objective.dims == 2 else Verdict.INFLECTION
     if smooth and left > 0 and not stuck:
         return Verdict.RUNNING
-    if around == Terrain.EDGE:
+    if kind == PointKind.EDGE:
         return Verdict.EDGE
     if not smooth:
         return Verdict.NO_SLOPE
-    return Verdict.JAMMED if is_guarded(method) or is_newton(method) else Verdict.STEP_TOO_SMALL
-
-
-@compiled(borrows=True)
-def approximate(program: Program, method: Method, walker: Walker, jet: Jet) -> tuple[Parabola, Verdict]:
-    parabola = fit(program, method, walker, jet)
-    # Every later position was judged by the update that reached it.
-    verdict = _judge(program, method, walker, jet, False) if walker.updates == 0 else Verdict.RUNNING
-    if verdict == Verdict.RUNNING and method.kind == Kind.NEWTON:
-        finite = math.isfinite(parabola.dx + parabola.dy + jet.hxx + jet.hxy + jet.hyy)
-        verdict = Verdict.RUNNING if finite else Verdict.NO_VERTEX
-    return parabola, verdict
+    return Verdict.JAMMED if is_guarded(rule) or is_newton(rule) else Verdict.STEP_TOO_SMALL
 
 
 @compiled()
-def _moved(method: Method, walker: Walker, jet: Jet, parabola: Parabola) -> Walker:
-    x, y = walker.x + parabola.dx, walker.y + parabola.dy
-    dx, dy = x - walker.x, y - walker.y
-    length, before = math.hypot(dx, dy), math.hypot(walker.last_dx, walker.last_dy)
+def _unless_separable(objective: Objective, point: Iterate, jet: Jet, verdict: Verdict) -> Verdict:
+    """Separable classes have no best curve, so the run ends once it has shown the curve steepening."""
+    shown = verdict != Verdict.RUNNING or point.updates >= _SEPARABLE_UPDATES or jet.f < _SEPARABLE_LOSS
+    return Verdict.SEPARABLE if objective.data.separable and shown else verdict
+
+
+@compiled(borrows=True)
+def _seen(objective: Objective, rule: UpdateRule, point: Iterate, jet: Jet) -> tuple[Objective, Jet]:
+    """The objective and its jet as the rule sees them: on the next mini-batch, if it takes those."""
+    if not rule.batch_size:
+        return objective, jet
+    batch = mini_batch(objective, rule.batch_size, int(point.updates))
+    return batch, evaluate(batch, point.x, point.y)
+
+
+@compiled(borrows=True)
+def approximate(objective: Objective, rule: UpdateRule, point: Iterate, jet: Jet) -> tuple[Parabola, Verdict]:
+    batch, seen = _seen(objective, rule, point, jet)
+    parabola = fit_parabola(batch, rule, point, seen, first_step_size(rule, point, jet))
+    # Every later position was judged by the update that reached it.
+    verdict = _judge(objective, rule, point, jet, False) if point.updates == 0 else Verdict.RUNNING
+    if verdict == Verdict.RUNNING and rule.kind == RuleKind.NEWTON:
+        finite = math.isfinite(parabola.dx + parabola.dy + seen.hxx + seen.hxy + seen.hyy)
+        verdict = Verdict.RUNNING if finite else Verdict.NO_VERTEX
+    return parabola, _unless_separable(objective, point, jet, verdict)
+
+
+@compiled()
+def _moved(rule: UpdateRule, point: Iterate, seen: Jet, parabola: Parabola, there: Jet) -> Iterate:
+    x, y = point.x + parabola.dx, point.y + parabola.dy
+    dx, dy = x - point.x, y - point.y
+    length, before = math.hypot(dx, dy), math.hypot(point.last_dx, point.last_dy)
     streak = 0.0
     if length >= 0.999 * before > 0:
-        onward = dx / length * walker.last_dx + dy / length * walker.last_dy > 0
-        streak = max(walker.streak, 0.0) + 1 if onward else min(walker.streak, 0.0) - 1
-    rms_x, rms_y = adam_rms(walker, jet) if method.kind == Kind.ADAM else (0.0, 0.0)
-    return Walker(
+        onward = dx / length * point.last_dx + dy / length * point.last_dy > 0
+        streak = max(point.streak, 0.0) + 1 if onward else min(point.streak, 0.0) - 1
+    rms_x, rms_y = adam_rms(point, seen) if rule.kind == RuleKind.ADAM else (0.0, 0.0)
+    return Iterate(
         x=x,
         y=y,
-        start_x=walker.start_x,
-        start_y=walker.start_y,
+        start_x=point.start_x,
+        start_y=point.start_y,
         last_dx=dx,
         last_dy=dy,
         mean_x=parabola.slope_x,
         mean_y=parabola.slope_y,
         rms_x=rms_x,
         rms_y=rms_y,
-        step_size=parabola.step_size,
-        first_length=walker.first_length or length,
-        updates=walker.updates + 1,
+        step_size=next_step_size(rule, point, parabola, there),
+        first_length=point.first_length or length,
+        updates=point.updates + 1,
         streak=streak,
     )
 
 
 @compiled(borrows=True)
+def _divergence(objective: Objective, rule: UpdateRule, moved: Iterate, rose: bool) -> Verdict:
+    length = math.hypot(moved.last_dx, moved.last_dy)
+    huge = length > _HUGE_STEP * max(1.0, moved.first_length)
+    if huge and moved.streak <= -2 and rose:
+        return Verdict.SWINGING
+    # Down a slope like that of e^-x, automatic steps shrink and double by turns, and so make no streak.
+    keeps_pace = objective.dims == 1 and is_guarded(rule) and length > moved.first_length / 16
+    in_streak = moved.streak > 0 and (huge or moved.streak % _LOOK_AHEAD == 0)
+    # A loss over data is bounded below.
+    if objective.data.loss == Loss.NONE and (in_streak or (keeps_pace and moved.updates % _LOOK_AHEAD == 0)):
+        sign = endless_slope(objective, moved.x, moved.y, moved.last_dx, moved.last_dy)
+        if sign < 0 or (sign > 0 and rule.kind == RuleKind.NEWTON):
+            return Verdict.FALLING if sign < 0 else Verdict.CLIMBING
+    return Verdict.RUNNING
+
+
+@compiled(borrows=True)
 def update(
-    program: Program, method: Method, walker: Walker, jet: Jet, parabola: Parabola
-) -> tuple[Walker, Jet, Verdict]:
-    """Hop to the vertex. Where f has no value there, the walker stays."""
-    moved = _moved(method, walker, jet, parabola)
-    there = evaluate(program, moved.x, moved.y)
+    objective: Objective, rule: UpdateRule, point: Iterate, jet: Jet, parabola: Parabola
+) -> tuple[Iterate, Jet, Verdict]:
+    """Hop to the vertex. Where f has no value there, the position stays."""
+    there = evaluate(objective, point.x + parabola.dx, point.y + parabola.dy)
+    moved = _moved(rule, point, _seen(objective, rule, point, jet)[1], parabola, there)
     length = math.hypot(moved.last_dx, moved.last_dy)
     if not math.isfinite(length) or math.isinf(there.f):
-        return walker, jet, Verdict.OVERFLOW
+        return point, jet, Verdict.OVERFLOW
     if math.isnan(there.f):
-        return walker, jet, Verdict.OUTSIDE
-    wild = length > _WILD * max(1.0, moved.first_length)
-    if wild and moved.streak <= -2 and there.f > jet.f:
-        return moved, there, Verdict.SWINGING
-    if moved.streak > 0 and (wild or moved.streak % _LOOK_AHEAD == 0):
-        sign = endless_slope(program, moved.x, moved.y, moved.last_dx, moved.last_dy)
-        if sign < 0 or (sign > 0 and method.kind == Kind.NEWTON):
-            return moved, there, Verdict.FALLING if sign < 0 else Verdict.CLIMBING
-    stuck = length == 0 and (not has_memory(method) or (walker.last_dx == 0 and walker.last_dy == 0))
-    return moved, there, _judge(program, method, moved, there, stuck)
+        return point, jet, Verdict.OUTSIDE
+    verdict = _divergence(objective, rule, moved, there.f > jet.f)
+    if verdict == Verdict.RUNNING:
+        at_rest = not has_memory(rule) or (point.last_dx == 0 and point.last_dy == 0)
+        # The next mini-batch may move it where this one did not.
+        verdict = _judge(objective, rule, moved, there, length == 0 and at_rest and not rule.batch_size)
+    return moved, there, _unless_separable(objective, moved, there, verdict)

@@ -4,51 +4,75 @@ import re
 from dataclasses import dataclass
 
 from descent_lab.errors import BadInput
-from descent_lab.solvers.descent.tokens import FUNCTIONS, Token, mistake, tokens
+from descent_lab.solvers.descent.tokens import FUNCTIONS, Token, mistake, plain_text, tokens
+from descent_lab.solvers.descent.variables import NAME, Variable, X, Y
 
 MAX_LENGTH = 500
 MAX_DEPTH = 32
 
-_HEAD = re.compile(r"\s*(?:[a-z]\s*\(\s*x\s*(?P<y>,\s*y\s*)?\)|[fyz])\s*=", re.IGNORECASE)
+# f(w, b) =, J := and the like. "x = 2" is an equation, not a head.
+_HEAD = re.compile(rf"\s*(?![xX]\s*=){NAME}\s*(?:\(\s*({NAME})\s*(?:[,;]\s*({NAME})\s*)?\)\s*)?:?=")
 _CLOSERS = {"(": ")", "[": "]", "{": "}"}
 
 
 @dataclass(frozen=True, slots=True)
 class Node:
-    """`kind` is number, sum, negate, product, divide, power, or a variable, constant or function's name."""
+    """`kind` is number, variable, sum, negate, product, divide, power, or a constant or function's name."""
 
     kind: str
     at: int
     parts: tuple["Node", ...] = ()
-    digits: str = ""
+    # A number's digits, or a variable's name.
+    text: str = ""
     depth: int = 0
 
-    def mentions(self, *names: str) -> bool:
-        return self.kind in names or any(part.mentions(*names) for part in self.parts)
+    @property
+    def varies(self) -> bool:
+        return self.kind == "variable" or any(part.varies for part in self.parts)
 
 
-def parse(formula: str) -> tuple[Node, int]:
-    """The tree and the number of variables."""
+def parse(formula: str) -> tuple[Node, tuple[Variable, ...]]:
+    """The tree, and the variables in the order of a position."""
     if len(formula) > MAX_LENGTH:
         problem = f"The limit of {MAX_LENGTH} characters is passed"
         raise mistake(formula, MAX_LENGTH, problem, "shorten it")
+    formula = plain_text(formula)
     head = _HEAD.match(formula)
-    parser = _Parser(formula, head.end() if head else 0)
+    declared = [Variable.named(name) for name in (head.groups() if head else ()) if name]
+    parser = _Parser(formula, head.end() if head else 0, [variable.stem for variable in declared])
     tree = parser.sum()
     if parser.next.kind != "end":
         raise parser.stray()
-    return tree, 2 if tree.mentions("y") or (head and head["y"]) else 1
+    return tree, _in_order(formula, list(dict.fromkeys(declared)), parser.variables)
+
+
+def _in_order(formula: str, declared: list[Variable], used: dict[Variable, int]) -> tuple[Variable, ...]:
+    """`used` holds where each variable first appears."""
+    if declared in ([], [X]) and used.keys() <= {X, Y}:
+        return (X, Y) if Y in used else (X,)
+    for count, (variable, at) in enumerate(used.items()):
+        if declared and variable not in declared:
+            raise mistake(
+                formula, at, f"The head does not name {variable.name}", "add it there, or use a number"
+            )
+        if variable.subscript.isdigit() and any(other.name == variable.stem for other in used):
+            cure = f"write {variable.stem}^{variable.subscript} for a power, or rename it"
+            raise mistake(formula, at, f"{variable.name} stands beside {variable.stem}", cure)
+        if count == 2:
+            raise mistake(formula, at, f"There is a third variable, {variable.name},", "use one or two")
+    return tuple(declared or sorted(used, key=lambda variable: variable.natural_order))
 
 
 class _Parser:
     """Recursive descent, from the loosest binding to the tightest."""
 
-    def __init__(self, formula: str, start: int) -> None:
+    def __init__(self, formula: str, start: int, declared: list[str]) -> None:
         self.formula = formula
-        self.rest = tokens(formula, start)
+        self.rest = tokens(formula, start, declared)
         self.next = next(self.rest)
         self.depth = 0
         self.inside_bars = False
+        self.variables: dict[Variable, int] = {}
 
     def sum(self) -> Node:
         terms = [self.product()]
@@ -89,7 +113,13 @@ class _Parser:
     def atom(self) -> Node:
         token = self.next
         if token.kind == "number":
-            return Node("number", token.at, digits=self.take().text)
+            return Node("number", token.at, text=self.take().text)
+        if token.kind == "fraction":
+            above, below = (Node("number", token.at, text=digits) for digits in self.take().text.split("/"))
+            return self.node("divide", token.at, above, below)
+        if token.kind == "variable":
+            self.variables.setdefault(Variable.named(token.text), token.at)
+            return Node("variable", token.at, text=self.take().text)
         if token.text in FUNCTIONS:
             return self.call()
         if token.kind == "name":
@@ -98,7 +128,7 @@ class _Parser:
             return self.enclosed(several=False)[0]
         if token.text == "|":
             return self.node("abs", token.at, *self.enclosed(several=False))
-        raise mistake(self.formula, token.at, "Something is missing", "put a number, x, y or a bracket there")
+        raise mistake(self.formula, token.at, "Something is missing", "put a number, a variable or a bracket")
 
     def call(self) -> Node:
         name = self.take()
@@ -116,7 +146,7 @@ class _Parser:
     def bare_argument(self) -> Node:
         """`sin 2x cos x` is sin(2x) cos(x): the argument runs up to the next sign or function."""
         factors = [self.signed()]
-        while self.next.kind == "name" and self.next.text not in FUNCTIONS:
+        while self.next.kind in ("name", "variable") and self.next.text not in FUNCTIONS:
             factors.append(self.signed())
         return self.joined("product", factors)
 
@@ -135,11 +165,11 @@ class _Parser:
         return parts
 
     def factor_follows(self) -> bool:
-        if self.next.kind == "number":
+        if self.next.kind in ("number", "fraction"):
             cure = "put * before it to multiply, or ^ for a power"
             raise mistake(self.formula, self.next.at, "A number follows without a sign", cure)
         opens_bars = self.next.text == "|" and not self.inside_bars
-        return self.next.kind == "name" or self.next.text in _CLOSERS or opens_bars
+        return self.next.kind in ("name", "variable") or self.next.text in _CLOSERS or opens_bars
 
     def take(self) -> Token:
         taken, self.next = self.next, next(self.rest)

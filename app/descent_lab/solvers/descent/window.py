@@ -18,7 +18,7 @@ Range = Annotated[
 
 class Window(Input):
     x: Annotated[Range, Field(description="[low, high].")]
-    y: Annotated[Range | None, Field(description="Needed for a function of x and y.")] = None
+    y: Annotated[Range | None, Field(description="Needed for a function of two variables.")] = None
 
     @model_validator(mode="after")
     def _in_order(self) -> Self:
@@ -37,10 +37,10 @@ class Window(Input):
         return cls(**dict(zip("xy", np.column_stack([low - margin, high + margin]).tolist(), strict=False)))
 
     def axes(self, dims: int, resolution: int) -> tuple[Floats, Floats]:
-        """Evenly spaced coordinates from edge to edge. A function of x alone has the one row y = 0."""
+        """Evenly spaced coordinates from edge to edge. A function of one variable has the one row y = 0."""
         xs = np.linspace(self.x[0], self.x[1], resolution)
         if dims == 1:
             return xs, np.zeros(1)
         if self.y is None:
-            raise BadInput("The function depends on x and y, so give the window a range for `y` too.")
+            raise BadInput("The function has two variables, so give the window a range for `y` too.")
         return xs, np.linspace(self.y[0], self.y[1], resolution)
