@@ -34,7 +34,10 @@ caller: ContextVar[Caller] = ContextVar("caller", default=Caller())  # noqa: B03
 
 
 def need_readable_table(owner: str | None) -> None:
-    if not caller.get().may_use(owner):
+    who = caller.get()
+    if not who.may_use(owner):
+        for_scripts = "" if who.browser else " A script can upload the file itself, and use that `dataset`."
         raise Forbidden(
             "This table is private to the browser that uploaded it. Ask its owner for a share link."
+            + for_scripts
         )
