@@ -124,3 +124,11 @@ def test_a_full_heavy_queue_answers_429_while_light_requests_go_on(client, monke
         answers = sorted(answers, key=lambda answer: answer.status_code)
     assert [answer.status_code for answer in answers] == [201] * 12 + [429] * 2
     assert answers[-1].headers["Retry-After"] == "2"
+
+
+def test_a_quiet_stream_is_kept_alive(client, monkeypatch):
+    monkeypatch.setattr("descent_lab.api.followers._PING_SECONDS", 0)
+    stream = client.app.state.followers.follow(Run.create(client, points=[1, 2, 3]).id)
+    heard = [client.portal.call(stream.__anext__) for _ in range(2)]
+    client.portal.call(stream.aclose)
+    assert (heard[0][:15], heard[1]) == (b"event: revision", b": ping\n\n")

@@ -4,7 +4,7 @@ import asyncio
 import math
 from collections.abc import AsyncIterator, Callable, Hashable, Iterator
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import nullcontext
+from contextlib import AbstractAsyncContextManager, nullcontext
 from contextvars import copy_context
 from typing import Annotated, TypeVar
 from weakref import WeakValueDictionary
@@ -52,16 +52,16 @@ class Scheduler:
         self, job: Callable[[], Result], work: Work = LIGHT, turn: Hashable = None, long: bool = False
     ) -> Result:
         """Run a blocking job. Jobs with one `turn` go in order of arrival, and wait without a thread."""
-        amount = await self.estimate(work)
-        lane = next(lane for lane in (self._long if long else self._brief) if amount <= lane.most_work)
-        if lane.free_places < 1:
-            raise Busy("The server has a full queue of heavy work; try again in a few seconds.")
-        lane.free_places -= 1
-        try:
-            async with nullcontext() if turn is None else self._turns.setdefault(turn, asyncio.Lock()):
-                return await _in_thread(lane, job)
-        finally:
-            lane.free_places += 1
+        if long or not callable(work):
+            return await self._queue(job, await self.estimate(work), turn, long)
+
+        # Most jobs turn out light, and are spared a second trip to a thread.
+        def if_light() -> list[Result] | float:
+            return [job()] if (amount := work()) <= LIGHT else amount
+
+        async with self._turn(turn):
+            outcome = await _in_thread(self._brief[0], if_light)
+            return outcome[0] if isinstance(outcome, list) else await self._queue(job, outcome, None, long)
 
     async def look_up(self, query: Callable[[], Result]) -> Result:
         """For a quick query of the database, which waits behind no work."""
@@ -101,6 +101,20 @@ class Scheduler:
                 chunk = await _in_thread(self._brief[1], lambda: next(chunks, None))
 
         return relay(next(chunks, None))
+
+    async def _queue(self, job: Callable[[], Result], work: float, turn: Hashable, long: bool) -> Result:
+        lane = next(lane for lane in (self._long if long else self._brief) if work <= lane.most_work)
+        if lane.free_places < 1:
+            raise Busy("The server has a full queue of heavy work; try again in a few seconds.")
+        lane.free_places -= 1
+        try:
+            async with self._turn(turn):
+                return await _in_thread(lane, job)
+        finally:
+            lane.free_places += 1
+
+    def _turn(self, turn: Hashable) -> AbstractAsyncContextManager[None]:
+        return nullcontext() if turn is None else self._turns.setdefault(turn, asyncio.Lock())
 
     def close(self) -> None:
         self.stopping.set()

@@ -16,8 +16,14 @@ EVENT_STREAM = "text/event-stream"
 TICK_SECONDS = 0.1
 
 
-def _event(name: str, data: object) -> bytes:
+def event(name: str, data: object) -> bytes:
     return format_sse_event(event=name, data_str=to_json(data).decode())
+
+
+def event_stream(events: AsyncIterator[bytes], status: int = 200) -> Response:
+    """Not a generator route: FastAPI's relay of each event costs a full class about a quarter more CPU."""
+    # The header keeps a reverse proxy from holding events back.
+    return EventSourceResponse(events, status, {"X-Accel-Buffering": "no"})
 
 
 class _Watch:
@@ -47,7 +53,9 @@ async def long_work(
 
     A `brief` job is long only on big data. On little data it runs with the single steps.
     """
-    work = await scheduler.estimate(work)
+    if not brief:
+        # So that an unknown run keeps its HTTP status, however long the queue is.
+        work = await scheduler.estimate(work)
     watch = _Watch(scheduler)
 
     def watched() -> object:
@@ -61,8 +69,7 @@ async def long_work(
         # A quick refusal keeps its HTTP status.
         if (await asyncio.wait([task], timeout=TICK_SECONDS))[0]:
             task.result()
-        # The header keeps a reverse proxy from holding events back.
-        return EventSourceResponse(_progress(task, watch), status, {"X-Accel-Buffering": "no"})
+        return event_stream(_progress(task, watch), status)
     while not (await asyncio.wait([task], timeout=TICK_SECONDS))[0]:
         watch.cancelled = watch.cancelled or await request.is_disconnected()
     return Json(task.result(), status)
@@ -70,12 +77,12 @@ async def long_work(
 
 async def _progress(task: asyncio.Task[object], watch: _Watch) -> AsyncIterator[bytes]:
     try:
-        yield _event("progress", watch.latest)
+        yield event("progress", watch.latest)
         while not (await asyncio.wait([task], timeout=TICK_SECONDS))[0]:
-            yield _event("progress", watch.latest)
-        yield _event("result", task.result())
+            yield event("progress", watch.latest)
+        yield event("result", task.result())
     except EXPECTED as error:
         refusal = refusal_of(error)
-        yield _event("error", {"detail": refusal.detail, "status": refusal.status, **refusal.fields})
+        yield event("error", {"detail": refusal.detail, "status": refusal.status, **refusal.fields})
     finally:
         watch.cancelled = True

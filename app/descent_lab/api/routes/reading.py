@@ -1,15 +1,12 @@
 """The calls that read from a run and change nothing."""
 
 import io
-from collections.abc import AsyncIterator
-from contextlib import aclosing
 from typing import Annotated, Literal
 
 import numpy as np
 import orjson
-from fastapi import Depends, Query, Request, Response
+from fastapi import Query, Request, Response
 from fastapi.responses import StreamingResponse
-from fastapi.sse import EventSourceResponse, ServerSentEvent
 
 from descent_lab.api.followers import TheFollowers
 from descent_lab.api.routing import (
@@ -26,7 +23,7 @@ from descent_lab.api.routing import (
 )
 from descent_lab.api.scheduler import MEDIUM, TheScheduler
 from descent_lab.api.schemas import responses
-from descent_lab.api.streams import EVENT_STREAM, long_work
+from descent_lab.api.streams import EVENT_STREAM, event_stream, long_work
 from descent_lab.data.projection import Projection
 from descent_lab.errors import TooLarge
 from descent_lab.limits import MAX_ANSWER_NUMBERS
@@ -217,14 +214,8 @@ async def slice_view(
     return await long_work(request, scheduler, job, work, turn=("slice", run), brief=True)
 
 
-async def _need_run(run: RunId, service: Service, scheduler: TheScheduler) -> None:
-    """A dependency, because a refusal must come before the stream begins."""
-    await scheduler.look_up(lambda: service.find(run))
-
-
-@router.get("/events", response_class=EventSourceResponse, dependencies=[Depends(_need_run)])
-async def events(run: RunId, followers: TheFollowers) -> AsyncIterator[ServerSentEvent]:
+@router.get("/events", response_class=StreamingResponse, responses=extra_media_types(EVENT_STREAM))
+async def events(run: RunId, service: Service, scheduler: TheScheduler, followers: TheFollowers) -> Response:
     """Follow a run: a `revision` event now and after each change, and `deleted` at its end."""
-    async with aclosing(followers.follow(run)) as changes:
-        async for change in changes:
-            yield change
+    await scheduler.look_up(lambda: service.find(run))
+    return event_stream(followers.follow(run))
