@@ -20,11 +20,12 @@ except ImportError as error:
     raise ImportError("This needs scikit-learn 1.6 or later: pip install 'descent-lab[sklearn]'") from error
 
 from descent_lab.library.guest import working
-from descent_lab.model import Floats, Labels
+from descent_lab.model import Floats
 from descent_lab.solvers import driver
 from descent_lab.solvers.fit import Effort, Fit, best_fit, fit_from
 from descent_lab.solvers.kernels.distances import nearest
 from descent_lab.solvers.kmeans import solver as kmeans
+from descent_lab.solvers.kmeans.prediction import nearest_labels
 from descent_lab.solvers.kmeans.schema import KMeansSettings
 from descent_lab.solvers.kmeans.starts import KMeansStart
 from descent_lab.solvers.mixture.schema import MixtureSettings, MixtureStart
@@ -68,20 +69,27 @@ class KMeans(cluster.KMeans):  # type: ignore[misc]
         return self
 
     def predict(self, X: ArrayLike) -> NDArray[np.int32]:
-        return self._nearest(X)[0].astype(np.int32)
+        check_is_fitted(self)
+        # The kernel finds rows that are not finite, so they need no pass of their own.
+        labels = nearest_labels(self._rows(X, reset=False, ensure_all_finite=False), self._centroids)
+        if labels.min() < 0:
+            raise ValueError(
+                f"Row {labels.argmin()} of X contains NaN, infinity or a value too large to square."
+            )
+        return labels.astype(np.int32)
 
     def score(self, X: ArrayLike, y: None = None, sample_weight: ArrayLike | None = None) -> float:
-        distances = self._nearest(X)[1]
+        check_is_fitted(self)
+        distances = nearest(Points.unchecked(self._rows(X, reset=False)), self._centroids)[1]
         weights = _weights(sample_weight, len(distances))
         return -float(distances.sum() if weights is None else distances @ weights)
 
-    def _nearest(self, X: ArrayLike) -> tuple[Labels, Floats]:
-        check_is_fitted(self)
-        rows = self._rows(X, reset=False).astype(np.float64, copy=False)
-        return nearest(Points.unchecked(rows), np.array(self.cluster_centers_, np.float64, order="C"))
+    @property
+    def _centroids(self) -> Floats:
+        return np.array(self.cluster_centers_, np.float64, order="C")
 
-    def _rows(self, X: ArrayLike, reset: bool) -> Any:
-        rows = validate_data(self, X, accept_sparse="csr", dtype=_FLOATS, reset=reset)
+    def _rows(self, X: ArrayLike, **checks: bool) -> Any:
+        rows = validate_data(self, X, accept_sparse="csr", dtype=_FLOATS, **checks)
         return rows.toarray() if issparse(rows) else rows
 
     def _start(self, rows: Floats) -> KMeansStart | None:

@@ -140,4 +140,4 @@ def test_a_prediction_of_too_many_probabilities_is_refused(client):
     run = Run.create(client, method="mixture", points=list(range(1_000)), k=1_000, covariance="fixed")
     run.init(start="random")
     assert run.predict(points=[])["probabilities"] == []
-    assert "20,000 points" in refused(run.send("predict", points=[0] * 20_001), 413)
+    assert "20,000 rows" in refused(run.send("predict", points=[0] * 20_001), 413)

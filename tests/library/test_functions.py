@@ -181,3 +181,16 @@ def test_columns_may_go_by_place():
     assert segments.predict(IRIS).tolist() == segments.labels.tolist()
     with pytest.raises(ValueError, match="5 columns"):
         segments.predict(np.ones((1, 5)))
+
+
+@pytest.mark.parametrize("method", ["kmeans", "mixture"])
+def test_float32_gives_what_the_same_numbers_give_in_float64(method):
+    rows = (
+        np.random.default_rng(0).normal(np.arange(16_000)[:, None] % 2, size=(16_000, 64)).astype(np.float32)
+    )
+    settings = {"method": method, "effort": "single"} | (
+        {"covariance": "diag"} if method == "mixture" else {}
+    )
+    single, double = (descent_lab.fit(each, 2, **settings) for each in (rows, rows.astype(float)))
+    assert (single.J, single.labels.tolist()) == (double.J, double.labels.tolist())
+    assert single.predict(rows).tolist() == single.labels.tolist()

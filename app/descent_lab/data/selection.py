@@ -103,7 +103,14 @@ class Selection:
 
     @cached_property
     def _variances(self) -> Floats:
-        return np.array([self.points.column(index).var() for index in range(self.points.dims)])
+        """About the first point, a few tiles at a time so that wide rows stay in the processor's cache."""
+        points, step = self.points, 1 + 256 // self.points.dims
+        first, (sums, squares) = points.rows(np.zeros(1, np.int64)).T, np.zeros((2, points.dims))
+        for tile in range(0, points.tile_count, step):
+            offsets = points.columns_of_tiles(tile, tile + step) - first
+            sums += offsets.sum(axis=1)
+            squares += np.einsum("ij,ij->i", offsets, offsets)
+        return np.maximum(squares / points.count - np.square(sums / points.count), 0)
 
 
 def selected(table: Table, settings: RowSettingsT) -> tuple[RowSettingsT, Layout, Selection]:
@@ -167,6 +174,10 @@ def scaling_of(table: Table, layout: Layout, standardize: bool) -> Scaling:
 
 def select(table: Table, layout: Layout, scaling: Scaling) -> Selection:
     features, weights = layout.features(table), layout.weights(table)
+    dims = len(layout.columns)
+    if table.array is not None and not layout.recipe and list(layout.columns) == table.names[:dims]:
+        points = Points(table.array[:, :dims].T, scaling, weights)
+        return Selection(points, None, np.empty(0, np.int64), np.empty((0, dims)))
     kept = _kept(features, weights)
     points = Points(_Columns(features, kept), scaling, None if weights is None else weights[kept])
     spare = np.flatnonzero(features.rows[0] & ~kept)

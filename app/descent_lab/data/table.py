@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from itertools import count, pairwise
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any, SupportsIndex
 
 import numpy as np
 
@@ -28,6 +28,9 @@ BATCH_CELLS = 500_000
 
 class Table:
     """Immutable, so threads share it. Values are fetched for each call, and polars only for cells."""
+
+    # All of it, if it was made of one array that has no gaps. It may be float32.
+    array: Floats | None = None
 
     def __init__(
         self,
@@ -61,10 +64,21 @@ class Table:
         if len(names) != width:
             raise BadInput(f"There are {len(names)} names for {width} columns; give one name for each.")
         check_names(names)
-        if np.isinf(rows).any():
+        complete = np.isfinite(rows).all()
+        if not complete and np.isinf(rows).any():
             raise BadInput("A point is infinite; give finite numbers.")
         fields = [_number_field(name, slot) for slot, name in enumerate(names)]
-        return cls(InMemory(height, [[column] for column in rows.T]), fields)
+        table = cls(InMemory(height, [[column] for column in rows.T]), fields)
+        table.array = rows if complete else None
+        return table
+
+    def __reduce_ex__(self, protocol: SupportsIndex) -> Any:
+        """A pickle would hold an array twice: whole, and as its columns."""
+        return (
+            super().__reduce_ex__(protocol)
+            if self.array is None
+            else (Table.of_numbers, (self.array, self.names))
+        )
 
     @classmethod
     def open(cls, folder: Path) -> "Table":

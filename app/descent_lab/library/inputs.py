@@ -48,12 +48,12 @@ def has_names(data: Data) -> bool:
 
 
 def numbers_of(data: Data, what: str = "data") -> Floats:
-    """An m-by-d array. A flat one is one column."""
+    """An m-by-d array of float64, or of float32 if it came so. A flat one is one column."""
     if "scipy.sparse" in sys.modules and sys.modules["scipy.sparse"].issparse(data):
         raise BadInput(f"The {what} must be dense; convert a sparse matrix with .toarray().")
     try:
         rows = np.ma.filled(data.astype(float), np.nan) if np.ma.isMaskedArray(data) else np.asarray(data)
-        if rows.dtype != np.float64:
+        if rows.dtype not in (np.float64, np.float32):
             rows = rows.astype(np.float64, casting="unsafe" if rows.dtype == object else "same_kind")
     except (TypeError, ValueError):
         raise BadInput(
@@ -91,8 +91,6 @@ def table_of(data: Data, settings: dict[str, Any], complete: bool = True) -> Tab
         height = len(columns[0])
     else:
         rows = numbers_of(data)
-        if complete:
-            need_finite(rows)
         # As over REST, `columns` picks among x, y or x1, x2, …, and other words name the columns.
         names, named, height = list(default_names(rows.shape[1])), plain(settings.get("columns")), len(rows)
         if (
@@ -113,9 +111,12 @@ def table_of(data: Data, settings: dict[str, Any], complete: bool = True) -> Tab
         )
         names.append(settings["weight"])
     if not has_names(data):
-        return Table.of_numbers(
-            np.array(rows if weights is None else np.hstack([rows, weights]), order="F"), names
-        )
+        # The solvers read float64 by columns, and wide float32 by rows.
+        copy = np.array(rows, order="C" if rows.dtype == np.float32 else "F")
+        table = Table.of_numbers(copy if weights is None else np.hstack([copy, weights]), names)
+        if complete and table.array is None:
+            need_finite(rows)
+        return table
     from descent_lab.data.reading.typed import table_of_columns
 
     return table_of_columns(columns if weights is None else [*columns, weights[:, 0].copy()], names, None)

@@ -193,7 +193,7 @@ class Clustering(Result):
                 return self._predicted_by_name(Table.of_numbers(rows, self._given_names))
             # One quick pass shows that most rows need neither checks nor conversion.
             as_they_are = not step.setup.standardized and rows.shape[1] == len(step.setup.columns)
-            if not (as_they_are and np.einsum("ij,ij->", rows, rows) < LARGEST):
+            if not (as_they_are and float(np.einsum("ij,ij->", rows, rows)) < LARGEST):
                 inputs.need_finite(rows)
                 rows = step.setup.scaling.to_clustered(rows, "rows")
             return self._solver.predict(step.state, rows)
