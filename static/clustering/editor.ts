@@ -1,18 +1,19 @@
 /** What the user is doing to a run's points and centroids, before the server has heard of it. */
 
 import { computed, signal } from "@preact/signals";
+import type { State } from "../core/types.ts";
 import type { Point } from "../plot/painter.ts";
 import { perSession, type Session } from "../run/session.ts";
 
 export type Tool = "add" | "spray" | "erase" | "place" | "pan";
 
 /** Points with no name of their own, in the columns x and y, as opposed to somebody's table. */
-function isDrawing({ state: { value: state } }: Session): boolean {
+export function isDrawing(state: State | null): boolean {
   return !state?.rows || (!state.name && "xy".startsWith(state.columns.join("")));
 }
 
 /** On a table a click inspects, since a stray row would end up in its export. */
-export const usualTool = (session: Session): Tool => isDrawing(session) ? "add" : "pan";
+export const usualTool = (session: Session): Tool => isDrawing(session.state.value) ? "add" : "pan";
 
 export const editorOf = perSession((session) => {
   const editor = {
@@ -35,8 +36,8 @@ export const editorOf = perSession((session) => {
   session.id.subscribe(() => editor.centroids.value = editor.inspected.value = null);
   let wasDrawing = true;
   computed(() => session.state.value?.dataset).subscribe(() => {
-    if (!wasDrawing || !isDrawing(session)) editor.tool.value = usualTool(session);
-    wasDrawing = isDrawing(session);
+    if (!wasDrawing || !isDrawing(session.state.value)) editor.tool.value = usualTool(session);
+    wasDrawing = isDrawing(session.state.value);
   });
   // A start that is half placed would hide the centroids of a run that moves on.
   computed(() => `${session.id.value} ${session.state.value?.step}`).subscribe(() => {

@@ -1,6 +1,7 @@
 import { useShortcuts } from "../core/shortcuts.ts";
 import { MAX_K } from "../core/types.ts";
 import { methods, Slots } from "../run/feature.tsx";
+import { stretchOf } from "../run/history.ts";
 import type { Session } from "../run/session.ts";
 import { Button, Fold, Section, Segmented, Select, Stepper } from "../ui/index.ts";
 import { advancedRows, settingRows } from "./slots.ts";
@@ -15,8 +16,7 @@ export function MethodSection({ session }: { session: Session }) {
   if (!frame) return null;
 
   const { state, method: { starts = {}, Settings, Advanced } } = frame;
-  const used = session.history.value.findLast(({ phase, step }) => phase === "init" && step <= state.step)
-    ?.start;
+  const used = stretchOf(session.history.value, state.step, "start")[0]?.start;
   const other = state.next !== "init" && OTHER_STARTS[used as string];
   const offered = methods().filter((method) => method.page === "/").map(({ name, title }) => [name, title]);
   return (

@@ -2,6 +2,7 @@
 
 import { range } from "d3-array";
 import { scaleLinear } from "d3-scale";
+import { isDrawing } from "../clustering/editor.ts";
 import { count, number } from "../core/format.ts";
 import type { State } from "../core/types.ts";
 import { line, type Painter, rectangle } from "../plot/painter.ts";
@@ -16,10 +17,6 @@ const MOST_RESIDUALS = 60;
 const EARLIER_LINES = 6;
 
 type DataScene = Scene<RegressionFrame>;
-
-/** Only drawn points can be edited: a click must not add a row to a table. */
-export const takesClicks = ({ columns, rows }: State) =>
-  ["", "x,y"].includes(`${columns}`) && rows < MOST_DRAWN;
 
 /** The two values of y, from its range. */
 export const classesOf = ([low, high]: Range): Range => low < high ? [low, high] : [0, 1];
@@ -124,16 +121,17 @@ export const dataPlot: Layer<RegressionFrame> = {
     const style = { halo: theme.paper, size: 12, anchor: "end" as const };
     if (position) {
       painter.path(curve(scene, position), { stroke: theme.accent, width: 2.5 });
-      painter.text(equation(frame.state, position), right - 10, top + 15, {
+      painter.text(equation(frame.state, position), right - 10, top + (right - left < 340 ? 32 : 15), {
         ...style,
         fill: theme.accent,
         bold: true,
       });
     }
     const { rows } = frame.state;
+    const roomy = Math.min(right - left, bottom - top) > 280;
     const hint = rows > MOST_DRAWN
       ? `1 row in ${count(Math.ceil(rows / MOST_DRAWN))} is drawn`
-      : scene.live && takesClicks(frame.state) && "Click to add or remove a point";
+      : scene.live && isDrawing(frame.state) && (roomy || !rows) && "Click to add or remove a point";
     if (hint) {
       painter.text(hint, (left + right) / 2, bottom - 29, {
         ...style,

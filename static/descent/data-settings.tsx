@@ -1,10 +1,10 @@
 /** What a regression fits, and to which data. */
 
+import { isDrawing } from "../clustering/editor.ts";
 import { api } from "../core/api.ts";
 import type { Schema } from "../core/types.ts";
 import type { Session } from "../run/session.ts";
 import { Button, Segmented, Select, Switch, useLoaded } from "../ui/index.ts";
-import { takesClicks } from "./data-plot.ts";
 import { asRegression, ruleOf } from "./types.ts";
 
 const LOSSES = { squares: "Least squares", logistic: "Logistic" };
@@ -30,15 +30,20 @@ function Columns({ session }: { session: Session }) {
   ));
 }
 
+/** The run starts again from the same line, so that the two valleys can be compared. */
+export function Standardise({ session }: { session: Session }) {
+  const { settings, start_position: position } = asRegression(session.state.value!) ?? {};
+  const change = (standardize: boolean) =>
+    position
+      ? session.write("init", { position, settings: { standardize } })
+      : session.configure({ standardize });
+  return settings ? <Switch label="Standardise x" value={settings.standardize} onChange={change} /> : null;
+}
+
 export function DataSettings({ session }: { session: Session }) {
   const state = asRegression(session.state.value!);
   if (!state) return null;
   const { loss, standardize } = state.settings;
-  // The run starts again from the same line, so that the two valleys can be compared.
-  const restandardise = (standardize: boolean) =>
-    state.start_position
-      ? session.write("init", { position: state.start_position, settings: { standardize } })
-      : session.configure({ standardize });
   const clear = () =>
     session.create({ method: "regression", ...ruleOf(state), loss, standardize, points: [] }, false);
   return (
@@ -52,8 +57,7 @@ export function DataSettings({ session }: { session: Session }) {
         />
         <Button icon="trash" label="Remove all the points" data-testid="clear" onClick={clear} />
       </div>
-      {!takesClicks(state) && <Columns session={session} />}
-      <Switch label="Standardise x" value={standardize} onChange={restandardise} />
+      {!isDrawing(state) && <Columns session={session} />}
     </div>
   );
 }

@@ -116,7 +116,7 @@ function interaction(session: Session): Interaction {
 function titles({ frame }: Scene) {
   const [x, y = `f(${x})`] = overviewOf(frame).variables;
   if (!asRegression(frame.state)) return { x, y };
-  const units = frame.state.settings.standardize ? ", for standardised x" : "";
+  const units = frame.state.settings.standardize ? " (standardised)" : "";
   return { x: `${x} a${units}`, y: `${y} b${units}` };
 }
 

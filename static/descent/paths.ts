@@ -48,7 +48,7 @@ export const rivals: Layer = {
     }];
     const paths = [...ahead.rivals, ahead.path].map((path) => pixelsOf(scene, path));
     paths.slice(0, -1).forEach((points, index) => {
-      painter.path(line(points), { stroke: racers[index].colour, width: 1.5, opacity: 0.45 });
+      painter.path(line(points), { stroke: racers[index].colour, width: 1.5, opacity: 0.7 });
       trail(painter, points.slice(0, progress(scene) + 1), racers[index].colour, 2);
     });
     paths.forEach((points, index) => {

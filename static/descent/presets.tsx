@@ -39,6 +39,7 @@ function Thumbnail({ preset }: { preset: Preset }) {
     <svg
       class={preset.window.y ? "preset-plane" : "preset-curve"}
       viewBox={`0 0 ${WIDTH} ${HEIGHT}`}
+      preserveAspectRatio="none"
       aria-hidden="true"
     >
       {value?.map((data, index) => <path key={index} d={data} />)}
@@ -51,7 +52,12 @@ function FitThumbnail({ preset: { points, loss } }: { preset: FitPreset }) {
     scaleLinear(extent(points, (point) => point[axis]) as number[], range)
   );
   return (
-    <svg class="preset-curve" viewBox={`0 0 ${WIDTH} ${HEIGHT}`} aria-hidden="true">
+    <svg
+      class="preset-curve"
+      viewBox={`0 0 ${WIDTH} ${HEIGHT}`}
+      preserveAspectRatio="none"
+      aria-hidden="true"
+    >
       <path d={loss === "squares" ? "M4 35 68 6" : "M4 34C48 34 24 8 68 8"} stroke-width={1} />
       <path
         d={points.map((at) => `M${x(at[0])} ${y(at[1])}h.01`).join("")}

@@ -1,12 +1,13 @@
 /** Descent on data: the descent picture of the loss, with the data and its line beside it. */
 
 import { type Cloud, loadCloud } from "../clustering/cloud.ts";
+import { isDrawing } from "../clustering/editor.ts";
 import { editPoints, pointAt } from "../clustering/points.ts";
 import type { Interaction, Pointer } from "../plot/gestures.ts";
 import { padded, type Range } from "../plot/view.ts";
 import type { Method } from "../run/method.ts";
 import type { Session } from "../run/session.ts";
-import { classesOf, dataPlot, dataScales, takesClicks } from "./data-plot.ts";
+import { classesOf, dataPlot, dataScales } from "./data-plot.ts";
 import { apart, onScreen, valueAt } from "./marks.ts";
 import { descent } from "./method.ts";
 import type { RegressionFrame } from "./types.ts";
@@ -21,8 +22,11 @@ function dataWindow(
 ): [Range, Range] {
   const holds = ([low, high]: Range, axis: number) => low < bounds[axis][0] && bounds[axis][1] < high;
   if (before?.cloud.plane === plane && before.dataWindow.every(holds)) return before.dataWindow;
-  const y = logistic ? classesOf(bounds[1]) : x.length ? bounds[1] : [0.5, 5.5] as Range;
-  return [x.length ? padded(bounds[0], 0.14) : [0, 5], padded(y, 0.24)];
+  const across: Range = x.length ? padded(bounds[0], 0.14) : [0, 5];
+  if (logistic) return [across, padded(classesOf(bounds[1]), 0.36)];
+  // The line y = 0, from which a run starts, is shown if it is near.
+  const [low, high] = x.length ? bounds[1] : [0, 5];
+  return [across, padded([low > 0 && 2 * low < high ? 0 : low, high], 0.16)];
 }
 
 /** In the data's plot a click adds a point, or removes the one under it. */
@@ -50,14 +54,8 @@ function interaction(session: Session): Interaction {
 
   return {
     hover: (at) =>
-      !at || onLoss(at)
-        ? own.hover!(at)
-        : !takesClicks(state)
-        ? "default"
-        : rowAt(at) < 0
-        ? "copy"
-        : "pointer",
-    click: (at) => onLoss(at) ? state.clustered_rows && own.click!(at) : takesClicks(state) && edit(at),
+      !at || onLoss(at) ? own.hover!(at) : !isDrawing(state) ? "default" : rowAt(at) < 0 ? "copy" : "pointer",
+    click: (at) => onLoss(at) ? state.clustered_rows && own.click!(at) : isDrawing(state) && edit(at),
     // A drag in the data's plot must not pan the other.
     grab: (at) => onLoss(at) ? own.grab!(at) : { move() {}, end() {} },
   };

@@ -3,6 +3,7 @@
 import { number } from "../core/format.ts";
 import type { Session } from "../run/session.ts";
 import { NumberInput, Select, Slider, Switch } from "../ui/index.ts";
+import { Standardise } from "./data-settings.tsx";
 import { live } from "./live.ts";
 import { reportOnShow } from "./paths.ts";
 import { asRegression, isNewton, overviewOf, ruleOf, RULES, type RuleSettings, switchTo } from "./types.ts";
@@ -132,6 +133,7 @@ export function Settings({ session }: { session: Session }) {
       />
       {!isNewton(settings.rule) && <StepSize session={session} />}
       {asRegression(session.state.value!) && <BatchSize session={session} />}
+      <Standardise session={session} />
       <Start session={session} />
       <Switch
         label="Colour by destination"

@@ -3,6 +3,7 @@
 import type { Cloud } from "../clustering/cloud.ts";
 import type { Schema, State, StateOf } from "../core/types.ts";
 import type { Range } from "../plot/view.ts";
+import { stretchOf } from "../run/history.ts";
 import type { Frame } from "../run/method.ts";
 
 export const RULES = {
@@ -97,9 +98,7 @@ export const overviewOf = (frame: Frame) => (frame as DescentFrame).overview;
 export const isPlane = (frame: Frame) => overviewOf(frame).grid.y !== null;
 
 /** The start, then each state that an update led to. */
-export function stopsOf({ path }: Frame): DescentState[] {
-  const first = path.findLastIndex(({ phase }) => phase !== "approximate" && phase !== "update");
-  return path.slice(Math.max(0, first)).flatMap((state) =>
-    state.phase === "approximate" ? [] : started(state) ?? []
+export const stopsOf = ({ path, state }: Frame) =>
+  stretchOf(path, state.step, "edit").flatMap((each) =>
+    each.phase === "approximate" ? [] : started(each) ?? []
   );
-}

@@ -1,14 +1,25 @@
 import { api } from "../core/api.ts";
-import type { HistoryEntry, Schema, State } from "../core/types.ts";
+import type { HistoryEntry, Phase, Schema, State } from "../core/types.ts";
 import { loadMethod } from "./feature.tsx";
 
-/** After a new start or new settings J may be in other units, so the run is charted in stretches. */
-const opensStretch = ({ phase }: HistoryEntry) => phase === "init" || phase === "settings";
+/** The phases at which a stretch of a run may begin. */
+const OPENERS: Record<"start" | "settings" | "edit", Phase[]> = {
+  start: ["init"],
+  // After new settings J may be in other units.
+  settings: ["init", "settings"],
+  // One unbroken descent.
+  edit: ["init", "settings", "points"],
+};
 
-/** The stretch that a step belongs to. */
-export function stretchOf(history: HistoryEntry[], step: number): HistoryEntry[] {
-  const first = history.findLastIndex((entry) => opensStretch(entry) && entry.step <= step);
-  const end = history.findIndex((entry) => opensStretch(entry) && entry.step > step);
+/** The steps around this one, from the last start (or change of settings, or any edit) up to the next. */
+export function stretchOf<Entry extends Pick<HistoryEntry, "step" | "phase">>(
+  history: Entry[],
+  step: number,
+  since: keyof typeof OPENERS = "settings",
+): Entry[] {
+  const opens = ({ phase }: Entry) => OPENERS[since].includes(phase);
+  const first = history.findLastIndex((entry) => opens(entry) && entry.step <= step);
+  const end = history.findIndex((entry) => opens(entry) && entry.step > step);
   return history.slice(Math.max(first, 0), end < 0 ? undefined : end);
 }
 

@@ -23,11 +23,13 @@ export function ExportItems({ session }: { session: Session }) {
       {state.dataset && (
         <>
           <MenuItem icon="table" hint={hint} disabled={!state.rows} onClick={save("clusters")}>
-            Rows with their clusters
+            {state.settings.k ? "Rows with their clusters" : "Rows"}
           </MenuItem>
-          <MenuItem icon="target" hint={hint} disabled={!state.centroids} onClick={save("centroids")}>
-            Centroids
-          </MenuItem>
+          {state.settings.k && (
+            <MenuItem icon="target" hint={hint} disabled={!state.centroids} onClick={save("centroids")}>
+              Centroids
+            </MenuItem>
+          )}
         </>
       )}
       <MenuItem icon="chart" hint={hint} onClick={save("history")}>History of J</MenuItem>

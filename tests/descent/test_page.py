@@ -5,6 +5,7 @@ from playwright.sync_api import expect
 
 from tests.browser import PHONE, assert_accessible, run_id, wait_for_step
 from tests.descent.walking import ROSENBROCK
+from tests.sharing.test_figures import figure
 from tests.support import Run
 
 ACCENT, AMBER, WARNING = (0x3B, 0x55, 0xD9), (0xC9, 0x7A, 0x08), (0xC2, 0x37, 0x1F)
@@ -233,6 +234,13 @@ def test_a_slow_rule_is_coloured_by_where_it_is_heading_and_never_by_another_rul
     expect(key).to_have_text("Trying every start…")
     page.unroute_all(behavior="ignoreErrors")
     expect(key).to_have_text("Slowly to the minimum at (1, 1) 100%", timeout=30_000)
+
+
+def test_an_exported_map_has_its_key(show):
+    page, _ = show("x^4 - 2x^2", [0.5])
+    page.get_by_label("Colour by destination").click()
+    expect(page.get_by_role("list", name="Where the starts end")).to_contain_text("Minimum at x = 1")
+    assert "Minimum at x\u00a0=\u00a0−1" in figure(page, "SVG").decode()
 
 
 def test_a_race_shows_newton_doubling_its_digits(show):

@@ -113,6 +113,13 @@ def test_a_point_on_the_wrong_side_gives_a_minimum(client):
     assert run.converge()["status"] == "converged"
 
 
+def test_a_student_takes_the_step_in_the_coordinates_that_are_descended(client):
+    points = np.array([[0, 1], [4, 5]])
+    run = fitting(client, points, standardize=True, step_size=0.5)
+    hop = -0.5 * gradient([0, 0], [[-1, 1], [1, 5]], "squares")
+    assert accepted(run.send("check", position=hop.tolist()))["correct"]
+
+
 def test_what_cannot_be_fitted_is_refused(client):
     def create(**body):
         return client.post("/api/runs", json={"method": "regression", **body})

@@ -18,12 +18,18 @@ def position_question(solver: AnySolver, state: State[Any], scaling: Scaling) ->
     """Fitting the parabola leaves the position as it is, so the question is the same before and after."""
     *_, moved = driver.iterate(solver, state, 1)
     now, after = (solver.report(solver.settings, each, scaling) for each in (state, moved))
+    if standardized := now.get("standardized"):
+        # The rule's arithmetic holds in the coordinates that it works in.
+        now, after = {**now, **standardized}, {**after, **after["standardized"]}
     if moved.phase is not Phase.UPDATE:
         raise OutOfTurn("The run stops where it is, so there is no hop to work out.")
     names, rule, size = now["variables"], solver.settings.rule, after["surrogate"]["step_size"]
     variables = names[0] if len(names) == 1 else f"({', '.join(names)})"
     prompt = f"Take one step of {_RULES.get(rule, rule.capitalize())}"
     prompt += f" from {variables} = {point(now['position'])}"
+    prompt += " for the standardised x" if standardized else ""
+    if batch := after.get("batch"):
+        prompt += f", on the mini-batch {', '.join(map(point, batch))}"
     if "newton" not in rule:
         exact = solver.settings.line_search == "exact"
         prompt += ", with an exact line search" if exact else f", with h = {written(size)}"

@@ -7,6 +7,7 @@ import numpy as np
 from descent_lab.model import Floats
 from descent_lab.notes import Note
 from descent_lab.solvers.descent.base import AnyDescentSolver
+from descent_lab.solvers.descent.losses import Loss
 from descent_lab.solvers.descent.paths import POLISHING_STEPS, follow_path, polished, values_on
 from descent_lab.solvers.descent.rules import Iterate
 from descent_lab.solvers.descent.sentences import status_of
@@ -51,7 +52,9 @@ def window_for(solver: AnyDescentSolver, path: Path) -> Window:
             return home
     runaway = path.status is Status.DIVERGED and not solver.objective.data.separable
     lower = path.positions[:2] if runaway else path.positions[path.J[0] >= path.J]
-    return Window.around(np.vstack([path.positions[:1], lower, path.target or path.positions[0]]))
+    points = np.vstack([path.positions[:1], lower, path.target or path.positions[0]])
+    # Most formulas have their features around the origin.
+    return Window.around(points, centred=solver.objective.data.loss == Loss.NONE)
 
 
 def grid(solver: AnyDescentSolver, window: Window, resolution: int) -> dict[str, Floats | None]:

@@ -27,9 +27,9 @@ class Window(Input):
         return self
 
     @classmethod
-    def around(cls, points: Floats) -> "Window":
-        """Holds the points, with a margin. Most formulas have their features around the origin."""
-        if 0.01 < (reach := np.abs(points).max()) <= _NEAR_ORIGIN:
+    def around(cls, points: Floats, centred: bool) -> "Window":
+        """Holds the points, with a margin. If `centred`, points near the origin get a window around it."""
+        if centred and 0.01 < (reach := np.abs(points).max()) <= _NEAR_ORIGIN:
             points = np.outer([-1, 1], np.full(points.shape[1], 0.7 * max(reach, 1.0)))
         points = points.clip(-_FURTHEST / 4, _FURTHEST / 4)
         low, high = points.min(axis=0), points.max(axis=0)
