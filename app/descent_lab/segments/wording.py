@@ -2,6 +2,8 @@
 
 from collections.abc import Sequence
 
+from descent_lab.solvers.recipe import ColumnRecipe
+
 
 def segment_names(k: int, given: Sequence[str] = ()) -> list[str]:
     return [name or f"Segment {number}" for number, name in enumerate(given or [""] * k, 1)]
@@ -27,3 +29,16 @@ def counted(count: int, noun: str) -> str:
 
 def listed(items: Sequence[str]) -> str:
     return " and ".join(filter(None, [", ".join(items[:-1]), *items[-1:]]))
+
+
+def treatment(column: ColumnRecipe, missing: int) -> str:
+    """How a column was used, and what became of its gaps."""
+    if not column.clustered:
+        return "Described only" if column.use == "describe" else "Left out"
+    use = f"Log of x + {column.shift:g}" if column.shift else column.use.capitalize()
+    if not missing:
+        return use
+    if column.gaps == "leave-out":
+        return f"{use}; {counted(missing, 'row')} with a gap left out of the fit"
+    how = "counted as no category" if column.fill is None else f"filled with {figure(column.fill)}"
+    return f"{use}; {counted(missing, 'gap')} {how}"

@@ -7,7 +7,7 @@ from typing import Annotated, Literal
 import numpy as np
 import orjson
 from fastapi import Query, Request, Response
-from fastapi.responses import StreamingResponse
+from fastapi.responses import HTMLResponse, StreamingResponse
 
 from descent_lab.api.routing import (
     AtStep,
@@ -24,9 +24,10 @@ from descent_lab.api.scheduler import TheScheduler
 from descent_lab.api.schemas import requests, responses
 from descent_lab.api.schemas import segments as shapes
 from descent_lab.api.streams import EVENT_STREAM, long_work
+from descent_lab.data.options import XLSX
 from descent_lab.data.table import Table
 from descent_lab.errors import BadInput
-from descent_lab.model import Progress
+from descent_lab.model import Progress, no_progress
 from descent_lab.runs import solving
 from descent_lab.runs.service import RunService
 from descent_lab.runs.snapshot import RunSnapshot
@@ -104,6 +105,30 @@ async def cluster_stability(
         return {"per_cluster": found, "words": list(map(stability_word, found)), "resamples": RESAMPLES}
 
     return await long_work(request, scheduler, job, scheduler.work_of(run, SUMMARY_PASSES))
+
+
+@router.get("/runs/{id}/report", response_class=HTMLResponse, responses=extra_media_types(XLSX))
+async def report(
+    run: RunId,
+    scheduler: TheScheduler,
+    step: AtStep = None,
+    form: Annotated[Literal["html", "xlsx"], Query(alias="format")] = "html",
+) -> Response:
+    """The segments, charts, recipe and caveats as one HTML file; or a workbook, with the labelled rows."""
+
+    def read(snapshot: RunSnapshot) -> Response:
+        # Not at the top, since a start should not wait for polars.
+        from descent_lab.exports.report.page import report_page
+        from descent_lab.exports.report.workbook import report_workbook
+
+        summary, setup, headers = snapshot.summary(no_progress), snapshot.step.setup, attachment(f"segments.{form}")
+        if form == "xlsx":
+            return Response(report_workbook(summary, snapshot.table, snapshot.labels()), 200, headers, XLSX)
+        assert isinstance(setup.settings, ClusterSettings)
+        title = snapshot.run.name or "Segments"
+        return HTMLResponse(report_page(summary, title, setup.method.name, setup.settings), 200, headers)
+
+    return await scheduler.read(run, step, read, SUMMARY_PASSES)
 
 
 @router.post("/runs/{id}/names", response_model=responses.RunState)

@@ -1,0 +1,69 @@
+/** The chart behind the choice of k. Each k is a button. */
+
+import { number, percent } from "../core/format.ts";
+import { MAX_K } from "../core/types.ts";
+import type { Session } from "../run/session.ts";
+import { Button, Section, Stepper } from "../ui/index.ts";
+import { segment, type Summary, withProgress } from "./segmenting.tsx";
+
+type Tried = NonNullable<Summary["choice"]>["tried"];
+
+/** A bar's height from 0 to 1, and its figure. */
+function bars(tried: Tried): { title: string; heights: number[]; figures: string[] } {
+  if (tried.some(({ bic }) => bic !== null)) {
+    const bics = tried.flatMap(({ bic }) => bic ?? []);
+    const [best, worst] = [Math.min(...bics), Math.max(...bics)];
+    return {
+      title: "BIC, taller is better",
+      heights: tried.map(({ bic }) => (worst - (bic ?? worst)) / (worst - best || 1)),
+      figures: tried.map(() => ""),
+    };
+  }
+  const heights = tried.map(({ J }) => 1 - (J ?? 0) / (tried[0].J || 1));
+  return { title: "% of the variation explained", heights, figures: heights.map((h) => `${Math.round(100 * h)}`) };
+}
+
+export function ChoiceOfK({ session, summary: { choice } }: { session: Session; summary: Summary }) {
+  const { dataset, method, name, recipe, settings: { k, weight } } = session.head.value!;
+  const solve = (wanted: number) =>
+    wanted !== k && withProgress(
+      `Finding ${wanted} segments`,
+      (task) => task.run((stream) => session.write("solve", { k: wanted }, { stream })),
+    );
+  if (!choice) {
+    return (
+      <Section title="How many segments">
+        <Stepper label="Segments" min={1} max={MAX_K} value={k} onChange={solve} />
+        <Button onClick={() => segment({ dataset, method, name, recipe, weight })}>Choose for me</Button>
+      </Section>
+    );
+  }
+  const { title, heights, figures } = bars(choice.tried);
+  return (
+    <Section title="How many segments" aside={<span class="muted">{title}</span>}>
+      <div class="k-chart">
+        {choice.tried.map((each, at) => (
+          <button
+            key={each.k}
+            type="button"
+            class={each.k > 1 && each.groups === each.k ? "apart" : ""}
+            aria-pressed={each.k === k}
+            aria-label={`${each.k} segments${each.k === choice.k ? ", suggested" : ""}`}
+            title={[
+              `Silhouette: ${number(each.silhouette, 2)}`,
+              `Groups with clear gaps between them: ${each.groups}`,
+              `Smallest segment: ${percent(each.smallest)}`,
+              ...each.bic === null ? [] : [`BIC: ${number(each.bic)}`],
+            ].join("\n")}
+            onClick={() => solve(each.k)}
+          >
+            <small>{figures[at]}</small>
+            <i style={{ "--share": Math.max(0, heights[at]) }} />
+            <b>{each.k}{each.k === choice.k && "★"}</b>
+          </button>
+        ))}
+      </div>
+      <small class="muted">★ suggested. Green: clear gaps between all. Click to change.</small>
+    </Section>
+  );
+}
