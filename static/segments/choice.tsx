@@ -28,7 +28,7 @@ export function ChoiceOfK({ session, summary: { choice } }: { session: Session; 
   const solve = (wanted: number) =>
     wanted !== k && withProgress(
       `Finding ${wanted} segments`,
-      (task) => task.run((stream) => session.write("solve", { k: wanted }, { stream })),
+      (task) => task.run((stream) => session.write("solve", { k: wanted }, stream)),
     );
   if (!choice) {
     return (

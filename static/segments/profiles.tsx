@@ -61,7 +61,7 @@ export function Profiles({ summary, names, onRename }: Props & { onRename(at: nu
                   <small>
                     {plural(segment.size, "row")} ·{" "}
                     <span
-                      class={segment.stability_word.endsWith("highly stable") || segment.stability_word === "stable"
+                      class={/\bstable/.test(segment.stability_word)
                         ? ""
                         : "error-text"}
                       title="How well it comes back when the rows are resampled, from 0 to 1"

@@ -1,6 +1,7 @@
 import { useState } from "preact/hooks";
 import { api, apiUrl } from "../core/api.ts";
 import { plural } from "../core/format.ts";
+import { link } from "../core/router.ts";
 import type { State } from "../core/types.ts";
 import type { Part } from "../run/method.ts";
 import { usePageSession } from "../run/page-session.ts";
@@ -77,6 +78,7 @@ function Actions({ state, summary }: { state: State; summary?: Summary }) {
   const apply = () => openDialog((close) => <ApplyDialog state={state} summary={summary!} onClose={close} />);
   return (
     <div class="row">
+      <a class="button quiet" {...link("/segments")}>New table</a>
       <Button icon="play" onClick={() => watchSteps(state.id)}>Watch step by step</Button>
       <Button icon="upload" disabled={!summary} onClick={apply}>Apply to another table</Button>
       <Menu kind="primary" icon="download" text="Report" disabled={!summary}>

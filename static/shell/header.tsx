@@ -8,7 +8,7 @@ import { methodEntry, pages, Slots } from "../run/feature.tsx";
 import { pageSession } from "../run/page-session.ts";
 import { Button, Menu } from "../ui/index.ts";
 import { openHelp } from "./help.tsx";
-import { exportItems, headerItems } from "./slots.ts";
+import { exportItems, headerItems, workspaceOf } from "./slots.ts";
 
 /** The run that each page last showed, for its link to come back to. */
 const lastRuns = new Map<string, string>();
@@ -26,7 +26,7 @@ function currentPage(): string {
   const section = `/${visit.value.path.split("/")[1]}`;
   const frame = pageSession.value?.frame.value;
   if (section === "/lessons" || !frame) return section;
-  return methodEntry(frame.state.method).page;
+  return (workspaceOf(pageSession.value!) ?? methodEntry(frame.state.method)).page;
 }
 
 export function Header() {

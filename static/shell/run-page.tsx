@@ -5,7 +5,7 @@ import type { State } from "../core/types.ts";
 import { Plot, Sentence, Transport } from "../instrument/index.ts";
 import { type Session, useSession } from "../run/session.ts";
 import { Icon, useLoaded } from "../ui/index.ts";
-import { queryReaders } from "./slots.ts";
+import { queryReaders, workspaceOf } from "./slots.ts";
 
 export function Missing({ reason }: { reason: string }) {
   return (
@@ -63,6 +63,6 @@ export function RunPage({ params: [id] }: { params: string[] }) {
   }, []);
   const frame = session.frame.value;
   if (!frame) return error && reachable.value ? <Missing reason={error} /> : <main aria-busy="true" />;
-  const Page = embedded ? Embed : frame.method.Page;
+  const Page = embedded ? Embed : (workspaceOf(session) ?? frame.method).Page;
   return <Page session={session} />;
 }

@@ -11,3 +11,8 @@ export const exportItems = new Slot<Part>();
 
 /** Each reads a run page's query, just before its run is opened. */
 export const queryReaders = new Slot<(session: Session, query: URLSearchParams) => void>();
+
+/** Pages that show a run in place of its method's own. `page` is the header link that they belong to. */
+export const workspaces = new Slot<{ page: string; suits(session: Session): boolean; Page: Part }>();
+
+export const workspaceOf = (session: Session) => workspaces.items.find(({ suits }) => suits(session));

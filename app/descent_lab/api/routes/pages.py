@@ -41,6 +41,7 @@ def _shell(request: Request, status: int = 200) -> Response:
 
 
 @router.get("/")
+@router.get("/segments")
 @router.get("/functions")
 @router.get("/exercises")
 @router.get("/practice/{kind}/{seed}")
