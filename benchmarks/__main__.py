@@ -22,6 +22,7 @@ NAMES = (
     "library",
     "mixture",
     "tables",
+    "segments",
     "descent",
     "page",
     "server",

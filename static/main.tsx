@@ -10,6 +10,7 @@ import { feature as mixture } from "./mixture/index.tsx";
 import { feature as optima } from "./optima/index.tsx";
 import { feature as pictures } from "./pictures/index.tsx";
 import { features } from "./run/feature.tsx";
+import { feature as segments } from "./segments/index.tsx";
 import { feature as sharing } from "./sharing/index.tsx";
 import { App } from "./shell/app.tsx";
 import { feature as slice } from "./slice/index.tsx";
@@ -22,6 +23,7 @@ features.push(
   kmeans,
   mixture,
   slice,
+  segments,
   descent,
   figures,
   tables,

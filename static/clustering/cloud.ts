@@ -20,8 +20,10 @@ export interface Cloud {
   projection: Projection;
   /** What a few rows are called. */
   names: Schema["RowNames"] | null;
-  /** How many columns are clustered. With one or two, a place in the plot is a place in the data. */
+  /** How many columns are clustered. */
   dimensions: number;
+  /** Whether a place in the plot is a place in the data: one or two columns, neither logged nor made by a recipe. */
+  literal: boolean;
   /** The range of the points on each axis. */
   bounds: [Range, Range];
 }
@@ -29,12 +31,17 @@ export interface Cloud {
 const BLANK_COLUMNS = ["x", "y"];
 const BLANK_HOME: Home = { x: [0, 10], y: [0, 10], equal: true };
 
+/** log₁₀(x + shift), mirrored about x = 0. */
+const logged = (x: number, shift: number) =>
+  Math.log10(shift) + Math.sign(x) * Math.log10(1 + Math.abs(x) / shift);
+
 /** Where a point or a centroid, in the data's own units, lies in the plot's coordinates. */
 export function project(
-  { projection: { origin, basis }, dimensions }: Cloud,
+  { projection: { origin, basis, shift }, dimensions }: Cloud,
   point: number[],
 ): [number, number] {
-  const along = (axis: number[]) => axis.reduce((sum, weight, i) => sum + weight * (point[i] - origin[i]), 0);
+  const at = shift ? point.map((x, i) => shift[i] ? logged(x, shift[i]) : x) : point;
+  const along = (axis: number[]) => axis.reduce((sum, weight, i) => sum + weight * (at[i] - origin[i]), 0);
   return [along(basis[0]), dimensions === 1 ? STRIP.middle : along(basis[1])];
 }
 
@@ -61,6 +68,7 @@ function ownColumns(columns: string[]): Projection {
     axes: columns.map((label) => ({ label, explained: null })),
     origin: columns.map(() => 0),
     basis: columns.map((_, axis) => columns.map((_, column) => +(axis === column))),
+    shift: null,
   };
 }
 
@@ -69,7 +77,10 @@ export async function loadCloud(state: State, axes: Axes, shown: Cloud | null): 
   const dimensions = columns.length;
   const named = axes !== "pca" && columns.includes(axes.x) && columns.includes(axes.y);
   const query = dimensions <= 2 ? {} : named ? axes : { pca: true };
-  const plane = JSON.stringify([columns, query, "pca" in query && state.settings.standardize]);
+  const { recipe } = state;
+  const literal = dimensions <= 2 && !recipe?.unit_length &&
+    !recipe?.columns?.some(({ use }) => use === "log" || use === "category");
+  const plane = JSON.stringify([columns, literal, query, "pca" in query && state.settings.standardize]);
   const key = JSON.stringify([
     state.dataset,
     state.data_version,
@@ -82,9 +93,7 @@ export async function loadCloud(state: State, axes: Axes, shown: Cloud | null): 
   const path = `/runs/${state.id}/projection`;
   const asked = { ...query, step: state.step };
   const [projection, bytes, names] = await Promise.all([
-    dimensions <= 2 || !state.clustered_rows
-      ? ownColumns(columns.slice(0, 2))
-      : api.get<Projection>(path, asked),
+    literal || !state.clustered_rows ? ownColumns(columns.slice(0, 2)) : api.get<Projection>(path, asked),
     state.clustered_rows ? api.bytes(path, { ...asked, format: "binary" }) : new ArrayBuffer(0),
     state.rows && state.rows <= BY_HAND.rows
       ? api.get<Schema["RowNames"]>(`/runs/${state.id}/row-names`, { step: state.step })
@@ -93,7 +102,7 @@ export async function loadCloud(state: State, axes: Axes, shown: Cloud | null): 
   const rows = state.clustered_rows ? state.rows : 0;
   const x = new Float64Array(bytes, 0, rows);
   const y = dimensions === 1 ? stripHeights(rows) : new Float64Array(bytes, 8 * rows, rows);
-  return { key, plane, x, y, projection, names, dimensions, bounds: [rangeOf(x), rangeOf(y)] };
+  return { key, plane, x, y, projection, names, dimensions, literal, bounds: [rangeOf(x), rangeOf(y)] };
 }
 
 /** A window on all the points, and on any centroids that were put outside them. */

@@ -16,7 +16,7 @@ const SPRAY_MS = 30;
 const cloudOf = (session: Session) => clusterFrame(session)?.cloud ?? null;
 
 /** A click has one meaning only when every clustered column is on an axis. */
-export const editable = (session: Session) => (cloudOf(session)?.dimensions ?? Infinity) <= 2;
+export const editable = (session: Session) => cloudOf(session)?.literal ?? false;
 
 export const toolOf = (session: Session): Tool => editable(session) ? editorOf(session).tool.value : "pan";
 

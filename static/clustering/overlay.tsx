@@ -62,7 +62,7 @@ function Inspection({ session, row }: { session: Session; row: number }) {
       data-corner={`${down < 0.5 ? "bottom" : "top"} ${across < 0.5 ? "right" : "left"}`}
     >
       <p class="tooltip-title">
-        <b>Row {count(row + 1)}</b> {cloud.dimensions <= 2 && tuple(point.slice(0, cloud.dimensions), 5)}
+        <b>Row {count(row + 1)}</b> {cloud.literal && tuple(point.slice(0, cloud.dimensions), 5)}
       </p>
       {value && <Details session={session} explanation={value} />}
       <Slots of={pointDetails} session={session} row={row} />

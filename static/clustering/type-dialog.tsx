@@ -33,7 +33,7 @@ function read(...given: Parameters<typeof parsePoints>): TypedPoints & { error?:
 /** The run's own points, if they are few and plain enough to edit as text. */
 function currentPoints(session: Session): string {
   const { cloud, state } = clusterFrame(session) ?? {};
-  if (!cloud || !state || cloud.dimensions > 2 || state.rows > MOST_SHOWN) return "";
+  if (!cloud?.literal || !state || state.rows > MOST_SHOWN) return "";
   if (state.clustered_rows < state.rows) return "";
   return writePoints({
     points: [...cloud.x.keys()].map((row) => pointAt(cloud, row)),

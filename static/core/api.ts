@@ -103,6 +103,10 @@ export const api = {
     return await overNetwork((await send(apiUrl(path, query), { signal })).arrayBuffer());
   },
 
+  async postForBytes(path: string, body: unknown, query?: Query): Promise<ArrayBuffer> {
+    return await overNetwork((await send(apiUrl(path, query), withBody("POST", body))).arrayBuffer());
+  },
+
   /** A POST that reports its progress. Aborting it stops the server's work. */
   async stream<T>(path: string, body: unknown, { signal, onProgress }: StreamOptions = {}): Promise<T> {
     const response = await send(apiUrl(path), withBody("POST", body, signal, "text/event-stream"));

@@ -15,7 +15,7 @@ const REACH_PIXELS = 24;
 
 export function clickHint(session: Session, { field }: Table): string | null {
   if (field === "labels") return "Click a point in the plot to colour it, or choose here.";
-  const placeable = field === "centroids" && clusterFrame(session)!.cloud.dimensions <= 2;
+  const placeable = field === "centroids" && clusterFrame(session)!.cloud.literal;
   return placeable ? "Click in the plot to place the centroids in turn, or type them." : null;
 }
 

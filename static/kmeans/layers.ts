@@ -1,4 +1,5 @@
 import { Delaunay } from "d3-delaunay";
+import { project } from "../clustering/cloud.ts";
 import type { ClusterLayer, ClusterScene } from "../clustering/frame.ts";
 import { centroidsNow, dotStyle, rowPixel, toPixel } from "../clustering/layers.ts";
 import { clusterColour } from "../core/theme.ts";
@@ -16,7 +17,7 @@ function cellsOf({ view, frame }: ClusterScene, centroids: number[][]): Point[][
   // The window becomes 1,000 wide at the origin, because Delaunay's tolerances are absolute.
   const zoom = 1000 * xUnit / (right - left);
   const height = flat ? 1000 : zoom * (top - bottom) / yUnit;
-  const sites = centroids.map((
+  const sites = centroids.map((centroid) => project(frame.cloud, centroid)).map((
     [x, y],
   ): Point => [zoom * (x - left) / xUnit, flat ? 500 : zoom * (y - bottom) / yUnit]);
   const voronoi = Delaunay.from(sites).voronoi([-10, -height / 100, 1010, 1.01 * height]);

@@ -9,7 +9,9 @@ import { sendFile } from "../tables/send.ts";
 import { Button, ClusterBadge, Dialog, download, Icon, ProgressBar, report, useLoaded } from "../ui/index.ts";
 import type { Summary } from "./segmenting.tsx";
 
-export function ApplyDialog({ state, summary, onClose }: { state: State; summary: Summary; onClose(): void }) {
+export function ApplyDialog(
+  { state, summary, onClose }: { state: State; summary: Summary; onClose(): void },
+) {
   const [file, setFile] = useState<File | null>(null);
   const path = `/runs/${state.id}/predict`;
   const { value, error, loading } = useLoaded(async (signal) => {
@@ -22,7 +24,11 @@ export function ApplyDialog({ state, summary, onClose }: { state: State; summary
   const result = loading ? null : value;
 
   async function save(format: "csv" | "xlsx") {
-    const bytes = await api.postForBytes(path, { dataset: result!.table.id }, { format, bom: true, count_from: 1 });
+    const bytes = await api.postForBytes(path, { dataset: result!.table.id }, {
+      format,
+      bom: true,
+      count_from: 1,
+    });
     download(new Blob([bytes]), `${file!.name.replace(/\.\w+$/, "")} with segments.${format}`);
   }
 
@@ -41,14 +47,15 @@ export function ApplyDialog({ state, summary, onClose }: { state: State; summary
           ? (
             <>
               <Counts name={file!.name} found={result.found} summary={summary} />
-              {[...result.found.notes, ...result.table.notes.filter(({ code }) => !code.endsWith("-column"))].map((
-                { message },
-              ) => (
-                <p key={message} class="segments-caveat">
-                  <Icon name="info" />
-                  {message}
-                </p>
-              ))}
+              {[...result.found.notes, ...result.table.notes.filter(({ code }) => !code.endsWith("-column"))]
+                .map((
+                  { message },
+                ) => (
+                  <p key={message} class="segments-caveat">
+                    <Icon name="info" />
+                    {message}
+                  </p>
+                ))}
             </>
           )
           : (

@@ -8,19 +8,25 @@ import { segment, type Summary, withProgress } from "./segmenting.tsx";
 
 type Tried = NonNullable<Summary["choice"]>["tried"];
 
+const isApart = ({ k, groups }: Tried[number]) => k > 1 && groups === k;
+
 /** A bar's height from 0 to 1, and its figure. */
 function bars(tried: Tried): { title: string; heights: number[]; figures: string[] } {
   if (tried.some(({ bic }) => bic !== null)) {
     const bics = tried.flatMap(({ bic }) => bic ?? []);
     const [best, worst] = [Math.min(...bics), Math.max(...bics)];
     return {
-      title: "BIC, taller is better",
+      title: "fit by BIC",
       heights: tried.map(({ bic }) => (worst - (bic ?? worst)) / (worst - best || 1)),
       figures: tried.map(() => ""),
     };
   }
   const heights = tried.map(({ J }) => 1 - (J ?? 0) / (tried[0].J || 1));
-  return { title: "% of the variation explained", heights, figures: heights.map((h) => `${Math.round(100 * h)}`) };
+  return {
+    title: "% explained",
+    heights,
+    figures: heights.map((h) => `${Math.round(100 * h)}`),
+  };
 }
 
 export function ChoiceOfK({ session, summary: { choice } }: { session: Session; summary: Summary }) {
@@ -46,7 +52,7 @@ export function ChoiceOfK({ session, summary: { choice } }: { session: Session; 
           <button
             key={each.k}
             type="button"
-            class={each.k > 1 && each.groups === each.k ? "apart" : ""}
+            class={isApart(each) ? "apart" : ""}
             aria-pressed={each.k === k}
             aria-label={`${each.k} segments${each.k === choice.k ? ", suggested" : ""}`}
             title={[
@@ -63,7 +69,9 @@ export function ChoiceOfK({ session, summary: { choice } }: { session: Session; 
           </button>
         ))}
       </div>
-      <small class="muted">★ suggested. Green: clear gaps between all. Click to change.</small>
+      <small class="muted">
+        ★ suggested{choice.tried.some(isApart) && "; green has clear gaps between all"}
+      </small>
     </Section>
   );
 }

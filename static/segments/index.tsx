@@ -1,5 +1,5 @@
 import { signal } from "@preact/signals";
-import { runActions } from "../clustering/slots.ts";
+import { dataSources } from "../clustering/slots.ts";
 import { visit } from "../core/router.ts";
 import type { Feature } from "../run/feature.tsx";
 import type { Part } from "../run/method.ts";
@@ -20,7 +20,7 @@ const suits = (session: Session) => Boolean(session.head.value?.recipe) && !watc
 
 const BackToSegments: Part = ({ session }) =>
   session.head.value?.recipe && (
-    <Button icon="table" onClick={() => showSegments(session.id.value!)}>Segments</Button>
+    <Button icon="table" onClick={() => showSegments(session.id.value!)}>Back to the segments</Button>
   );
 
 export const feature: Feature = {
@@ -32,7 +32,7 @@ export const feature: Feature = {
       Page: lazy(async () => (await import("./workspace.tsx")).Workspace),
     }),
     queryReaders.with((session, query) => watching(session).value = query.has("step")),
-    runActions.with(BackToSegments),
+    dataSources.with(BackToSegments),
     tableUses.with({
       label: "Find segments",
       expected: () => visit.value.path === PAGE || (pageSession.value !== null && suits(pageSession.value)),

@@ -18,7 +18,9 @@ const place = (x: number, y: number): Place => [
 ];
 
 function placeOf({ clientX, clientY, currentTarget }: PointerEvent): Place {
-  const at = new DOMPoint(clientX, clientY).matrixTransform((currentTarget as SVGSVGElement).getScreenCTM()!.inverse());
+  const at = new DOMPoint(clientX, clientY).matrixTransform(
+    (currentTarget as SVGSVGElement).getScreenCTM()!.inverse(),
+  );
   return [at.x, at.y];
 }
 
@@ -29,7 +31,10 @@ function dotsIn(dots: Place[], [from, to]: Place[]): number[] {
   if (away(from) > REACH / 2) {
     return all.filter((index) => dots[index].every((at, axis) => (at - from[axis]) * (at - to[axis]) <= 0));
   }
-  return all.filter((index) => away(dots[index]) < REACH).sort((a, b) => away(dots[a]) - away(dots[b])).slice(0, 1);
+  return all.filter((index) => away(dots[index]) < REACH).sort((a, b) => away(dots[a]) - away(dots[b])).slice(
+    0,
+    1,
+  );
 }
 
 export function RowMap({ map, onLeaveOut }: { map: Summary["map"]; onLeaveOut(rows: number[]): unknown }) {
@@ -100,7 +105,9 @@ export function RowMap({ map, onLeaveOut }: { map: Summary["map"]; onLeaveOut(ro
   );
 }
 
-function Axis({ axis: { label, ticks }, class: side }: { axis: Summary["map"]["axes"][number]; class: string }) {
+function Axis(
+  { axis: { label, ticks }, class: side }: { axis: Summary["map"]["axes"][number]; class: string },
+) {
   return (
     <div class={`map-axis ${side}`} title={label}>
       <span>{ticks[0]}</span>

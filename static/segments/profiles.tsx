@@ -29,7 +29,9 @@ function shownColumns({ columns }: Summary): Profile[] {
   return [...clustered.slice(0, MOST_COLUMNS), ...others.slice(0, MOST_COLUMNS)];
 }
 
-export function Profiles({ summary, names, onRename }: Props & { onRename(at: number, name: string): unknown }) {
+export function Profiles(
+  { summary, names, onRename }: Props & { onRename(at: number, name: string): unknown },
+) {
   const columns = shownColumns(summary);
   const cells = (at: number | null) =>
     columns.map((column) => <Cell key={column.recipe.name} column={column} at={at} />);
@@ -61,9 +63,7 @@ export function Profiles({ summary, names, onRename }: Props & { onRename(at: nu
                   <small>
                     {plural(segment.size, "row")} ·{" "}
                     <span
-                      class={/\bstable/.test(segment.stability_word)
-                        ? ""
-                        : "error-text"}
+                      class={/\bstable/.test(segment.stability_word) ? "" : "error-text"}
                       title="How well it comes back when the rows are resampled, from 0 to 1"
                     >
                       {segment.stability_word}, {segment.stability?.toFixed(2) ?? "–"}
@@ -92,7 +92,9 @@ export function Profiles({ summary, names, onRename }: Props & { onRename(at: nu
 }
 
 /** What is being typed stays until the server has it. */
-function Name({ at, name, onRename }: { at: number; name: string; onRename(at: number, name: string): unknown }) {
+function Name(
+  { at, name, onRename }: { at: number; name: string; onRename(at: number, name: string): unknown },
+) {
   const [typed, setTyped] = useState<string | null>(null);
   return (
     <input
@@ -130,7 +132,7 @@ function Cell({ column: { recipe, numbers, categories }, at }: { column: Profile
   }
   const spread = at === null ? numbers!.overall : numbers!.spreads[at];
   const ranks = at === null || spread[MEDIAN] === null ? null : numbers!.ranks[at];
-  const lean = ranks ? 2 * ranks[MEDIAN] - 1 : 0;
+  const lean = at === null ? 0 : numbers!.leans[at];
   return (
     <td
       data-label={recipe.name}

@@ -41,7 +41,8 @@ export function RecipeEditor({ state, summary: { columns }, hidden, onApply }: P
   );
   const fault = !rows.every((row) => Number.isInteger(row) && row >= 1 && row <= state.rows)
     ? `Rows are numbered from 1 to ${state.rows}.`
-    : !steps.some(({ use }) => isClustered(use)) && "Use at least one column as a number, a log or a category.";
+    : !steps.some(({ use }) => isClustered(use)) &&
+      "Use at least one column as a number, a log or a category.";
   const apply = () =>
     onApply({
       method: draft.method,
@@ -53,7 +54,12 @@ export function RecipeEditor({ state, summary: { columns }, hidden, onApply }: P
       <div class="segments-scroll" tabIndex={0} role="region" aria-label="Recipe">
         <ul class="recipe">
           {columns.slice(0, shown).map((column, at) => (
-            <Row key={at} column={column} step={steps[at]} onChange={(changes) => changeStep(at, changes)} />
+            <Row
+              key={at}
+              column={column}
+              step={steps[at]}
+              onChange={(changes) => changeStep(at, changes)}
+            />
           ))}
         </ul>
         {shown < columns.length && (
@@ -73,13 +79,15 @@ export function RecipeEditor({ state, summary: { columns }, hidden, onApply }: P
           <Field label="Weigh rows by">
             <select value={draft.weight} onChange={(event) => change({ weight: event.currentTarget.value })}>
               <option value="">Nothing</option>
-              {columns.map(({ numeric, recipe: { name } }) => numeric && <option key={name} value={name}>{name}</option>)}
+              {columns.map(({ numeric, recipe: { name } }) =>
+                numeric && <option key={name} value={name}>{name}</option>
+              )}
             </select>
           </Field>
           <Select
             label="Method"
             options={{ kmeans: "k-means", mixture: "Gaussian mixture" }}
-            value={draft.method as "kmeans"}
+            value={draft.method}
             onChange={(method) => change({ method })}
           />
           <Switch
@@ -100,15 +108,23 @@ export function RecipeEditor({ state, summary: { columns }, hidden, onApply }: P
   );
 }
 
-function Row({ column, step, onChange }: { column: Profile; step: Step; onChange(changes: Partial<Step>): void }) {
+function Row(
+  { column, step, onChange }: { column: Profile; step: Step; onChange(changes: Partial<Step>): void },
+) {
   const { numbers, categories, missing, recipe } = column;
   const { name, use } = step;
   return (
     <li class={isClustered(use) ? "" : "unused"}>
       <b title={name}>{name}</b>
       <div class="recipe-shapes">
-        {numbers && <Histogram counts={numbers.histogram} title={`${number(numbers.low)} to ${number(numbers.high)}`} />}
-        {numbers?.logged_histogram && <>→ <Histogram counts={numbers.logged_histogram} title="Logged" /></>}
+        {numbers && (
+          <Histogram counts={numbers.histogram} title={`${number(numbers.low)} to ${number(numbers.high)}`} />
+        )}
+        {numbers?.logged_histogram && (
+          <>
+            → <Histogram counts={numbers.logged_histogram} title="Logged" />
+          </>
+        )}
         {categories && <Histogram counts={categories.overall} title={categories.levels.join(", ")} />}
       </div>
       <select
@@ -133,8 +149,12 @@ function Row({ column, step, onChange }: { column: Profile; step: Step; onChange
               <option value="fill">{use === "category" ? "count as no category" : "fill"}</option>
               <option value="leave-out">leave those rows out of the fit</option>
             </select>
-            {step.gaps === "fill" && step.fill !== null && use !== "category" && (
-              <NumberInput aria-label={`Fill ${name} with`} value={step.fill} onChange={(fill) => onChange({ fill })} />
+            {step.gaps === "fill" && step.fill != null && use !== "category" && (
+              <NumberInput
+                aria-label={`Fill ${name} with`}
+                value={step.fill}
+                onChange={(fill) => onChange({ fill })}
+              />
             )}
           </div>
         )}

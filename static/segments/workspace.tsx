@@ -108,11 +108,11 @@ function Results({ session, state, summary, stale }: Shown & { session: Session;
         <div class="segments-verdict">
           <p role="status">
             <span class={`chip ${summary.distinct ? "good" : ""}`}>
-              {summary.distinct ? "Distinct groups" : "Cuts"}
+              {summary.distinct ? "Distinct groups" : "Cuts, not groups"}
             </span>{" "}
             {summary.verdict}
           </p>
-          <Segmented label="View" options={VIEWS} value={view} onChange={setView} />
+          <Segmented label="View" options={VIEWS} value={view} onChange={(next) => setView(next)} />
         </div>
         {view === "profiles" && <Profiles summary={summary} names={names} onRename={rename} />}
         {view === "typical" && <TypicalRows summary={summary} names={names} />}

@@ -11,6 +11,7 @@ import { Draft } from "./draft.ts";
 import { ColumnName } from "./name.tsx";
 import { inPageWords, Notes } from "./notes.tsx";
 import { ColumnPicker } from "./picker.tsx";
+import { tableUses } from "./slots.ts";
 
 const MOST_COLUMNS_SHOWN = 60;
 const MOST_NAME = 200;
@@ -34,7 +35,18 @@ export function ImportDialog({ file, session, onClose }: Props) {
 
   // A picture leaves nothing to choose.
   const isPicture = Boolean(preview?.picture);
-  useEffect(() => void (isPicture && cluster()), [preview]);
+  const [use] = tableUses.items;
+  useEffect(() => {
+    if (isPicture) cluster();
+    else if (preview && use?.expected() && raisesNoQuestion(preview, draft)) handOver();
+  }, [preview]);
+
+  async function handOver() {
+    const usual = preview!.columns.filter((column) => column.default).map(({ name }) => name);
+    const columns = `${chosen}` === `${usual}` ? undefined : chosen;
+    const name = file.name.slice(0, MOST_NAME);
+    if (await draft.claim((dataset) => use.open({ dataset, name, columns }))) onClose();
+  }
 
   async function cluster() {
     const settings = {
@@ -53,9 +65,14 @@ export function ImportDialog({ file, session, onClose }: Props) {
           `${plural(preview.rows, "row")}, ${plural(preview.columns.length, "column")}`}
       </div>
       <Button onClick={onClose}>Cancel</Button>
-      <Button kind="primary" disabled={!chosen.length || progress !== null || !!error} onClick={cluster}>
-        {chosen.length ? `Cluster ${plural(chosen.length, "column")}` : "Cluster"}
+      <Button disabled={!chosen.length || progress !== null || !!error} onClick={cluster}>
+        {chosen.length ? `Cluster ${plural(chosen.length, "column")}` : "Cluster"} step by step
       </Button>
+      {use && (
+        <Button kind="primary" disabled={!preview || progress !== null || !!error} onClick={handOver}>
+          {use.label}
+        </Button>
+      )}
     </>
   );
   return (
@@ -102,6 +119,11 @@ export function ImportDialog({ file, session, onClose }: Props) {
     </Dialog>
   );
 }
+
+/** Notes about columns are for the recipe to answer. */
+const raisesNoQuestion = ({ notes, read_as }: Preview, draft: Draft) =>
+  notes.every(({ code }) => code.endsWith("-column")) && read_as.sheets.length < 2 &&
+  !Object.keys(draft.options.value).length;
 
 /** On the clustering page the new run takes the place of the old, with its method and k. */
 async function startRun(settings: object, session: Session | null): Promise<boolean> {

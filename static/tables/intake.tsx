@@ -9,7 +9,7 @@ const ImportDialog = lazy(async () => (await import("./import.tsx")).ImportDialo
 const EXAMPLE = "height,weight\n172,68\n158,54";
 const FORMATS = "CSV, text, a workbook, JSON, parquet or npy";
 
-function openImport(file: File, session: Session | null): void {
+export function openImport(file: File, session: Session | null): void {
   const opener = fileOpeners.items.find(({ extension }) => file.name.endsWith(extension));
   if (opener) opener.open(file);
   else openDialog((close) => <ImportDialog file={file} session={session} onClose={close} />);
@@ -62,13 +62,30 @@ export function Intake({ session }: { session: Session | null }) {
   );
 }
 
-function Invitation() {
+function Invitation({ what = "a table or a picture" }: { what?: string }) {
   return (
     <>
       <Icon name="upload" />
-      <strong>Drop a table or a picture here</strong>
+      <strong>Drop {what} here</strong>
       <span>{FORMATS}</span>
     </>
+  );
+}
+
+export function FileChooser({ what, onFile }: { what?: string; onFile(file: File): void }) {
+  const picker = useRef<HTMLInputElement>(null);
+  function take(files: FileList | null | undefined, event: Event) {
+    event.preventDefault();
+    if (files?.length) onFile(files[0]);
+    // The same file can then be chosen again.
+    picker.current!.value = "";
+  }
+  return (
+    <div class="drop-zone" onDrop={(event) => take(event.dataTransfer?.files, event)}>
+      <Invitation what={what} />
+      <Button onClick={() => picker.current!.click()}>Choose a file…</Button>
+      <input ref={picker} type="file" hidden onChange={(event) => take(event.currentTarget.files, event)} />
+    </div>
   );
 }
 
@@ -84,7 +101,6 @@ export function OwnTable({ session }: { session: Session }) {
 }
 
 function SourceDialog({ session, onClose }: { session: Session; onClose(): void }) {
-  const picker = useRef<HTMLInputElement>(null);
   const [text, setText] = useState("");
   function take(file: File | undefined, event?: Event) {
     if (!file) return;
@@ -99,14 +115,10 @@ function SourceDialog({ session, onClose }: { session: Session; onClose(): void 
     <Dialog title="Your own table" onClose={onClose} footer={footer}>
       <div
         class="table-source"
-        onDrop={(event) => take(event.dataTransfer?.files[0], event)}
+        onDrop={(event) => event.defaultPrevented || take(event.dataTransfer?.files[0], event)}
         onPaste={(event) => take(onClipboard(event), event)}
       >
-        <div class="drop-zone">
-          <Invitation />
-          <Button onClick={() => picker.current!.click()}>Choose a file…</Button>
-          <input ref={picker} type="file" hidden onChange={(event) => take(event.currentTarget.files?.[0])} />
-        </div>
+        <FileChooser onFile={take} />
         <label>
           Or paste cells from a spreadsheet
           <textarea

@@ -1,5 +1,6 @@
 import io
 import json
+import re
 
 import numpy as np
 import openpyxl
@@ -39,7 +40,7 @@ def test_the_summary_has_the_tables_own_figures(client):
     median = np.median([record["Spend"] for record in members])
     assert (loyal["size"], loyal["share"]) == (len(members), len(members) / 600)
     assert columns["Spend"]["numbers"]["spreads"][at][2] == pytest.approx(median)
-    assert f"igh Spend (median {median:,.0f} against" in loyal["sentence"]
+    assert re.search(rf"igh Spend \((median )?{median:.0f} against", loyal["sentence"])
     region = columns["Region"]["categories"]
     north = np.mean([record["Region"] == "North" for record in members])
     assert region["shares"][at][region["levels"].index("North")] == pytest.approx(north)
@@ -146,6 +147,10 @@ def test_odd_tables_can_be_segmented_and_described(client, points):
     run = segmented(client, points)
     assert sum(each["size"] for each in run.get("segments")["segments"]) == len(points)
     assert run.predict(points=points)["labels"] == run.labels()
+    assert [client.get(f"{run.path}/report?format={form}").status_code for form in ("html", "xlsx")] == [
+        200,
+        200,
+    ]
 
 
 def test_any_clustering_run_can_be_described(client):
@@ -153,3 +158,19 @@ def test_any_clustering_run_can_be_described(client):
     assert "init" in refused(client.get(f"{run.path}/segments"), 409)
     run.converge()
     assert sum(each["size"] for each in run.get("segments")["segments"]) == 342
+
+
+def test_the_report_is_one_file_in_which_users_text_stays_text(client):
+    records = [record | {"Class": f"<script>{record['Class']}"} for record in RECORDS]
+    run = segmented(client, records, name="<img src=x>")
+    run.names(names=["=A1", "B", "C"])
+    page, summary = client.get(f"{run.path}/report").text, run.get("segments")
+    assert all(
+        text in page for text in ("=A1", summary["verdict"], *(s["sentence"] for s in summary["segments"]))
+    )
+    assert not any(text in page for text in ("<script", "<img", "<link", "url("))
+    book = openpyxl.load_workbook(io.BytesIO(client.get(f"{run.path}/report?format=xlsx").content))
+    assert [row[-2] - 1 for row in list(book["Rows"].values)[1:]] == run.labels()
+    header, spend, *_ = book["Profiles"].values
+    assert (header[2:], book["Profiles"]["C1"].data_type) == (("=A1", "B", "C", "All rows"), "s")
+    assert spend[-1] == pytest.approx(np.median([record["Spend"] for record in RECORDS]))

@@ -46,7 +46,7 @@ def pick(page, content, name="table.csv"):
 
 
 def cluster(page, rows):
-    page.get_by_role("button", name="Cluster ").and_(page.locator(".primary")).click()
+    page.get_by_role("button", name="step by step").click()
     expect(page.get_by_role("dialog")).to_have_count(0)
     expect(page.get_by_test_id("point-count")).to_have_text(str(rows))
 

@@ -31,6 +31,8 @@ class NumberProfile:
     spreads: Matrix
     # For each segment, the ranks of its spread.
     ranks: Matrix
+    # For each segment, from -1 to 1: how far its median lies below or above that of all the rows.
+    leans: Vector
 
 
 @dataclass(frozen=True)
@@ -85,20 +87,23 @@ class Profiler:
     def _numbers(self, recipe: ColumnRecipe, values: Floats) -> ColumnProfile:
         spreads = np.array([quantiles(values[rows], self._of(rows), SPREAD) for rows in self._members])
         ladder = quantiles(values, self._weights, np.linspace(0, 1, 201))
+        overall = ladder[np.multiply(SPREAD, 200).round().astype(int)]
         # The middle of a run of ties.
         ranks = (np.searchsorted(ladder, spreads, "left") + np.searchsorted(ladder, spreads, "right")) / 402
         ranks[np.isnan(spreads)] = np.nan
+        leans = np.nan_to_num(2 * ranks[:, MEDIAN] - 1) * (spreads[:, MEDIAN] != overall[MEDIAN])
         there = values[np.isfinite(values)]
         numbers = NumberProfile(
             float(there.min()),
             float(there.max()),
             _histogram(there),
             _histogram(logged(there, recipe.shift)) if recipe.shift else None,
-            ladder[np.multiply(SPREAD, 200).round().astype(int)],
+            overall,
             spreads,
             ranks,
+            leans,
         )
-        contrast = min(1.0, 4 * float(np.nansum(self.shares * np.abs(ranks[:, MEDIAN] - 0.5))))
+        contrast = min(1.0, 2 * float(self.shares @ np.abs(leans)))
         return ColumnProfile(recipe, True, sum(self.sizes) - len(there), contrast, numbers=numbers)
 
     def _categories(self, recipe: ColumnRecipe, numeric: bool) -> ColumnProfile:

@@ -1,6 +1,6 @@
 """From a table to segments in one call: prepare the columns, choose k, and fit."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
@@ -97,10 +97,9 @@ def fitted(
     best, choice = _chosen(sample, sample.points.distinct(k_max), effort, progress)
     solver = type(solver)(best.settings, points)
     last = part_of(progress, 0.7, 1, f"Finding the {best.k} segments")
-    found = (
-        fit_from(solver, best.fit.start, last) if sample.points is points else best_fit(solver, effort, last)
-    )
-    return solver, found, choice
+    if sample.points is not points:
+        return solver, best_fit(solver, effort, last), choice
+    return solver, replace(fit_from(solver, best.fit.start, last), by_search=best.fit.by_search), choice
 
 
 def _chosen(
@@ -109,9 +108,10 @@ def _chosen(
     swept = sweep(
         solver, range(1, k_max + 1), effort, part_of(progress, 0, 0.6, "Choosing the number of segments")
     )
-    candidates, distinct = swept.candidates, swept.distinct
-    if (swept.suggested_k or 1) > 1:
-        best, reason = candidates[(swept.suggested_k or 1) - 1], swept.reason
+    candidates, k = swept.candidates, swept.suggested_k or 1
+    # A mixture's components may overlap and still be real, as their BIC shows.
+    if k > 1 and (swept.groups[k - 1] > 1 or candidates[k - 1].bic is not None):
+        best, reason, distinct = candidates[k - 1], swept.reason, swept.groups[k - 1] > 1
     else:
         best, reason = _cut(solver, candidates, part_of(progress, 0.6, 0.7, "Looking for stable segments"))
         distinct = False
@@ -143,8 +143,8 @@ def _cut(base: AnyClusterSolver, candidates: list[Candidate], progress: Progress
         if weakest[each.k] >= STABLE:
             break
     best = candidates[max(weakest, key=weakest.__getitem__) - 1]
-    how = "finest cut that holds up" if weakest[best.k] >= STABLE else "cut that holds up best"
-    return best, (
-        f"The rows form one cloud with no distinct clusters, so these {best.k} segments are cuts through it, "
-        f"not natural groups. This is the {how} when the rows are resampled."
+    how = "the finest that hold up" if weakest[best.k] >= STABLE else "those that hold up best"
+    return (
+        best,
+        f"The rows form no distinct clusters. These {best.k} segments are cuts: {how} under resampling.",
     )

@@ -126,7 +126,7 @@ def _verdict(clustering: Clustering, labels: Labels) -> tuple[bool, str]:
         settings.k, Terrain(clustering.solver.points, settings.seed).valleys(labels, settings.k)
     ).groups
     if groups == settings.k:
-        return True, f"The rows thin out between every two of these {groups} segments."
+        return True, f"Clear gaps lie between all these {groups} segments."
     if groups > 1:
         return (
             False,

@@ -26,15 +26,19 @@ def described(columns: Sequence[ColumnProfile], segment: int) -> tuple[str, str]
     if not traits:
         return "Near the middle", "Its medians are close to those of all the rows."
     headline = ", ".join(trait.words for trait in traits[:2])
-    sentence = listed([f"{trait.words} ({trait.figures})" for trait in traits])
+    # The word is needed only once.
+    first, median, rest = listed([f"{trait.words} ({trait.figures})" for trait in traits]).partition(
+        "(median "
+    )
+    sentence = first + median + rest.replace("(median ", "(")
     return headline[0].upper() + headline[1:], f"{sentence[0].upper()}{sentence[1:]}."
 
 
 def _trait(column: ColumnProfile, segment: int) -> _Trait | None:
     name = column.recipe.name
     if numbers := column.numbers:
-        rank, median = numbers.ranks[segment, MEDIAN] - 0.5, numbers.spreads[segment, MEDIAN]
-        if abs(rank) >= _NOTABLE and median != numbers.overall[MEDIAN]:
+        rank, median = numbers.leans[segment] / 2, numbers.spreads[segment, MEDIAN]
+        if abs(rank) >= _NOTABLE:
             words = f"{'very ' * bool(abs(rank) >= _STRIKING)}{'high' if rank > 0 else 'low'} {name}"
             return _Trait(
                 abs(rank), words, f"median {figure(median)} against {figure(numbers.overall[MEDIAN])}"

@@ -13,7 +13,10 @@ def figure(value: float) -> str:
     """Three significant digits, or all those before the point."""
     if value != value:
         return "–"
-    return f"{value:,.0f}" if 100 <= abs(value) < 1e15 else f"{value:z.3g}"
+    if not 100 <= abs(value) < 1e15:
+        return f"{value:z.3g}"
+    # A year has no separator.
+    return f"{value:,.0f}" if abs(value) >= 10_000 else f"{value:.0f}"
 
 
 def percent(share: float) -> str:

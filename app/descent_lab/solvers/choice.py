@@ -18,7 +18,7 @@ from descent_lab.solvers.valleys import Valleys
 _DEEP, _BACKED, _SHALLOW = 3.0, 2.0, 1.5
 _SHARP_ELBOW = 2.0
 # A k may stand if this share of its clusters have at least a hint of a valley all around.
-_HINT, _MOST = 1.0, 0.75
+_HINT, _MOST = 0.0, 0.5
 
 
 class Tried(Input):
@@ -89,17 +89,17 @@ def choose(evidence: Sequence[Evidence]) -> Evidence | None:
 
 
 def reason_for(chosen: Evidence, evidence: Sequence[Evidence]) -> str:
-    grounds = []
     if chosen.all_apart:
-        grounds.append("the points thin out between every two clusters")
+        grounds = ["clear gaps lie between all the clusters"]
     elif chosen.groups > 1:
-        grounds.append(f"the points thin out between {chosen.groups} groups of clusters")
+        grounds = ["clear gaps lie between some of the clusters"]
+    else:
+        grounds = ["no clear gap lies between the clusters, so their borders are cuts"]
     if chosen.sharp:
-        grounds.append("one more cluster gains far less than this one did")
+        grounds.append("one more would add little")
     if chosen.silhouette and chosen.silhouette >= max(each.silhouette or 0 for each in evidence):
         grounds.append(f"the silhouette is at its highest, {chosen.silhouette:.2f}")
-    *first, last = grounds or ["the clusters touch, but each has a dense core of its own"]
-    reason = f"At k = {chosen.k}, {', '.join(first) + ', and ' if first else ''}{last}."
+    reason = f"k = {chosen.k} fits best: {'; '.join(grounds)}."
     if strays := chosen.k - chosen.real:
         reason += f" {strays} of the {chosen.k} {'holds' if strays == 1 else 'hold'} only a few outliers."
     return reason

@@ -121,7 +121,11 @@ async def report(
         from descent_lab.exports.report.page import report_page
         from descent_lab.exports.report.workbook import report_workbook
 
-        summary, setup, headers = snapshot.summary(no_progress), snapshot.step.setup, attachment(f"segments.{form}")
+        summary, setup, headers = (
+            snapshot.summary(no_progress),
+            snapshot.step.setup,
+            attachment(f"segments.{form}"),
+        )
         if form == "xlsx":
             return Response(report_workbook(summary, snapshot.table, snapshot.labels()), 200, headers, XLSX)
         assert isinstance(setup.settings, ClusterSettings)

@@ -12,7 +12,18 @@ from descent_lab.solvers.clustering import ClusterSettings
 from descent_lab.solvers.stability import RESAMPLES
 
 # The page's own, from static/core/theme.ts.
-_PALETTE = "#2f7fd6 #ef9218 #0fa67f #d870ad #5cc0ee #d6502b #7d5bd0 #c9b81e #96674a #86c98a".split()
+_PALETTE = [
+    "#2f7fd6",
+    "#ef9218",
+    "#0fa67f",
+    "#d870ad",
+    "#5cc0ee",
+    "#d6502b",
+    "#7d5bd0",
+    "#c9b81e",
+    "#96674a",
+    "#86c98a",
+]
 _MOST_COLUMNS = 40
 # So many fit across a printed page.
 _SEGMENTS_ACROSS, _CELLS_ACROSS = 6, 7

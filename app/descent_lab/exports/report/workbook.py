@@ -40,7 +40,9 @@ def report_workbook(summary: Summary, table: Table, labels: Labels) -> bytes:
             "Profiles": Sheet(["Column", "Measure", *names, "All rows"], [profiles]),
             "Rows": Sheet.of_table(table, label_columns(labels, names, count_from=1), WORKBOOK),
             "Recipe": Sheet.of(recipe),
-            "Notes": Sheet.of({"Keep in mind": [summary.verdict, *(note.message for note in summary.caveats)]}),
+            "Notes": Sheet.of(
+                {"Keep in mind": [summary.verdict, *(note.message for note in summary.caveats)]}
+            ),
         }
     )
 
