@@ -130,6 +130,6 @@ def _sweeps(server: Server, folder: Path) -> Section:
     return Section(
         "Choosing k",
         "The k that one `sweep` suggests, at default effort.",
-        ["data", "range", "known k", "k-means, by silhouette", "mixture, by BIC"],
+        ["data", "range", "known k", "k-means, by valleys", "mixture, by BIC"],
         rows,
     )

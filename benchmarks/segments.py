@@ -27,7 +27,7 @@ Case = tuple[Floats, int]
 
 
 def write_customers(path: Path, rows: int, spread: float) -> Path:
-    """An id, three log-normal amounts and three plain numbers, of four kinds whose centres have that spread."""
+    """An id, three log-normal amounts and three numbers, of four kinds whose centres have that spread."""
     random = np.random.default_rng(0)
     values = random.normal(0, spread, (4, 6))[random.integers(4, size=rows)] + random.normal(size=(rows, 6))
     values[:, :3] = np.exp(4 + values[:, :3] / 2)
@@ -73,10 +73,10 @@ def timing(options: Options) -> Section:
                 ]
             )
     method = (
-        "A CSV of an id and 6 numbers, 3 of them log-normal. Ours is the upload, `segment` with no settings and "
-        "`stability`, over HTTP. The script is pandas, `StandardScaler`, and `KMeans(n_init=10)` with a silhouette "
-        f"for k = 2 to 10, in-process; past {SILHOUETTE_SAMPLE:,} rows its silhouette samples that many. Medians "
-        "of 7, 3 and 1 alternating rounds."
+        "A CSV of an id and 6 numbers, 3 of them log-normal. Ours is the upload, `segment` with no settings "
+        "and `stability`, over HTTP. The script is pandas, `StandardScaler`, and `KMeans(n_init=10)` with a "
+        f"silhouette for k = 2 to 10, in-process; past {SILHOUETTE_SAMPLE:,} rows its silhouette samples "
+        "that many. Medians of 7, 3 and 1 alternating rounds."
     )
     return Section("Segmenting a table", method, ["rows", "data", "ours", "usual script", "ratio"], rows)
 
@@ -125,10 +125,10 @@ def accuracy(options: Options) -> Section:
             verdicts.append((sweep.suggested_k == k, max(widths, key=widths.__getitem__) == k))
         rows.append([name, len(verdicts), *np.sum(verdicts, axis=0)])
     method = (
-        "`sweep` from k = 1 to ten above the known k, which is 1 for a cloud. Clouds have 150 to 2,000 rows and 1 "
-        "to 20 columns. Generated sets have 2 to 12 Gaussian, uniform or heavy-tailed clusters of uneven size and "
-        f"spread in 1 to 30 columns, and count if k-means recovers them (adjusted Rand index {RECOVERED}). The "
-        "rule's thresholds were set on other generated sets, and with the published ones in view."
+        "`sweep` from k = 1 to ten above the known k, which is 1 for a cloud. Clouds have 150 to 2,000 rows "
+        "and 1 to 20 columns. Generated sets have 2 to 12 Gaussian, uniform or heavy-tailed clusters of "
+        "uneven size and spread in 1 to 30 columns, and count if k-means recovers them (adjusted Rand index "
+        f"{RECOVERED}). The thresholds were set on other generated sets, with the published ones in view."
     )
     return Section("The suggested k", method, ["data", "sets", "right", "right by silhouette alone"], rows)
 

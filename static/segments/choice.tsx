@@ -1,6 +1,6 @@
 /** The chart behind the choice of k. Each k is a button. */
 
-import { number, percent } from "../core/format.ts";
+import { number, percent, plural } from "../core/format.ts";
 import { MAX_K } from "../core/types.ts";
 import type { Session } from "../run/session.ts";
 import { Button, Section, Stepper } from "../ui/index.ts";
@@ -54,7 +54,6 @@ export function ChoiceOfK({ session, summary: { choice } }: { session: Session; 
             type="button"
             class={isApart(each) ? "apart" : ""}
             aria-pressed={each.k === k}
-            aria-label={`${each.k} segments${each.k === choice.k ? ", suggested" : ""}`}
             title={[
               `Silhouette: ${number(each.silhouette, 2)}`,
               `Groups with clear gaps between them: ${each.groups}`,
@@ -63,9 +62,13 @@ export function ChoiceOfK({ session, summary: { choice } }: { session: Session; 
             ].join("\n")}
             onClick={() => solve(each.k)}
           >
-            <small>{figures[at]}</small>
+            <small aria-hidden="true">{figures[at]}</small>
             <i style={{ "--share": Math.max(0, heights[at]) }} />
-            <b>{each.k}{each.k === choice.k && "★"}</b>
+            <b aria-hidden="true">{each.k}{each.k === choice.k && "★"}</b>
+            <span class="visually-hidden">
+              {plural(each.k, "segment")}
+              {each.k === choice.k && ", suggested"}
+            </span>
           </button>
         ))}
       </div>
