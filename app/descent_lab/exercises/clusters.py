@@ -101,12 +101,12 @@ def _responsibilities(
 
 def _average(terms: Sequence[str], values: Floats, shares: Floats, result: float) -> str:
     """The working of a weighted mean; empty if the step did something else, as a gradient update does."""
-    used = np.flatnonzero(shares)
+    used = np.flatnonzero(shares).tolist()
     if not len(used) or not math.isclose(np.average(values, weights=shares), result, abs_tol=1e-9):
         return ""
     total = written(shares.sum(), 3)
     if len(used) > _MOST_TERMS:
-        return f"{written(values @ shares)} / {total}"
+        return f"{written(float(values @ shares))} / {total}"
     weighted = (terms[i] if shares[i] == 1 else f"{written(shares[i], 3)} × {terms[i]}" for i in used)
     return f"({' + '.join(weighted)}) / {total}"
 
