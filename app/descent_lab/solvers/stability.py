@@ -6,6 +6,7 @@ from numpy.random import Generator
 from descent_lab.errors import BadInput
 from descent_lab.model import Floats, Labels, Progress, part_of
 from descent_lab.solvers.clustering import AnyClusterSolver
+from descent_lab.solvers.driver import iterate
 from descent_lab.solvers.fit import best_fit, fit_from
 from descent_lab.solvers.sampling import representative
 
@@ -16,8 +17,8 @@ _WORDS = ((0.85, "highly stable"), (STABLE, "stable"), (0.6, "doubtful"), (0, "u
 _MOST_ROWS, _MOST_CELLS = 10_000, 2_000_000
 # A few plain starts find the best fit up to this k. Past it they would blame the data for their own misses.
 _STARTS, _FEW_CLUSTERS = 3, 8
-# By then only a row or two on a border still moves.
-_ITERATIONS = 30
+# Each start takes the first so many iterations, and only the best takes the rest.
+_FIRST_ITERATIONS, _LATER_ITERATIONS = 3, 20
 
 
 def stability(
@@ -56,10 +57,10 @@ def _refit(solver: AnyClusterSolver, rng: Generator, progress: Progress) -> Labe
             solver = solver.with_settings(seed=seeds[0])
             fits = [best_fit(solver, "default", progress)]
         else:
-            fits = [
-                fit_from(solver, solver.start_type.model_validate({"seed": seed}), progress, _ITERATIONS)
-                for seed in seeds
-            ]
+            starts = (solver.start_type.model_validate({"seed": seed}) for seed in seeds)
+            fits = [fit_from(solver, start, progress, _FIRST_ITERATIONS) for start in starts]
+        best = min(fits, key=lambda fit: (not fit.comparable, fit.J)).end
+        *_, end = best, *iterate(solver, best, _LATER_ITERATIONS)
     except BadInput:
         return None
-    return solver.labels(min(fits, key=lambda fit: (not fit.comparable, fit.J)).end)
+    return solver.labels(end)

@@ -11,6 +11,7 @@ import numpy as np
 from numpy.random import Generator
 
 from descent_lab.model import Floats, Ints, Labels
+from descent_lab.solvers.kernels.compiled import compiled
 from descent_lab.solvers.points import Points
 from descent_lab.solvers.sampling import representative
 
@@ -77,43 +78,73 @@ def _unrounded(rows: Floats, rng: Generator) -> Floats:
 
 def _valleys(rows: Floats, labels: Labels, k: int) -> Valleys:
     sizes = np.bincount(labels, minlength=k)
-    members = [np.flatnonzero(labels == cluster) for cluster in range(k)]
-    centroids = np.array([rows[own].sum(axis=0) / max(len(own), 1) for own in members])
-    distances = (
-        np.square(rows).sum(axis=1) - 2 * centroids @ rows.T + np.square(centroids).sum(axis=1)[:, None]
+    centroids = (
+        np.column_stack([np.bincount(labels, column, k) for column in rows.T]) / sizes.clip(1)[:, None]
     )
-    pairs = _neighbours(distances, labels, sizes)
-    lengths = np.linalg.norm(centroids[pairs[:, 0]] - centroids[pairs[:, 1]], axis=1)
+    distances = -2 * centroids @ rows.T
+    distances += np.square(rows).sum(axis=1)
+    distances += np.square(centroids).sum(axis=1)[:, None]
+    near = _runners_up(distances, labels, sizes) > _NEIGHBOURLY * sizes[:, None]
+    pairs = np.argwhere(np.triu(near | near.T, 1))
     edges, counts = np.zeros((2, len(pairs), len(_PEAKS), len(_CUTS) + 2))
     for index, (a, b) in enumerate(pairs):
-        if lengths[index]:
-            along, spreads = _along(distances[a], distances[b], lengths[index] ** 2, members[a], members[b])
-            near, far = np.clip(spreads[:, None] * _PEAKS, 1e-3, 0.4)[:, :, None]
-            edges[index] = np.hstack([-near, near + _CUTS * (1 - far - near), 1 + far])
-            counts[index] = np.searchsorted(along, edges[index])
+        if squared_length := np.square(centroids[a] - centroids[b]).sum():
+            _count_windows(distances, labels, a, b, squared_length, edges[index], counts[index])
     return Valleys(sizes, pairs, _deepest(edges, counts))
 
 
-def _neighbours(distances: Floats, labels: Labels, sizes: Ints) -> Ints:
-    k = len(sizes)
-    others = np.where((np.arange(k)[:, None] == labels) | (sizes == 0)[:, None], np.inf, distances)
-    votes = np.bincount(labels.astype(np.intp) * k + others.argmin(axis=0), minlength=k * k).reshape(k, k)
-    near = votes > _NEIGHBOURLY * sizes[:, None]
-    return np.argwhere(np.triu(near | near.T, 1))
+@compiled()
+def _runners_up(distances: Floats, labels: Labels, sizes: Ints) -> Ints:
+    """For each cluster, how many of its rows have each other cluster as their next nearest."""
+    k, count = distances.shape
+    least, second, votes = np.full(count, np.inf), np.zeros(count, np.int64), np.zeros((k, k), np.int64)
+    for cluster in range(k):
+        for row in range(count if sizes[cluster] else 0):
+            closer = (distances[cluster, row] < least[row]) & (labels[row] != cluster)
+            least[row] = distances[cluster, row] if closer else least[row]
+            second[row] = cluster if closer else second[row]
+    for row in range(count):
+        votes[labels[row], second[row]] += least[row] < np.inf
+    return votes
 
 
-def _along(
-    to_a: Floats, to_b: Floats, squared_length: float, in_a: Ints, in_b: Ints
-) -> tuple[Floats, Floats]:
-    """The sorted places of the tube's rows, with a at 0 and b at 1; and the two clusters' spreads."""
-    along = (to_a - to_b) / (2 * squared_length) + 0.5
-    across = np.maximum(to_a / squared_length - along**2, 0)
-    spreads = np.array([along[in_a].std(), along[in_b].std()])
-    # Each row is placed as if it had no part in its centroid. In many columns, that part alone digs a valley.
-    along[in_a] += _PULL * across[in_a] / max(len(in_a) - 1, 1)
-    along[in_b] -= _PULL * across[in_b] / max(len(in_b) - 1, 1)
-    radius = max(across[own].mean() + 1.5 * across[own].std() for own in (in_a, in_b))
-    return np.sort(along[across <= radius + 1e-9]), spreads
+@compiled()
+def _count_windows(
+    distances: Floats, labels: Labels, a: int, b: int, squared_length: float, edges: Floats, counts: Floats
+) -> None:
+    """Lay out the windows' edges on the line from a at 0 to b at 1, and count the tube's rows before each."""
+    along, across, unit = np.empty(len(labels)), np.empty(len(labels)), 1 / squared_length
+    for row in range(len(labels)):
+        along[row] = (distances[a, row] - distances[b, row]) * unit / 2 + 0.5
+        across[row] = max(distances[a, row] * unit - along[row] ** 2, 0)
+    size_a, spread_a, radius_a = _extent(along, across, labels, a)
+    size_b, spread_b, radius_b = _extent(along, across, labels, b)
+    for peak in range(len(_PEAKS)):
+        near, far = min(max(spread_a * _PEAKS[peak], 1e-3), 0.4), min(max(spread_b * _PEAKS[peak], 1e-3), 0.4)
+        edges[peak, 0], edges[peak, -1] = -near, 1 + far
+        for cut in range(len(_CUTS)):
+            edges[peak, 1 + cut] = near + _CUTS[cut] * (1 - far - near)
+    for row in range(len(labels)):
+        if across[row] <= max(radius_a, radius_b) + 1e-9 and -1 < along[row] < 2:
+            # A row is placed as if it had no part in its centroid. In many columns, that part digs a valley.
+            part = (labels[row] == a) / max(size_a - 1, 1) - (labels[row] == b) / max(size_b - 1, 1)
+            place = along[row] + _PULL * across[row] * part
+            for peak in range(len(_PEAKS)):
+                for edge in range(edges.shape[1]):
+                    counts[peak, edge] += place < edges[peak, edge]
+
+
+@compiled(private=True)
+def _extent(along: Floats, across: Floats, labels: Labels, cluster: int) -> tuple[int, float, float]:
+    """A cluster's size, its deviation along the line, and the squared radius of a tube for most of it."""
+    size, first, second, width, width_squares = 0, 0.0, 0.0, 0.0, 0.0
+    for row in range(len(labels)):
+        if labels[row] == cluster:
+            size += 1
+            first, second = first + along[row], second + along[row] ** 2
+            width, width_squares = width + across[row], width_squares + across[row] ** 2
+    spread = np.sqrt(max(second / size - (first / size) ** 2, 0))
+    return size, spread, width / size + 1.5 * np.sqrt(max(width_squares / size - (width / size) ** 2, 0))
 
 
 def _deepest(edges: Floats, counts: Floats) -> Floats:
@@ -128,3 +159,7 @@ def _deepest(edges: Floats, counts: Floats) -> Floats:
     scores = np.nan_to_num(np.sign(expected - count)) * np.sqrt(2 * np.abs(ratio))
     deepest: Floats = scores.min(axis=2).max(axis=(1, 2), initial=-np.inf)
     return deepest
+
+
+def warm_up() -> None:
+    _valleys(np.arange(3.0)[:, None], np.array([0, 0, 1], np.int16), 2)

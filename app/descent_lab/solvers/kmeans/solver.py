@@ -9,7 +9,7 @@ import numpy as np
 from descent_lab.errors import BadInput
 from descent_lab.model import Floats, Labels, Progress, no_progress
 from descent_lab.notes import Note
-from descent_lab.solvers import silhouette
+from descent_lab.solvers import silhouette, valleys
 from descent_lab.solvers.clustering import (
     ClusterSolver,
     Explanation,
@@ -230,6 +230,7 @@ class KMeans(ClusterSolver[KMeansSettings, KMeansStart, KMeansParams]):
         solver = cls(KMeansSettings(k=2), Points.of(np.arange(8.0).reshape(4, 2)))
         solver.escape(begin(solver, solver.search(False, no_progress)), no_progress)
         silhouette.warm_up()
+        valleys.warm_up()
 
     @property
     def cached_bytes(self) -> int:
