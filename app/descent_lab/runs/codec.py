@@ -64,9 +64,9 @@ class Encoder:
         if state.params is not None:
             summary |= step.setup.method.history_fields(state)
         encoded = json.dumps(body, default=self._encode_value, separators=(",", ":")).encode()
-        return StoredStep(
-            step.number, orjson.dumps(summary, option=orjson.OPT_SERIALIZE_NUMPY), encoded, self._blobs
-        )
+        # Copied, because each of orjson's results holds on to 4 kB.
+        brief = bytes(memoryview(orjson.dumps(summary, option=orjson.OPT_SERIALIZE_NUMPY)))
+        return StoredStep(step.number, brief, encoded, self._blobs)
 
     def _encode_value(self, value: NDArray[Any] | np.generic) -> object:
         if isinstance(value, np.generic):
