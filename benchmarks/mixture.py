@@ -1,6 +1,7 @@
 """EM's time for an iteration beside scikit-learn's, and how good a fit the search finds."""
 
 import json
+import statistics
 import warnings
 from pathlib import Path
 from typing import Any
@@ -9,17 +10,18 @@ import numpy as np
 from sklearn.exceptions import ConvergenceWarning
 from sklearn.mixture import GaussianMixture
 
+from benchmarks import mixture_choice
 from benchmarks.harness import Options, Section, ms, race, seconds
 from descent_lab.model import Floats
 from scripts.live_server import Server, serve
 
-# Rows, columns, k, and how many times faster than scikit-learn an iteration must be.
-SHAPES = [(500_000, 2, 8, 30), (100_000, 8, 16, 15), (50_000, 32, 10, 5)]
+# Rows, columns and k.
+SHAPES = [(500_000, 2, 8), (100_000, 8, 16), (50_000, 32, 10)]
 
 
 def measure(options: Options) -> list[Section]:
     with serve() as server:
-        sections = [_speed(server, options.quick)]
+        sections = [_speed(server, options.quick), *mixture_choice.sections(server, options.quick)]
         if options.reference:
             sections.append(_quality(server, options.reference, options.quick))
     return sections
@@ -32,16 +34,14 @@ def _speed(server: Server, quick: bool) -> Section:
         f"Full covariances on overlapping blobs, {iterations} iterations from the same start, median of "
         f"{rounds}. Ours is `init` and `converge` over REST with every half-step stored; scikit-learn's is "
         "`fit` in-process with `reg_covar=0`. Both also make one pass more than they iterate.",
-        ["rows × columns, k", "ours", "scikit-learn", "ratio", "target", "largest difference in a mean"],
+        ["rows × columns, k", "ours", "scikit-learn", "ratio"],
         [_speed_row(server, shape, iterations, rounds) for shape in SHAPES],
     )
 
 
-def _speed_row(server: Server, shape: tuple[int, int, int, int], iterations: int, rounds: int) -> list[str]:
-    count, dims, k, target = shape
-    rng = np.random.default_rng(0)
-    centres = rng.normal(size=(k, dims)) * 3 / dims**0.5
-    rows = rng.choice(centres, count) + rng.normal(size=(count, dims))
+def _speed_row(server: Server, shape: tuple[int, int, int], iterations: int, rounds: int) -> list[str]:
+    count, dims, k = shape
+    rows = mixture_choice.overlapping_blobs(count, dims, k)
     run = server.post("/api/runs", {"method": "mixture", "dataset": server.upload(rows), "k": k})["id"]
     means: dict[str, Floats] = {}
 
@@ -71,24 +71,38 @@ def _speed_row(server: Server, shape: tuple[int, int, int, int], iterations: int
         ms(times["ours"] / iterations),
         ms(times["theirs"] / iterations),
         f"{times['theirs'] / times['ours']:.1f}×",
-        f"{target}×",
-        f"{difference:.0e}",
     ]
 
 
 def _quality(server: Server, reference: Path, quick: bool) -> Section:
     seeds = 1 if quick else 5
     cases = json.loads((reference / "answers.json").read_text())["mixture"]
+    header = [
+        "data",
+        "k",
+        "covariance",
+        "published",
+        "worst seed",
+        "difference",
+        "collapsed",
+        "time for a fit",
+    ]
+    rows, times = zip(*(_quality_row(server, reference, case, seeds) for case in cases), strict=True)
+    print(Section("Mixtures: each published fit", "", header, rows).markdown())
+    met = sum(float(row[5]) > -0.1 and not row[6] for row in rows)
     return Section(
         "Mixtures: the default fit",
-        f"`POST /api/fit` with seeds below {seeds} against published log-likelihoods. The target is "
-        "to come within 0.1 of each, or to beat it, with no collapsed component.",
-        ["data", "k", "covariance", "published", "worst seed", "difference", "collapsed", "time for a fit"],
-        [_quality_row(server, reference, case, seeds) for case in cases],
+        f"`POST /api/fit` with seeds below {seeds}, on iris and Old Faithful with k up to 3, against the "
+        "log-likelihoods published for mclust, Rmixmod, EMCluster and mixtools. One is met if every seed "
+        "comes within 0.1 of it, or beats it, with no collapsed component.",
+        ["published", "met", "median time", "longest time"],
+        [[len(cases), met, ms(statistics.median(times)), ms(max(times))]],
     )
 
 
-def _quality_row(server: Server, reference: Path, case: dict[str, Any], seeds: int) -> list[object]:
+def _quality_row(
+    server: Server, reference: Path, case: dict[str, Any], seeds: int
+) -> tuple[list[Any], float]:
     table = np.genfromtxt(reference / case["file"], delimiter=",", names=True)
     dataset = server.upload(np.column_stack([table[name] for name in case["columns"]]))
     body = {"method": "mixture", "dataset": dataset, "k": case["k"], "covariance": case["covariance"]}
@@ -107,4 +121,4 @@ def _quality_row(server: Server, reference: Path, case: dict[str, Any], seeds: i
         f"{worst - case['log_likelihood']:+z.3f}",
         sum(bool(fit["collapsed"]) for fit in fits),
         ms(took / seeds),
-    ]
+    ], took / seeds

@@ -30,13 +30,14 @@ from descent_lab.api.routes import (
     segments,
     sharing,
     stepping,
+    trials,
     upload,
     worked,
 )
 from descent_lab.api.scheduler import Scheduler
 from descent_lab.api.warming import WarmUp
 from descent_lab.config import Config
-from descent_lab.runs.service import RunService
+from descent_lab.runs.trials import TrialService
 
 _ROUTERS = (
     about,
@@ -45,6 +46,7 @@ _ROUTERS = (
     runs,
     stepping,
     optima,
+    trials,
     segments,
     reading,
     profiles,
@@ -69,7 +71,7 @@ stream their progress when asked with `Accept: text/event-stream`.
 def create_app(config: Config, warm_up: bool = True) -> FastAPI:
     @asynccontextmanager
     async def lifespan(app: FastAPI) -> AsyncIterator[None]:
-        service = app.state.service = RunService(config.data_dir, config.quota_bytes)
+        service = app.state.service = TrialService(config.data_dir, config.quota_bytes)
         scheduler = app.state.scheduler = Scheduler(service)
         app.state.followers = Followers(service, scheduler)
         _set_on_exit_signals(scheduler.stopping)

@@ -43,6 +43,14 @@ export function change({ state, before }: ClusterFrame): string {
   return `J ${state.J < before.J ? "fell" : "rose"} from ${from} to ${to}`;
 }
 
+/** How a run came to converge. A search has done most of its iterations before the run begins. */
+export function convergence({ state, start, path }: ClusterFrame, reason: string): string {
+  const edited = path.some(({ phase }) => ["points", "settings", "escape"].includes(phase));
+  return start === "search" && !edited
+    ? "Converged from the best start that a search found"
+    : `${reason}: converged after ${plural(state.iteration, "iteration")}`;
+}
+
 /** The sentence for a step that is not one of the method's own two. */
 function interlude({ state, before }: ClusterFrame): string {
   const { k } = state.settings;

@@ -1,5 +1,5 @@
 import type { ClusterFrame } from "../clustering/frame.ts";
-import { change, clusteringMethod, START_LINE } from "../clustering/method.ts";
+import { change, clusteringMethod, convergence, START_LINE } from "../clustering/method.ts";
 import { number, plural } from "../core/format.ts";
 import type { State } from "../core/types.ts";
 import type { CardLine } from "../run/method.ts";
@@ -8,14 +8,17 @@ import { cure, ruleOf, RuleSettings } from "./rules.tsx";
 
 const UPDATES = {
   mean: {
+    title: "Mean update",
     text: "each centroid to its points' mean",
     formula: String.raw`\mu_j \leftarrow \bar x_j = \tfrac{1}{n_j} \textstyle\sum_{i\,:\,c(i) = j} x_i`,
   },
   gradient: {
+    title: "Gradient update",
     text: "each centroid down J's gradient",
     formula: String.raw`\mu_j \leftarrow \mu_j - h \, \tfrac{2 n_j}{m} (\mu_j - \bar x_j)`,
   },
   stochastic: {
+    title: "Stochastic update",
     text: "down a random batch's gradient",
     formula: String.raw`\mu_j \leftarrow \mu_j - h_t \, \nabla_{\mu_j} J_{\text{batch}}`,
   },
@@ -40,9 +43,7 @@ function sentence(frame: ClusterFrame): string {
     const reason = rule === "mean"
       ? "No point switched cluster"
       : "The centroids have all but stopped moving";
-    return `${reason}: converged after ${plural(state.iteration, "iteration")}, with J at ${
-      number(state.J)
-    }.`;
+    return `${convergence(frame, reason)}, with J at ${number(state.J)}.`;
   }
   if (state.phase === "update") {
     const move = {
@@ -67,6 +68,12 @@ export const kmeans = clusteringMethod({
   sentence,
   objective: "J is the mean squared distance from a point to its centroid.",
   total: (state) => ({ label: "Sum of squares", value: state.inertia ?? null }),
+  escapes: true,
+  otherRule(state) {
+    const rule = ruleOf(state);
+    const other = rule === "mean" ? "gradient" : "mean";
+    return { own: UPDATES[rule].title, other: UPDATES[other].title, settings: { update_rule: other } };
+  },
   cure,
   Advanced: RuleSettings,
 });

@@ -14,7 +14,7 @@ export const feature: Feature = {
     inspectorTabs.with({
       id: "weights",
       title: "Weights",
-      when: (state) => state.method === "mixture",
+      when: (state) => "log_likelihood" in state,
       Panel: lazy(async () => (await import("./weights.tsx")).Weights),
     }),
     pointColours.with(({ session, live }) => live ? previewOf(session).colours.value : null),

@@ -53,16 +53,12 @@ class Preview {
     this.variance.value = this.colours.value = null;
   }
 
-  /** The server does the E-step in a passing fork, so that a drag leaves no steps in the run. */
+  /** The server does the E-step in a trial, so that a drag leaves no steps in the run. */
   async #coloursAt(variance: number): Promise<Uint32Array | null> {
     const { id, step, next } = this.session.state.value!;
     if (next === "init") return null;
-    const fork = await api.post<State>(`/runs/${id}/fork`, { step, variance });
-    try {
-      return await loadBlend(fork.next === "assign" ? await api.post(`/runs/${fork.id}/assign`) : fork);
-    } finally {
-      await api.delete(`/runs/${fork.id}`);
-    }
+    const trial = { step, settings: { variance }, half_steps: 1 };
+    return await loadBlend(await api.post<State>(`/runs/${id}/trial`, trial));
   }
 }
 

@@ -41,7 +41,7 @@ export function Settings({ session }: { session: Session }) {
   const apply = (changes: object) => previewOf(session).apply(changes);
   const on = switchesOn(settings);
   function fix(fixed: boolean) {
-    if (covariance !== "fixed") lastForm(session).value = covariance;
+    if (covariance in FORMS) lastForm(session).value = covariance as FittedForm;
     return apply({ covariance: fixed ? "fixed" : lastForm(session).value, variance: null });
   }
   return (
@@ -61,7 +61,7 @@ export function Settings({ session }: { session: Session }) {
       {covariance === "fixed" ? <Sigma session={session} /> : (
         <Select
           label="Covariance"
-          options={FORMS}
+          options={{ ...FORMS, ...covariance === "auto" && { auto: "Left to Solve" } }}
           value={covariance}
           onChange={(covariance) => apply({ covariance })}
         />

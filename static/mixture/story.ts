@@ -1,7 +1,7 @@
 /** EM in words: the algorithm card, and what each half-step did. */
 
 import type { ClusterFrame } from "../clustering/frame.ts";
-import { change, START_LINE } from "../clustering/method.ts";
+import { change, convergence, START_LINE } from "../clustering/method.ts";
 import { number, plural } from "../core/format.ts";
 import type { State } from "../core/types.ts";
 import type { CardLine } from "../run/method.ts";
@@ -55,11 +55,11 @@ export function card(state: State): CardLine[] {
 }
 
 export function sentence(frame: ClusterFrame): string {
-  const { settings, status, phase, iteration, changed, log_likelihood, gap } = asMixture(frame.state);
+  const { settings, status, phase, changed, log_likelihood, gap } = asMixture(frame.state);
   if (status === "converged") {
     const reason = settings.hard ? "No point switched component" : "The bound has stopped falling";
-    return `${reason}: converged after ${plural(iteration, "iteration")}, ` +
-      `with the log-likelihood at ${number(log_likelihood, 7)}.`;
+    const of = settings.standardize ? " of the standardised columns" : "";
+    return `${convergence(frame, reason)}, with the log-likelihood${of} at ${number(log_likelihood, 7)}.`;
   }
   if (phase === "update") {
     const opened = gap ? `A gap of ${number(gap, 2)} opened below it` : "It still touches the true objective";

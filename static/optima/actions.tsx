@@ -15,9 +15,9 @@ const Compare = lazy(async () => (await import("./compare.tsx")).Compare);
 const Seeding = lazy(async () => (await import("./seeding.tsx")).Seeding);
 
 export function Actions({ session }: { session: Session }) {
-  const state = session.state.value!;
+  const { state, method } = session.frame.value!;
   const blocked = !!session.obstacle.value || !!searchOf(session).progress.value;
-  const canEscape = !blocked && state.method === "kmeans" && state.status === "converged";
+  const canEscape = !blocked && !!method.escapes && state.status === "converged";
   useShortcuts([
     { key: "G", label: "Solve", run: () => blocked || solveAndTell(session, "default") },
     { key: "J", label: "Escape a local optimum", run: () => canEscape && escape(session) },
@@ -28,7 +28,7 @@ export function Actions({ session }: { session: Session }) {
   }
   return (
     <>
-      {state.method === "kmeans" && (
+      {method.escapes && (
         <Button
           icon="jump"
           label="Once converged: move the least useful centroid to where it helps most (J)"

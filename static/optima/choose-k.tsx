@@ -1,10 +1,11 @@
 import { signal } from "@preact/signals";
 import { useEffect } from "preact/hooks";
-import { api, wasAborted } from "../core/api.ts";
+import { api, ApiError, wasAborted } from "../core/api.ts";
 import { number } from "../core/format.ts";
 import { MAX_K, type Schema, type State } from "../core/types.ts";
+import type { Method } from "../run/method.ts";
 import { perSession, type Session } from "../run/session.ts";
-import { Button, Stepper } from "../ui/index.ts";
+import { Button, Stepper, Switch } from "../ui/index.ts";
 import { solve } from "./solving.ts";
 import { type Measure, MEASURES, type Result, SweepChart } from "./sweep-chart.tsx";
 import { Task, TaskProgress } from "./task.tsx";
@@ -19,25 +20,31 @@ const MOST_KS = 100;
 /** It outlives the panel, so that a long sweep goes on behind another tab. */
 const panelOf = perSession(() => ({
   task: new Task(),
-  /** Null until the user sets it. */
-  largest: signal<number | null>(null),
+  /** The largest k that the user asked for, and the most that the points allow. New data forgets both. */
+  limits: signal<{ data: string; largest?: number; most?: number }>({ data: "" }),
+  /** Whether the sweep also chooses the method's other settings. */
+  wider: signal(false),
   /** The last question that was put, and what came of it. */
   asked: signal<{ question: string; sweep?: Sweep; error?: string }>({ question: "" }),
 }));
 
-const dataOf = (
-  state: State,
-) => [state.dataset, state.data_version, state.method, { ...state.settings, k: 0 }];
+const dataOf = ({ dataset, data_version }: State) => `${dataset} ${data_version}`;
 
-function Values(
-  { results, measures, suggested }: { results: Result[]; measures: Measure[]; suggested: number | null },
-) {
+interface Found {
+  sweep: Sweep;
+  /** Names the other settings that were chosen with a k. */
+  describe: Method["chosen"];
+}
+
+function Values({ sweep, describe, measures }: Found & { measures: Measure[] }) {
+  const { results, suggested_k: suggested } = sweep;
   return (
     <table class="table">
       <thead>
         <tr>
           <th>k</th>
           {measures.map((measure) => <th key={measure}>{MEASURES[measure]}</th>)}
+          {describe && <th>With</th>}
         </tr>
       </thead>
       <tbody>
@@ -45,6 +52,7 @@ function Values(
           <tr key={result.k} class={result.k === suggested ? "chosen" : result.sound ? "" : "muted"}>
             <td>{result.k}{result.sound ? "" : " (unsound)"}</td>
             {measures.map((measure) => <td key={measure}>{number(result[measure])}</td>)}
+            {describe && <td>{describe(result.settings)}</td>}
           </tr>
         ))}
       </tbody>
@@ -52,10 +60,17 @@ function Values(
   );
 }
 
-function Findings({ session, sweep, wide }: { session: Session; sweep: Sweep; wide: boolean }) {
+function Findings(
+  { session, sweep, describe, wide, onChoose }: Found & {
+    session: Session;
+    wide: boolean;
+    onChoose(result: Result): void;
+  },
+) {
   const { results, suggested_k: suggested } = sweep;
   const hasBic = results[0].bic !== null;
   const measures: Measure[] = hasBic ? wide ? ["J", "silhouette", "bic"] : ["J", "bic"] : ["J", "silhouette"];
+  const best = results.find(({ k }) => k === suggested);
   const sampled = sweep.notes.find(({ code }) => code === "silhouette-sampled");
   return (
     <>
@@ -65,11 +80,12 @@ function Findings({ session, sweep, wide }: { session: Session; sweep: Sweep; wi
           measures={measures}
           suggested={suggested}
           current={session.state.value!.settings.k}
-          onChoose={({ k, start }) => solve(session, { k, ...start })}
+          onChoose={onChoose}
         />
-        {wide && <Values results={results} measures={measures} suggested={suggested} />}
+        {wide && <Values sweep={sweep} describe={describe} measures={measures} />}
       </div>
       <p class="sweep-reason" role="status">
+        {describe && best && <b>{`${describe(best.settings)}. `}</b>}
         {sweep.reason} <span class="muted">{sampled?.message} Choose a k to see its fit.</span>
       </p>
     </>
@@ -77,22 +93,23 @@ function Findings({ session, sweep, wide }: { session: Session; sweep: Sweep; wi
 }
 
 export function ChooseK({ session, wide }: { session: Session; wide: boolean }) {
-  const { task, largest, asked } = panelOf(session);
-  const state = session.state.value!;
-  const limit = Math.min(MAX_K, state.distinct < state.settings.k ? state.distinct : state.clustered_rows);
-  // Choosing a k from the chart must not move the chart.
-  const usual = Math.max(
-    10,
-    10 * Math.ceil(state.settings.k / 10),
-    asked.value.sweep?.results.at(-1)?.k ?? 0,
-  );
-  const kMax = Math.min(limit, largest.value ?? usual);
-  const question = JSON.stringify([dataOf(state), kMax]);
+  const { task, limits, wider, asked } = panelOf(session);
+  const { state, method } = session.frame.value!;
+  const data = dataOf(state);
+  const { largest, most = MAX_K } = limits.value.data === data ? limits.value : { largest: null };
+  const setLimits = (changes: object) =>
+    limits.value = { ...limits.value.data === data && limits.value, data, ...changes };
+  const limit = Math.min(most, state.distinct < state.settings.k ? state.distinct : state.clustered_rows);
+  const kMax = Math.min(limit, largest ?? 10 * Math.ceil(state.settings.k / 10));
+  const widened = wider.value ? method.widerSweep : undefined;
+  // What the sweep chooses is no part of the question, so that taking up one of its fits keeps the chart.
+  const given = { ...state.settings, ...widened?.settings, k: 0 };
+  const question = JSON.stringify([data, state.method, given, kMax]);
   const { sweep, error } = asked.value.question === question ? asked.value : { sweep: null, error: null };
 
   async function ask() {
     const { id, step } = session.state.value!;
-    const body = { k_min: Math.max(1, kMax - MOST_KS + 1), k_max: kMax, step };
+    const body = { k_min: Math.max(1, kMax - MOST_KS + 1), k_max: kMax, step, settings: widened?.settings };
     asked.value = { question };
     try {
       asked.value = {
@@ -100,24 +117,40 @@ export function ChooseK({ session, wide }: { session: Session; wide: boolean }) 
         sweep: await task.run((stream) => api.stream(`/runs/${id}/sweep`, body, stream)),
       };
     } catch (error) {
-      if (!wasAborted(error)) asked.value = { question, error: (error as Error).message };
+      // Copies of a point count once, which only the server can tell.
+      if (error instanceof ApiError && error.body.distinct) setLimits({ most: error.body.distinct });
+      else if (!wasAborted(error)) asked.value = { question, error: (error as Error).message };
     }
   }
 
   useEffect(() => {
     if (asked.value.question === question) return;
     task.cancel();
-    if (kMax < 2 || state.rows * state.columns.length > QUICK_CELLS) return;
+    if (kMax < 2 || (state.rows * state.columns.length > QUICK_CELLS && kMax !== most)) return;
     const timer = setTimeout(ask, SETTLE_MS);
     return () => clearTimeout(timer);
   }, [question]);
+
+  function choose({ k, start, settings: { tolerance, ...settings } }: Result) {
+    setLimits({ largest: kMax });
+    // A fit that the sweep left rough is searched for anew.
+    solve(session, tolerance ? { k, settings } : { k, ...start });
+  }
 
   if (limit < 2) {
     return <p class="empty">Add some points, and this will suggest how many clusters they form.</p>;
   }
   return (
     <div class={`sweep ${wide ? "wide" : ""}`}>
-      {sweep && <Findings session={session} sweep={sweep} wide={wide} />}
+      {sweep && (
+        <Findings
+          session={session}
+          sweep={sweep}
+          describe={method.chosen?.(sweep.results[0].settings) ? method.chosen : undefined}
+          wide={wide}
+          onChoose={choose}
+        />
+      )}
       <TaskProgress task={task} />
       {!sweep && !task.progress.value && (
         <div class="empty stack">
@@ -125,7 +158,22 @@ export function ChooseK({ session, wide }: { session: Session; wide: boolean }) 
           <Button icon="chart" onClick={ask}>Fit each k</Button>
         </div>
       )}
-      <Stepper label="Try k up to" min={2} max={limit} value={kMax} onChange={(k) => largest.value = k} />
+      <div class="sweep-options">
+        <Stepper
+          label="Try k up to"
+          min={2}
+          max={limit}
+          value={kMax}
+          onChange={(largest) => setLimits({ largest })}
+        />
+        {method.widerSweep && (
+          <Switch
+            label={method.widerSweep.label}
+            value={wider.value}
+            onChange={(on) => wider.value = on}
+          />
+        )}
+      </div>
     </div>
   );
 }

@@ -5,11 +5,12 @@ import { number, plural } from "../core/format.ts";
 import { MAX_K, type State } from "../core/types.ts";
 import { Chart, type ChartLine, LegendItem, Plot, Sentence, Transport } from "../instrument/index.ts";
 import { methodEntry, methods } from "../run/feature.tsx";
-import { randomSeed } from "../run/session.ts";
+import type { Method } from "../run/method.ts";
+import { randomSeed, type Session } from "../run/session.ts";
 import { recentRuns } from "../sharing/kept.ts";
-import { Button, Dialog, Select, Stepper, useLoaded } from "../ui/index.ts";
+import { Button, Dialog, report, Select, Stepper, useLoaded } from "../ui/index.ts";
 import type { DialogProps } from "./actions.tsx";
-import { Comparison, type Entrant, type Side } from "./comparison.ts";
+import { beginningOf, carryOn, compare, type Entrant, type Lockstep, type Side } from "./comparison.ts";
 import { Task, TaskProgress } from "./task.tsx";
 
 type Kind = "start" | "k" | "method" | "rule" | "run";
@@ -29,32 +30,28 @@ const titleOf = (method: string) => methodEntry(method).title;
 const otherMethod = (state: State) =>
   methods().find(({ name, page }) => page === "/" && name !== state.method)!.name;
 
-/** The titles of the run's own rule and of the other one, and the settings that lead there. */
-function rules({ settings: { hard, update_rule: rule } }: State): [string, string, object] {
-  if (rule === undefined) {
-    const titles = ["Soft assignment", "Hard assignment"];
-    return [titles[+!!hard], titles[+!hard], { hard: !hard }];
-  }
-  if (rule === "mean") return ["Mean update", "Gradient update", { update_rule: "gradient" }];
-  return [`${rule === "gradient" ? "Gradient" : "Stochastic"} update`, "Mean update", {
-    update_rule: "mean",
-  }];
+/** What the run on show began from. */
+function ownTitle(session: Session, { step }: State): string {
+  const beginning = beginningOf(session.history.peek(), step);
+  if (beginning?.phase === "escape") return "After Escape";
+  if (beginning?.phase !== "init") return "After the last change";
+  return beginning.start === "search" ? "The start that Solve found" : "This start";
 }
 
-function entrants(state: State, choice: Choice, starts: Record<string, string>): Entrant[] | null {
+function entrants(state: State, method: Method, ownStart: string, choice: Choice): Entrant[] | null {
   const own = { run: state.id, step: state.step };
   const pair = (first: string, title: string, change: Partial<Entrant>) => [
     { ...own, title: first },
     { ...own, title, ...change },
   ];
   const { start, seed, k, run } = choice;
-  const method = otherMethod(state);
-  const [ownRule, otherRule, ruleSettings] = rules(state);
+  const other = otherMethod(state);
+  const rule = method.otherRule?.(state);
   return {
-    start: pair("This start", `${starts[start]}, seed ${seed}`, { start: { start, seed } }),
+    start: pair(ownStart, `${method.starts![start]}, seed ${seed}`, { start: { start, seed } }),
     k: pair(`k = ${state.settings.k}`, `k = ${k}`, { settings: { k }, start: { start, seed } }),
-    method: pair(titleOf(state.method), titleOf(method), { settings: { method } }),
-    rule: pair(ownRule, otherRule, { settings: ruleSettings }),
+    method: pair(titleOf(state.method), titleOf(other), { settings: { method: other } }),
+    rule: rule ? pair(rule.own, rule.other, { settings: rule.settings }) : null,
     run: run ? pair("This run", "The other run", { run, step: undefined }) : null,
   }[choice.kind];
 }
@@ -96,33 +93,31 @@ function outcome({ first, last }: Side): string {
   return `${verb} ${iterations}, at J = ${number(last.J, 5)}`;
 }
 
-function lineOf({ title, session, first }: Side, colour: string): ChartLine {
-  const entries = session.history.value.filter(({ step }) => step >= first.step);
+function lineOf({ entrant, session }: Side, colour: string): ChartLine {
   return {
-    label: title,
+    label: entrant.title,
     colour,
-    points: entries.map(({ step, J }) => ({ step: step - first.step, value: J })),
+    points: session.history.value.map(({ step, J }) => ({ step, value: J })),
   };
 }
 
-function Sides({ comparison, onOpen }: { comparison: Comparison; onOpen(side: Side): void }) {
-  const player = comparison.player!;
+function Sides({ player, onOpen }: { player: Lockstep; onOpen(side: Side): void }) {
   const [one, other] = player.sides.map(({ first }) => `${first.method} ${first.scale}`);
   const lines = player.sides.map((side, index) => lineOf(side, COLOURS[index]));
   return (
     <>
       <div class="comparison-sides">
         {player.sides.map((side, index) => (
-          <section key={side.last.id} class="panel stage" aria-label={side.title}>
+          <section key={`${index} ${side.last.id}`} class="panel stage" aria-label={side.entrant.title}>
             <header>
               <h3>
-                <LegendItem label={side.title} colour={COLOURS[index]} />
+                <LegendItem label={side.entrant.title} colour={COLOURS[index]} />
               </h3>
               <p class="muted">{outcome(side)}</p>
               <b>J = {side.session.state.value!.J === null ? "?" : number(side.session.state.value!.J, 5)}</b>
               <Button
                 icon="expand"
-                label={`Carry on with this run: ${side.title}`}
+                label={`Carry on with this run: ${side.entrant.title}`}
                 onClick={() =>
                   onOpen(side)}
               />
@@ -165,29 +160,27 @@ export function Compare({ session, close }: DialogProps) {
     run: null,
   }));
   const change = (changes: Partial<Choice>) => setChoice({ ...choice, ...changes });
-  const pair = entrants(state, choice, starts);
-  const comparison = useMemo(() => new Comparison(), [JSON.stringify(pair)]);
-  const { value: ready, error, loading } = useLoaded(
-    () => pair && task.run((stream) => comparison.prepare(session, pair, stream)),
-    [comparison],
+  const pair = entrants(state, method, ownTitle(session, state), choice);
+  const { value: player, error, loading } = useLoaded(
+    () => pair && task.run((stream) => compare(session, pair, stream)),
+    [JSON.stringify(pair)],
   );
-  useEffect(() => () => {
-    task.cancel();
-    comparison.dispose();
-  }, [comparison]);
+  useEffect(() => () => task.cancel(), [JSON.stringify(pair)]);
+  useEffect(() => () => player?.pause(), [player]);
 
   function open(side: Side) {
-    session.open(comparison.keep(side), { step: side.session.state.value!.step, keepView: true });
+    carryOn(session, side).catch(report);
     close();
   }
 
-  const kinds: Record<Kind, string> = {
+  const rule = method.otherRule?.(state);
+  const kinds = {
     start: "Another start",
     k: "Another k",
     method: titleOf(otherMethod(state)),
-    rule: rules(state)[1],
+    ...rule && { rule: rule.other },
     run: "Another run",
-  };
+  } as Record<Kind, string>;
   const { kind } = choice;
   return (
     <Dialog title="Compare side by side" size="full" onClose={close}>
@@ -226,7 +219,7 @@ export function Compare({ session, close }: DialogProps) {
         <TaskProgress task={task} onCancel={close} />
         {error && !loading && <p class="empty error-text">{error}</p>}
         {!pair && <p class="empty">Choose a run on the same data.</p>}
-        {ready === comparison && <Sides comparison={comparison} onOpen={open} />}
+        {pair && player && !loading && !error && <Sides player={player} onOpen={open} />}
       </div>
     </Dialog>
   );

@@ -1,132 +1,94 @@
-/** Two runs that play in step. Both are forks that last only as long as the comparison. */
+/** Two runs that play in step. Both are trials, which the server computes and does not store. */
 
-import { api, ApiError, apiUrl, type StreamOptions } from "../core/api.ts";
-import type { Schema, State } from "../core/types.ts";
+import { computed } from "@preact/signals";
+import { clusterFrame } from "../clustering/frame.ts";
+import { api, ApiError, type StreamOptions } from "../core/api.ts";
+import type { HistoryEntry, Schema, State } from "../core/types.ts";
 import { Viewport } from "../plot/view.ts";
+import { stretchOf } from "../run/history.ts";
 import { Player } from "../run/player.ts";
 import { Session } from "../run/session.ts";
 
-/** A run from one of its steps on, perhaps with other settings and a new start. */
+/** The descent that a step of a run belongs to, perhaps with other settings and a new start. */
 export interface Entrant {
   title: string;
   run: string;
   /** By default the newest. */
   step?: number;
   settings?: object;
-  start?: object;
+  start?: { start: string; seed: number };
 }
 
 export interface Side {
-  title: string;
+  entrant: Entrant;
+  /** The step of the entrant's run that it begins at. */
+  from: number;
   session: Session;
   /** Its first and last steps. */
   first: State;
   last: State;
 }
 
-const BREAKS = ["init", "points", "settings"];
-
-/** The unbroken descent that a step belongs to. */
-async function stretchOf(run: string, step?: number): Promise<[number, number]> {
-  const { history } = await api.get<Schema["History"]>(`/runs/${run}/history`);
-  const breaks = history.filter(({ phase }) => BREAKS.includes(phase)).map((entry) => entry.step);
-  const at = step ?? (await api.get<State>(`/runs/${run}`)).step;
-  return [
-    breaks.findLast((each) => each <= at) ?? 0,
-    (breaks.find((each) => each > at) ?? history.length + 1) - 1,
-  ];
+/** Where the descent that this step belongs to began. An Escape is a new beginning, not the start's doing. */
+export function beginningOf(history: HistoryEntry[], step: number): HistoryEntry | undefined {
+  const stretch = stretchOf(history, step, "edit");
+  return stretch.findLast((entry) => entry.phase === "escape" && entry.step <= step) ?? stretch[0];
 }
 
-/** Counts steps from each side's own first. */
-class Lockstep extends Player {
+/** It only looks at steps, even where a trial was cut short before it stopped. */
+class TrialSession extends Session {
+  override readonly canStep = computed(() => (this.state.value?.step ?? 0) < (this.head.value?.step ?? 0));
+}
+
+export class Lockstep extends Player {
   constructor(readonly sides: Side[]) {
     super(sides.map(({ session }) => session));
   }
 
   get position(): number {
-    return Math.max(...this.sides.map(({ session, first }) => session.state.value!.step - first.step));
-  }
-
-  override seek(position: number): Promise<unknown> {
-    this.pause();
-    return Promise.all(
-      this.sides.map(({ session, first }) => session.look(first.step + Math.max(0, position))),
-    );
-  }
-
-  override back(): Promise<unknown> {
-    return this.seek(this.position - 1);
-  }
-
-  override reset(): Promise<unknown> {
-    return this.seek(0);
+    return Math.max(...this.sessions.map((session) => session.state.value!.step));
   }
 }
 
-export class Comparison {
-  player: Lockstep | null = null;
-  #forks = new Set<string>();
-  #ready: Promise<unknown> = Promise.resolve();
+async function sideOf(entrant: Entrant, session: Session, stream: StreamOptions): Promise<Side> {
+  const { run, settings, start } = entrant;
+  const step = entrant.step ?? (await api.get<State>(`/runs/${run}`)).step;
+  const { history } = await api.get<Schema["History"]>(`/runs/${run}/history`);
+  const from = beginningOf(history, step)?.step ?? 0;
+  const last = await api.stream<State>(`/runs/${run}/trial`, { step: from, settings, ...start }, stream);
+  const first = await session.open(last, { step: 0 });
+  if (!first) throw new ApiError("A run could not be loaded.", 0);
+  return { entrant, from, session, first, last };
+}
 
-  /** Runs both to their ends, and shows them at their starts. */
-  prepare(page: Session, entrants: Entrant[], stream: StreamOptions): Promise<Comparison> {
-    addEventListener("pagehide", this.#drop);
-    const ready = this.#prepare(page, entrants, stream);
-    this.#ready = ready.catch(() => {});
-    return ready;
+/** Runs that were given their points separately have different versions, even if the points are the same. */
+function haveSameData(one: Side, other: Side): boolean {
+  if (one.first.data_version === other.first.data_version) return true;
+  const [a, b] = [one, other].map(({ session }) => clusterFrame(session)?.cloud);
+  return !!a && !!b && `${one.first.columns}` === `${other.first.columns}` && a.x.length === b.x.length &&
+    a.x.every((x, row) => Object.is(x, b.x[row]) && Object.is(a.y[row], b.y[row]));
+}
+
+/** Takes both to their ends, and shows them at their starts. */
+export async function compare(page: Session, entrants: Entrant[], stream: StreamOptions): Promise<Lockstep> {
+  const viewport = new Viewport();
+  const sides: Side[] = [];
+  for (const entrant of entrants) {
+    const session = new TrialSession(viewport);
+    session.axes.value = page.axes.peek();
+    session.hidden.value = page.hidden.peek();
+    sides.push(await sideOf(entrant, session, stream));
   }
-
-  /** Spares a side's run, and gives its id. */
-  keep({ last }: Side): string {
-    this.#forks.delete(last.id);
-    return last.id;
+  if (!haveSameData(sides[0], sides[1])) {
+    throw new ApiError("That run clusters other data. Choose one with the same points.", 422);
   }
+  return new Lockstep(sides);
+}
 
-  /** Deletes the runs, once nothing is reading them. */
-  async dispose(): Promise<void> {
-    await this.#ready;
-    await this.player?.reset();
-    removeEventListener("pagehide", this.#drop);
-    this.#drop();
-  }
-
-  #drop = () => {
-    for (const id of this.#forks) {
-      fetch(apiUrl(`/runs/${id}`), { method: "DELETE", keepalive: true }).catch(() => {});
-    }
-    this.#forks.clear();
-  };
-
-  async #prepare(page: Session, entrants: Entrant[], stream: StreamOptions): Promise<Comparison> {
-    const viewport = new Viewport();
-    const sides: Side[] = [];
-    for (const entrant of entrants) {
-      const [first, last] = await this.#descend(entrant, stream);
-      const { columns, rows } = sides[0]?.first ?? first;
-      if (rows !== first.rows || `${columns}` !== `${first.columns}`) {
-        throw new ApiError("That run clusters other data. Choose one with the same rows and columns.", 422);
-      }
-      const session = new Session(viewport);
-      session.axes.value = page.axes.peek();
-      session.hidden.value = page.hidden.peek();
-      if (!await session.open(last, { step: first.step })) {
-        throw new ApiError("A run could not be loaded.", 0);
-      }
-      sides.push({ title: entrant.title, session, first, last });
-    }
-    this.player = new Lockstep(sides);
-    return this;
-  }
-
-  async #descend({ run, step, settings, start }: Entrant, stream: StreamOptions): Promise<[State, State]> {
-    const [from, to] = await stretchOf(run, step);
-    const changed = settings ?? start;
-    // Never aborted, or the fork's id would be lost.
-    const fork = await api.post<State>(`/runs/${run}/fork`, { step: changed ? from : to, ...settings });
-    this.#forks.add(fork.id);
-    const path = `/runs/${fork.id}`;
-    let first = changed ? fork : await api.get<State>(path, { step: from });
-    if (start || first.next === "init") first = await api.post(`${path}/init`, start, stream.signal);
-    return [first, await api.stream<State>(`${path}/converge`, {}, stream)];
-  }
+/** Stores a side as a run of its own, and shows that in the page. */
+export async function carryOn(page: Session, { entrant, from, session }: Side): Promise<void> {
+  let run = await api.post<State>(`/runs/${entrant.run}/fork`, { step: from, ...entrant.settings });
+  if (entrant.start || run.next === "init") run = await api.post(`/runs/${run.id}/init`, entrant.start);
+  const step = run.step + session.state.value!.step;
+  await page.open(await api.post<State>(`/runs/${run.id}/converge`), { step, keepView: true });
 }

@@ -72,10 +72,11 @@ export class Cursor {
       frame.state.phase === "init";
     const hidden = restarted &&
       frame.method.focus?.(frame).some((at) => !inView(this.session.viewport.view.value, at));
+    const init = history.findLast(({ phase, step }) => phase === "init" && step <= frame.state.step);
     batch(() => {
       this.history.value = history;
       this.head.value = head;
-      this.frame.value = frame;
+      this.frame.value = { ...frame, start: init?.start };
       if (refit || hidden || before !== after) this.session.fit();
     });
     return frame.state;

@@ -15,6 +15,8 @@ export interface Frame {
   before: State | null;
   /** The steps since the last start, oldest first, ending with `state`. */
   path: State[];
+  /** The kind of the last start, as the history names it. Only the frame on show has it. */
+  start?: string | null;
 }
 
 /** A component that shows a run. */
@@ -66,6 +68,16 @@ export interface Method<F extends Frame = Frame> {
   starts?: Record<string, string>;
   /** The lists that `init` takes beside centroids, for the Type dialog. */
   startFields?: { name: string; title: string; hint: string; placeholder: string }[];
+  /** Whether a converged run can `escape`. */
+  escapes?: boolean;
+  /** What its surrogate holds fixed; by default the labels. */
+  frozen?(state: State): string;
+  /** Another way to take its half-steps, to compare with: the titles of both, and the settings that lead there. */
+  otherRule?(state: State): { own: string; other: string; settings: object };
+  /** Settings with which a sweep chooses more than k. */
+  widerSweep?: { label: string; settings: object };
+  /** In a few words, what a sweep chose besides k. */
+  chosen?(settings: Record<string, unknown>): string | null;
   /** History fields to chart beside J. */
   series?: { field: string; label: string }[];
   interaction?(session: Session): Interaction;

@@ -37,7 +37,7 @@ export function SlicePanel({ session, wide }: { session: Session; wide: boolean 
     );
   }
   if (!value) return <p class={`empty ${error ? "error-text" : ""}`}>{error ?? "Slicing…"}</p>;
-  const frozen = state.method === "kmeans" || state.settings.hard ? "labels" : "responsibilities";
+  const frozen = method.frozen?.(state) ?? "labels";
   return (
     <figure class={`slice ${loading && settleMs(state.rows) ? "stale" : ""}`}>
       <SliceChart

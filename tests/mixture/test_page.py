@@ -182,3 +182,26 @@ def test_the_slice_marks_where_the_update_lands(open_page, rest, method):
     ball, mark = (chart.locator(part).bounding_box() for part in (".slice-ball", ".slice-minimum circle"))
     assert [ball["x"], ball["y"]] == pytest.approx([mark["x"], mark["y"]], abs=2)
     assert_accessible(page)
+
+
+def test_choose_k_can_choose_the_form_too(page, rest):
+    run = show(page, rest, 0, example="faithful", k=2)
+    page.get_by_role("tab", name="Choose k").click()
+    page.get_by_label("Choose the covariance too").check()
+    expect(page.get_by_text("Full, shared. k = 3 has the lowest BIC")).to_be_visible()
+    three = page.get_by_role("button", name="k = 3:")
+    three.click()
+    expect(three).to_have_attribute("aria-current", "true")
+    expect(page.get_by_text("Converged from the best start that a search found")).to_be_visible()
+    assert (run.get()["settings"]["covariance"], run.get()["bic"]) == (
+        "tied",
+        pytest.approx(2314.3, abs=0.05),
+    )
+
+
+def test_widths_are_in_own_units_and_a_standardised_likelihood_says_so(page, rest):
+    show(page, rest, 3, points=[[1, 20], [-1, -20], [1, -20], [-1, 20]], k=1, standardize=True)
+    expect(page.get_by_text("log-likelihood of the standardised columns at")).to_be_visible()
+    page.get_by_role("tab", name="Weights").click()
+    expect(page.get_by_text("Log-likelihood and BIC are of the standardised columns")).to_be_visible()
+    expect(page.locator(".weights .widths")).to_have_text("(1, 20)")

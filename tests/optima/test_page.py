@@ -53,6 +53,7 @@ def test_solve_lowers_J_and_can_be_undone(page, trapped, thorough):
         page.get_by_role("button", name="Solve", exact=True).click()
     expect(page.get_by_test_id("objective")).to_have_text("0.5")
     expect(page.get_by_role("alert")).to_contain_text("local optimum")
+    expect(page.get_by_text("Converged from the best start that a search found")).to_be_visible()
     page.keyboard.press("Control+z")
     expect(page.get_by_test_id("objective")).to_have_text(before)
 
@@ -119,20 +120,24 @@ def test_a_comparison_steps_both_runs_and_leaves_nothing_behind(page, rest, trap
         expect(dialog.get_by_role("region", name=title)).to_contain_text(re.compile(r"Converges in \d+"))
         expect(dialog.get_by_role("slider")).to_have_count(charts)
     plots = dialog.get_by_test_id("plot")
-    expect(plots.first).to_have_attribute("data-step", "1")
-    expect(plots.last).to_have_attribute("data-step", "2")
+    expect(plots.first).to_have_attribute("data-step", "0")
+    expect(plots.last).to_have_attribute("data-step", "0")
     dialog.get_by_test_id("step").click()
-    expect(plots.first).to_have_attribute("data-step", "2")
-    expect(plots.last).to_have_attribute("data-step", "3")
+    expect(plots.first).to_have_attribute("data-step", "1")
+    expect(plots.last).to_have_attribute("data-step", "1")
+    assert forks == []
     assert_accessible(page)
     dialog.get_by_role("button", name="Carry on with this run: Gradient").click()
-    page.wait_for_url(f"**/runs/{forks[-1]}")
-    wait_until(page, lambda: [run for run in forks if rest.get(f"/api/runs/{run}").is_success] == forks[-1:])
+    wait_until(page, lambda: forks)
+    page.wait_for_url(f"**/runs/{forks[0]}")
+    expect(page.get_by_test_id("plot")).to_have_attribute("data-step", "3")
+    assert rest.get(f"/api/runs/{forks[0]}").json()["settings"]["update_rule"] == "gradient"
     assert trapped.get() == before
 
 
 def test_any_run_on_the_same_data_can_be_compared(page, rest, trapped):
-    other, unlike = trapped.fork(k=2), Run.create(rest, points=[1, 2, 3], k=2)
+    other = Run.create(rest, points=[[x, x % 2] for x in PAIRS], k=2)
+    unlike = Run.create(rest, points=[[x, 5] for x in PAIRS], k=2)
     show(page, trapped)
     choose(page, "Compare side by side")
     page.get_by_label("Compare with").select_option("run")
@@ -148,10 +153,34 @@ def test_choosing_k_takes_the_run_to_that_fit(open_page, rest, options):
     run.init()
     show(page, run)
     page.get_by_role("tab", name="Choose k").click()
-    expect(page.get_by_text("k = 4 has the highest silhouette")).to_be_visible()
+    expect(page.get_by_text("At k = 4")).to_be_visible()
     assert_accessible(page)
     four = page.get_by_role("button", name="k = 4:")
     four.click()
     expect(four).to_have_attribute("aria-current", "true")
     assert run.get()["sizes"] == [30] * 4
     assert page.evaluate("() => document.documentElement.scrollWidth <= innerWidth")
+
+
+def test_a_comparison_after_escape_does_not_credit_the_trapped_start(page, trapped):
+    stuck = trapped.get()["step"]
+    trapped.escape()
+    show(page, trapped)
+    choose(page, "Compare side by side")
+    expect(page.get_by_role("region", name="After Escape")).to_contain_text("at J = 0.5")
+    trapped.rewind(step=stuck)
+    show(page, trapped)
+    choose(page, "Compare side by side")
+    expect(page.get_by_role("region", name="This start")).to_contain_text("at J = 17")
+
+
+def test_choosing_k_tries_what_the_points_allow_and_forgets_that_for_new_ones(open_page, rest):
+    page = open_page(expected_errors=["422"])
+    run = Run.create(rest, points=[1, 1, 1, 5, 5, 5, 9, 9, 9], k=2)
+    run.init()
+    show(page, run)
+    page.get_by_role("tab", name="Choose k").click()
+    ks = page.locator(".sweep-columns button")
+    expect(ks).to_have_count(3)
+    run.points(add=list(range(20, 40)))
+    expect(ks).to_have_count(10)

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
+from itertools import combinations_with_replacement
 from typing import Any
 
 import numpy as np
@@ -14,6 +15,9 @@ from descent_lab.data.table import BATCH_CELLS
 from descent_lab.data.writing import CSV, Columns, Sheet, unused_names, write
 from descent_lab.model import Floats, Labels
 from descent_lab.runs.snapshot import RunSnapshot
+
+# The entries of a wider covariance matrix would not fit in a row of a spreadsheet.
+_MOST_MATRIX_COLUMNS = 170
 
 
 def labelled_rows(
@@ -61,8 +65,23 @@ def centroids(snapshot: RunSnapshot, count_from: int) -> Sheet:
         "weight": state.get("weights"),
     }
     own = {name: np.asarray(values) for name, values in own.items() if values is not None}
-    header = [*unused_names(list(own), names), *names]
-    return Sheet(header, [frame_of([pl.Series(values) for values in (*own.values(), *means.T)])])
+    widths = {} if state.get("covariances") is None else _widths(np.asarray(state["covariances"]), names)
+    header = [*unused_names(list(own), names), *names, *unused_names(list(widths), names)]
+    return Sheet(
+        header, [frame_of([pl.Series(values) for values in (*own.values(), *means.T, *widths.values())])]
+    )
+
+
+def _widths(covariances: Floats, names: list[str]) -> dict[str, Floats]:
+    """σ for a sphere, or for each column; and for a matrix that is not too wide, its entries too."""
+    if covariances.ndim == 1:
+        return {"sd": np.sqrt(covariances)}
+    variances = covariances if covariances.ndim == 2 else np.diagonal(covariances, axis1=1, axis2=2)
+    widths = {f"sd({name})": np.sqrt(column) for name, column in zip(names, variances.T, strict=True)}
+    if covariances.ndim == 3 and len(names) <= _MOST_MATRIX_COLUMNS:
+        for a, b in combinations_with_replacement(range(len(names)), 2):
+            widths[f"cov({names[a]}, {names[b]})"] = covariances[:, a, b].copy()
+    return widths
 
 
 def history(steps: Sequence[dict[str, Any]]) -> Sheet:

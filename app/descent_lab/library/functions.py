@@ -20,7 +20,7 @@ from descent_lab.runs.snapshot import RunSnapshot
 from descent_lab.runs.steps import Step
 from descent_lab.segments import segmenting
 from descent_lab.solvers.clustering import ClusterSolver
-from descent_lab.solvers.fit import Effort, Fit, best_fit, fit_from
+from descent_lab.solvers.fit import Effort, Fit, fit_from
 from descent_lab.solvers.protocol import AnySolver
 from descent_lab.solvers.registry import METHODS
 
@@ -56,12 +56,11 @@ def fit(
     with working(progress) as report:
         _Options(effort=effort)
         new, start = _new_run(data, method, {"k": k, **settings})
-        with actions.restarted(new).cluster_solver(started=False) as solver:
-            found = (
-                best_fit(solver, effort, report)
-                if start is None
-                else fit_from(solver, actions.for_points(new, start), report)
-            )
+        if start is None:
+            new, found = fitting.fitted(new, effort, report)
+        else:
+            with actions.restarted(new).cluster_solver(started=False) as solver:
+                found = fit_from(solver, actions.for_points(new, start), report)
         return Clustering(new, _steps_of(new, found))
 
 

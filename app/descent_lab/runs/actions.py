@@ -22,6 +22,7 @@ from descent_lab.solvers import driver
 from descent_lab.solvers.clustering import ClusterSettings, ClusterSolver
 from descent_lab.solvers.protocol import AnySolver, Phase, State, Status
 from descent_lab.solvers.registry import METHODS
+from descent_lab.solvers.rows import RowSettings
 
 Action = Callable[[RunSnapshot], list[Step]]
 
@@ -180,6 +181,10 @@ def change_settings(snapshot: RunSnapshot, changes: dict[str, Any]) -> list[Step
     # Each of these says which columns are clustered, so a new one replaces the other.
     kept |= {old: None for old, new in permutations(("columns", "recipe")) if given.get(new) and old in kept}
     settings = method.settings_type.model_validate(kept | given)
+    if isinstance(settings, RowSettings) and settings.standardizes != setup.standardized:
+        scaling = snapshot.cache.set_up(snapshot.source, method, settings, setup.edits, keep=setup).scaling
+        carried = settings.rescaled(setup.scaling, scaling)
+        settings = settings.model_copy(update={name: carried[name] for name in carried.keys() - given.keys()})
     return [replace(_carry_on(snapshot, Phase.SETTINGS, method, settings, setup.edits), request=changes)]
 
 

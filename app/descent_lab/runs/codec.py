@@ -58,15 +58,10 @@ class Encoder:
             and {field.name: getattr(state.params, field.name) for field in fields(state.params)},
             "request": step.request,
         }
-        summary = {"step": step.number, "phase": state.phase, "iteration": state.iteration, "J": state.J}
         if step.start:
-            body["start"] = summary["start"] = step.start
-        if state.params is not None:
-            summary |= step.setup.method.history_fields(state)
+            body["start"] = step.start
         encoded = json.dumps(body, default=self._encode_value, separators=(",", ":")).encode()
-        # Copied, because each of orjson's results holds on to 4 kB.
-        brief = bytes(memoryview(orjson.dumps(summary, option=orjson.OPT_SERIALIZE_NUMPY)))
-        return StoredStep(step.number, brief, encoded, self._blobs)
+        return StoredStep(step.number, summary_of(step), encoded, self._blobs)
 
     def _encode_value(self, value: NDArray[Any] | np.generic) -> object:
         if isinstance(value, np.generic):
@@ -83,6 +78,18 @@ class Encoder:
             self._blobs[entry[1]] = content
         self._current[id(thing)] = entry
         return entry[1]
+
+
+def summary_of(step: Step) -> bytes:
+    """Its entry in the history."""
+    state = step.state
+    summary = {"step": step.number, "phase": state.phase, "iteration": state.iteration, "J": state.J}
+    if step.start:
+        summary["start"] = step.start
+    if state.params is not None:
+        summary |= step.setup.method.history_fields(state)
+    # Copied, because each of orjson's results holds on to 4 kB.
+    return bytes(memoryview(orjson.dumps(summary, option=orjson.OPT_SERIALIZE_NUMPY)))
 
 
 def decode_step(number: int, body: bytes, fetch: Fetch) -> Step:

@@ -4,7 +4,7 @@ from dataclasses import replace
 from typing import Any
 
 from descent_lab.errors import BadInput
-from descent_lab.model import Progress
+from descent_lab.model import Progress, part_of
 from descent_lab.runs import actions
 from descent_lab.runs.snapshot import RunSnapshot
 from descent_lab.runs.steps import Step
@@ -13,16 +13,32 @@ from descent_lab.solvers.fit import Effort, Fit, best_fit
 from descent_lab.solvers.sweep import Sweep, sweep
 
 
+def fitted(new: RunSnapshot, effort: Effort, progress: Progress) -> tuple[RunSnapshot, Fit]:
+    """A run with no start again, now with any settings that it left to the search, and its best fit."""
+    with actions.restarted(new).cluster_solver(started=False) as solver:
+        best = solver.resolved(effort, part_of(progress, 0, 0))
+        found, setup = best_fit(best, effort, progress), replace(new.step.setup, settings=best.settings)
+    return new.at(replace(new.step, setup=setup)), found
+
+
 def solve(
-    snapshot: RunSnapshot, k: int | None, effort: Effort, start: dict[str, Any], progress: Progress
+    snapshot: RunSnapshot,
+    k: int | None,
+    effort: Effort,
+    start: dict[str, Any],
+    searched: bool,
+    progress: Progress,
 ) -> list[Step]:
     """A change of k if one is due, and a new start: the body `start`, or if that is empty the best found."""
     steps = [] if k in (None, snapshot.k) else actions.change_settings(snapshot, {"k": k})
     fresh = actions.restarted(snapshot.at(steps[0]) if steps else snapshot)
     if start:
-        return steps + actions.init(fresh, fresh.step.setup.method.start_type.model_validate(start), progress)
-    with fresh.cluster_solver(started=False) as solver:
-        found = best_fit(solver, effort, progress)
+        (begun,) = actions.init(fresh, fresh.step.setup.method.start_type.model_validate(start), progress)
+        return [*steps, replace(begun, start="search") if searched else begun]
+    (best, found), given = fitted(fresh, effort, progress), fresh.step.setup.settings
+    if changes := {name: value for name, value in best.step.setup.settings if value != getattr(given, name)}:
+        steps += actions.change_settings(fresh, changes)
+        fresh = actions.restarted(fresh.at(steps[-1]))
     return steps + actions.recorded(fresh.step, found.start, found.path, found.by_search)
 
 

@@ -91,7 +91,7 @@ class RunService:
     def snapshot(self, run: str, step: int | None = None) -> RunSnapshot:
         with self.database.reading() as db:
             found = runs.find(db, run)
-            number = _existing(found, step)
+            number = existing_step(found, step)
             return self._snapshot(found, _steps(db, found, number, number)[0])
 
     def snapshots(self, run: str, first: int, last: int) -> list[RunSnapshot]:
@@ -130,7 +130,7 @@ class RunService:
     def rewind(self, run: str, step: int, if_revision: int | None = None) -> RunSnapshot:
         with self.database.writing() as db:
             found = _writable(runs.find(db, run), if_revision)
-            target = _steps(db, found, _existing(found, step), step)[0]
+            target = _steps(db, found, existing_step(found, step), step)[0]
             return self._snapshot(
                 runs.change(db, found, replace(found, head=step, work=target.setup.work)), target
             )
@@ -209,7 +209,7 @@ def _steps(db: apsw.Connection, run: Run, first: int, last: int) -> list[Step]:
     return [decode_step(number, body, fetch) for number, body in runs.bodies(db, run.id, first, last)]
 
 
-def _existing(run: Run, step: int | None) -> int:
+def existing_step(run: Run, step: int | None) -> int:
     if step is not None and step > run.last:
         raise BadInput(f"The run has no step {step}; ask for one from 0 to {run.last}.")
     return run.head if step is None else step

@@ -7,13 +7,13 @@ from descent_lab.data.table import Table
 from descent_lab.limits import MAX_ITERATIONS
 from descent_lab.model import Progress, part_of
 from descent_lab.notes import Note
-from descent_lab.runs import actions
+from descent_lab.runs import actions, fitting
 from descent_lab.runs.fitting import segmented, survey
 from descent_lab.runs.service import RunService
 from descent_lab.runs.snapshot import RunSnapshot
 from descent_lab.segments import segmenting
 from descent_lab.solvers.clustering import ClusterSettings
-from descent_lab.solvers.fit import Effort, Fit, best_fit
+from descent_lab.solvers.fit import Effort, Fit
 from descent_lab.solvers.protocol import AnySolver, Phase
 from descent_lab.solvers.sweep import Sweep
 from descent_lab.store.database import new_id
@@ -64,9 +64,8 @@ def fit(
     service: RunService, draft: RunSnapshot, inline: Table | None, effort: Effort, progress: Progress
 ) -> RunSnapshot:
     try:
-        with actions.restarted(draft).cluster_solver(started=False) as solver:
-            found = best_fit(solver, effort, progress)
-        return store_fit(service, draft, found, inline, progress)
+        fitted, found = fitting.fitted(draft, effort, progress)
+        return store_fit(service, fitted, found, inline, progress)
     except BaseException:
         service.cache.forget(draft.run.id)
         raise

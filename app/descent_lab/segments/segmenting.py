@@ -87,6 +87,7 @@ def fitted(
     if distinct < (1 if k_max else wanted):
         raise BadInput(f"The table has {distinct} different rows to go on, too few for {wanted} segments.")
     if k_max is None:
+        solver = solver.resolved(effort, part_of(progress, 0, 0))
         return solver, best_fit(solver, effort, part_of(progress, 0, 1, "Finding the segments")), None
     sample = solver
     if points.count > _SWEPT_ROWS:

@@ -2,7 +2,7 @@
 
 from abc import abstractmethod
 from collections.abc import Iterator
-from typing import Annotated, Any, Self, TypeVar
+from typing import Annotated, Any, Literal, Self, TypeVar
 
 import numpy as np
 from numpy.typing import NDArray
@@ -18,6 +18,8 @@ from descent_lab.solvers.rows import RowSettings, RowSolver
 
 # The codes of the notes that mark a fit whose objective is no measure of its worth.
 DEGENERATE = frozenset({"collapsed", "flat-slice"})
+
+Effort = Literal["single", "default", "thorough"]
 
 
 class ClusterSettings(RowSettings):
@@ -141,8 +143,16 @@ class ClusterSolver(RowSolver[ClusterSettingsT, StartT, ParamsT]):
         farthest = self.points.rows(nearest(self.points, centroids.copy())[1].argmax(axis=0, keepdims=True))
         yield self.start_at(self.points.scaling.to_own(np.concatenate([centroids, farthest])))
 
+    def resolved(self, effort: Effort, progress: Progress) -> Self:
+        """A solver for `best_fit`: the settings that are left to a search have their best values."""
+        return self
+
+    def for_sweep(self, ks: range, progress: Progress) -> Self:
+        """A solver whose other settings mean the same for every k, so that the fits can be compared."""
+        return self
+
     def sweep_starts(
-        self, ks: range, thorough: bool, progress: Progress
+        self, ks: range, effort: Effort, progress: Progress
     ) -> Iterator[tuple[Self, StartT]] | None:
         """A solver and its best start for each k in turn, if the method can beat a search for each."""
         return None

@@ -1,7 +1,7 @@
 """Fitting in one call: search for a start, and iterate from it until the method stops."""
 
 from dataclasses import dataclass, replace
-from typing import Any, Literal
+from typing import Any
 
 import numpy as np
 
@@ -9,9 +9,8 @@ from descent_lab.limits import MAX_ITERATIONS
 from descent_lab.model import Input, Progress, part_of
 from descent_lab.solvers import driver
 from descent_lab.solvers.clustering import DEGENERATE, AnyClusterSolver
+from descent_lab.solvers.clustering import Effort as Effort
 from descent_lab.solvers.protocol import AnySolver, State, Status
-
-Effort = Literal["single", "default", "thorough"]
 
 # Roughly the passes over the data that a fit takes.
 EFFORT_PASSES = {"single": 100, "default": 2_000, "thorough": 20_000}

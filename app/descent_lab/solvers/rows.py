@@ -8,6 +8,7 @@ from descent_lab.limits import MAX_COLUMNS
 from descent_lab.model import Input
 from descent_lab.solvers.points import Points
 from descent_lab.solvers.protocol import ParamsT, Solver, StartT
+from descent_lab.solvers.scaling import Scaling
 
 
 class RowSettings(Input):
@@ -25,6 +26,10 @@ class RowSettings(Input):
     def units_matter(self) -> bool:
         """Whether rescaling one column can change the answer."""
         return False
+
+    def rescaled(self, old: Scaling, new: Scaling) -> dict[str, Any]:
+        """The settings that are in the solver's units, as they must change when those units do."""
+        return {}
 
     @property
     def fewest_points(self) -> int:

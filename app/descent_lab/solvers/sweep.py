@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
+from typing import Any
 
 from descent_lab.model import Progress, no_progress, part_of
 from descent_lab.notes import Note
@@ -20,6 +21,8 @@ class Candidate:
     """The best fit for one k."""
 
     settings: ClusterSettings
+    # Those of them, besides k, that the sweep chose.
+    chosen: dict[str, Any]
     fit: Fit
     # Whether `best_fit` with these settings finds it again; if not, only its start leads to it.
     searched: bool
@@ -67,13 +70,13 @@ def sweep(solver: AnyClusterSolver, ks: range, effort: Effort, progress: Progres
 
 
 def _candidates(base: AnyClusterSolver, ks: range, effort: Effort, progress: Progress) -> Iterator[Candidate]:
-    shares = [part_of(progress, i / len(ks), (i + 1) / len(ks), f"Fitting k = {k}") for i, k in enumerate(ks)]
-    share, terrain = shares[0], Terrain(base.points, base.settings.seed)
-    supplied = (
-        None
-        if effort == "single"
-        else base.sweep_starts(ks, effort == "thorough", lambda *_: share(None, ""))
+    given, base = base.settings, base.for_sweep(ks, part_of(progress, 0, 0))
+    supplied = base.sweep_starts(ks, effort, part_of(progress, 0, _FITTING))
+    rest, terrain = (
+        part_of(progress, _FITTING if supplied else 0, 1),
+        Terrain(base.points, base.settings.seed),
     )
+    shares = [part_of(rest, i / len(ks), (i + 1) / len(ks), f"Fitting k = {k}") for i, k in enumerate(ks)]
     smaller: tuple[AnyClusterSolver, Fit] | None = None
     for k, share in zip(ks, shares, strict=True):
         if supplied:
@@ -82,14 +85,18 @@ def _candidates(base: AnyClusterSolver, ks: range, effort: Effort, progress: Pro
         else:
             solver = base.with_settings(k=k)
             first = best_fit(solver, effort, part_of(share, 0, _FITTING, ""))
-        best = _no_higher(solver, first, *smaller, share) if smaller and not supplied else first
+        nested = smaller is not None and smaller[0].settings.model_copy(update={"k": k}) == solver.settings
+        best = _no_higher(solver, first, *smaller, share) if smaller and nested else first
         labels = solver.labels(best.end)
         assert labels is not None
         width = silhouette(solver.points, labels, k, solver.settings.seed, part_of(share, _FITTING, 1, ""))
         # The paths of a hundred fits would not fit in memory.
         brief = replace(best, path=best.path[:1])
         searched, valleys = best is first and not supplied, terrain.valleys(labels, k)
-        yield Candidate(solver.settings, brief, searched, solver.bic(best.end), width, valleys)
+        chosen = {
+            name: value for name, value in solver.settings if name != "k" and value != getattr(given, name)
+        }
+        yield Candidate(solver.settings, chosen, brief, searched, solver.bic(best.end), width, valleys)
         smaller = (solver, brief) if best.comparable else None
 
 

@@ -96,9 +96,12 @@ async def sweep_run(
     """A sweep with this run's points and settings. It stores nothing; `solve` takes up one of its k."""
 
     def job(progress: Progress) -> object:
-        return shapes.surveyed(
-            fitting.survey(service.snapshot(run, body.step), body.ks, body.effort, progress, body.or_fewer)
-        )
+        snapshot = service.snapshot(run, body.step)
+        if body.settings:
+            snapshot = snapshot.at(
+                actions.change_settings(snapshot, body.settings.model_dump(exclude_unset=True))[0]
+            )
+        return shapes.surveyed(fitting.survey(snapshot, body.ks, body.effort, progress, body.or_fewer))
 
     return await long_work(
         request, scheduler, job, scheduler.work_of(run, _sweep_passes(body.ks, body.effort))
@@ -120,7 +123,14 @@ async def solve(
 
     def job(progress: Progress) -> object:
         start = body.fields_not_in(shapes.Solving)
-        begin = partial(fitting.solve, k=body.k, effort=body.effort, start=start, progress=progress)
+        begin = partial(
+            fitting.solve,
+            k=body.k,
+            effort=body.effort,
+            start=start,
+            searched=body.searched,
+            progress=progress,
+        )
         service.extend(run, actions.chain(*body.preludes(service), begin), body.if_revision)
         return solving.converge(service, run, MAX_ITERATIONS, progress).report()
 

@@ -55,6 +55,9 @@ class NewSweep(KRange, requests.Fit):
 
 
 class RunSweep(KRange):
+    settings: Annotated[
+        requests.SettingsChange | None, Field(description="Changed for this sweep alone.")
+    ] = None
     effort: Effort = "default"
     step: requests.Index | None = None
 
@@ -62,6 +65,7 @@ class RunSweep(KRange):
 class Solving(requests.Starting):
     k: Annotated[K | None, Field(description="By default the run's own.")] = None
     effort: Effort = "default"
+    searched: Annotated[bool, Field(description="Record the given start as one that a search found.")] = False
 
 
 class Solve(Solving, requests.Init):
@@ -85,6 +89,9 @@ else:
 
 class _Result(TypedDict):
     k: int
+    settings: Annotated[
+        dict[str, Any], Field(description="What the sweep chose besides k, such as a mixture's `covariance`.")
+    ]
     J: float | None
     silhouette: Annotated[
         float | None, Field(description="Null for one cluster, and for a cluster for each point.")
@@ -136,7 +143,12 @@ def swept(sweep: Sweep, runs: list[str]) -> Swept:
 
 def surveyed(sweep: Sweep) -> Surveyed:
     def start(each: Candidate) -> dict[str, Any]:
-        return {} if each.searched or not each.fit.start else each.fit.start.model_dump(exclude_unset=True)
+        body: dict[str, Any] = {}
+        if each.fit.start and each.fit.comparable and not each.searched:
+            body = each.fit.start.model_dump(include=set(requests.Init.model_fields), exclude_unset=True)
+        return (
+            body | ({"searched": True} if body else {}) | ({"settings": each.chosen} if each.chosen else {})
+        )
 
     results = [UnstoredResult(**_result(each), start=start(each)) for each in sweep.candidates]
     return Surveyed(results=results, **_suggestion(sweep))
@@ -144,7 +156,12 @@ def surveyed(sweep: Sweep) -> Surveyed:
 
 def _result(each: Candidate) -> _Result:
     return _Result(
-        k=each.k, J=each.fit.end.J, silhouette=each.silhouette.silhouette, bic=each.bic, sound=each.sound
+        k=each.k,
+        settings=each.chosen,
+        J=each.fit.end.J,
+        silhouette=each.silhouette.silhouette,
+        bic=each.bic,
+        sound=each.sound,
     )
 
 

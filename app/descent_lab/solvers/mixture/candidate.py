@@ -2,13 +2,14 @@
 
 import math
 from collections.abc import Callable
+from typing import NamedTuple
 
 import numpy as np
 
 from descent_lab.solvers.mixture import e_step, squarem
 from descent_lab.solvers.mixture.components import Components
 from descent_lab.solvers.mixture.em import EM
-from descent_lab.solvers.mixture.expectation import plan_pass, run_pass
+from descent_lab.solvers.mixture.expectation import expect, plan_pass, run_pass
 from descent_lab.solvers.mixture.faults import (
     SLIVER_POINTS,
     Fault,
@@ -27,13 +28,19 @@ Flaws = tuple[bool, int, bool, bool]
 SOUND: Flaws = (False, 0, False, False)
 
 
+class _Verdict(NamedTuple):
+    flaws: Flaws
+    noted: bool
+    cost: float
+
+
 class Candidate:
     def __init__(self, em: EM, start: Components) -> None:
         self.em = em
         self.passes = 0
         self._mixture = start.packed
         self._record = np.array([math.inf, math.inf, 4.0, 0.0, 0.0])
-        self._flaws: Flaws | None = None
+        self._verdict: _Verdict | None = None
 
     @property
     def components(self) -> Components:
@@ -65,7 +72,7 @@ class Candidate:
             )
             self.passes += used
             pulse()
-        self._mixture, self._flaws = path[stage].copy(), None
+        self._mixture, self._verdict = path[stage].copy(), None
 
     @property
     def looks_sound(self) -> bool:
@@ -77,21 +84,36 @@ class Candidate:
 
     @property
     def flaws(self) -> Flaws:
-        if math.isinf(self.objective):
-            return True, self.em.settings.k, True, True
-        if self._flaws is None:
-            at, family = self.em.expect(self.components), self.em.family
-            faults = faults_of(self.em, at)
-            collapsed = faults == Fault.COLLAPSED
-            redundant = Fault.COINCIDENT in faults.tolist() or not at.sizes[collapsed].all()
-            unsupported = int(collapsed.sum()) + stretched(family, at)
-            self._flaws = redundant, unsupported, Fault.FLAT_SLICE in faults.tolist(), has_sliver(family, at)
-        return self._flaws
+        return self._examined().flaws
+
+    @property
+    def is_noted(self) -> bool:
+        """Whether a run that ends here has a note that makes it unsound."""
+        return self._examined().noted
+
+    @property
+    def cost(self) -> float:
+        """Minus the mean log-likelihood, which is J unless the assignment is hard."""
+        return self._examined().cost
 
     @property
     def rank(self) -> tuple[Flaws, float]:
         """Sound fits come first, whatever their likelihood; those with a redundant component come last."""
         return self.flaws, self.objective
+
+    def _examined(self) -> _Verdict:
+        if math.isinf(self.objective):
+            return _Verdict((True, self.em.settings.k, True, True), True, math.inf)
+        if self._verdict is None:
+            at, family = expect(self.em.points, self.components, self.em.settings.hard), self.em.family
+            faults = faults_of(self.em, at)
+            collapsed, kinds = faults == Fault.COLLAPSED, set(faults.tolist())
+            redundant = Fault.COINCIDENT in kinds or not at.sizes[collapsed].all()
+            unsupported = int(collapsed.sum()) + stretched(family, at)
+            flaws = redundant, unsupported, Fault.FLAT_SLICE in kinds, has_sliver(family, at)
+            noted = bool(kinds - {Fault.NONE, Fault.FLAT_GROUP})
+            self._verdict = _Verdict(flaws, noted, -at.log_likelihood / at.total_weight)
+        return self._verdict
 
 
 def is_large(em: EM) -> bool:

@@ -1,7 +1,8 @@
 """What a mixture run is set up with, stores and reports."""
 
+import math
 from dataclasses import dataclass
-from typing import Annotated, Literal, Self
+from typing import Annotated, Any, Literal, Self
 
 from pydantic import Field, model_validator
 from typing_extensions import TypedDict
@@ -9,14 +10,21 @@ from typing_extensions import TypedDict
 from descent_lab.model import Floats, Input, Integers, Ints, Matrix, Rows, Seed, Vector, shown_as
 from descent_lab.solvers.clustering import ClusterSettings
 from descent_lab.solvers.kmeans.starts import StartLabels, StartName
+from descent_lab.solvers.scaling import Scaling
 
-Form = Literal["full", "tied", "diag", "tied-diag", "spherical", "tied-spherical", "fixed"]
+Form = Literal["full", "tied", "diag", "tied-diag", "spherical", "tied-spherical", "fixed", "auto"]
+# What `auto` chooses from, simplest first.
+FITTED_FORMS = ("tied-spherical", "spherical", "tied-diag", "diag", "tied", "full")
 Covariances = list[list[list[float]]] | list[list[float]] | list[float]
 
 
 class MixtureSettings(ClusterSettings):
     covariance: Annotated[
-        Form, Field(description="The form of the covariances; `fixed` is `variance` times the identity.")
+        Form,
+        Field(
+            description="The form of the covariances. `fixed` is `variance` times the identity. With `auto`, "
+            "`fit`, `solve`, `sweep` and `segment` put the form with the lowest BIC in its place."
+        ),
     ] = "full"
     variance: Annotated[
         Annotated[float, Field(ge=1e-300, le=1e300)] | None,
@@ -32,7 +40,8 @@ class MixtureSettings(ClusterSettings):
     @property
     def shape(self) -> str:
         """What one covariance looks like: full, diag or spherical."""
-        return {"tied": "full", "fixed": "spherical"}.get(self.covariance, self.covariance).split("-")[-1]
+        shapes = {"tied": "full", "fixed": "spherical", "auto": "diag"}
+        return shapes.get(self.covariance, self.covariance.removeprefix("tied-"))
 
     @property
     def tied(self) -> bool:
@@ -46,10 +55,21 @@ class MixtureSettings(ClusterSettings):
     def units_matter(self) -> bool:
         return super().units_matter and self.shape == "spherical"
 
+    def rescaled(self, old: Scaling, new: Scaling) -> dict[str, Any]:
+        """A set σ² keeps its share of the columns' mean variance."""
+        if self.variance is None or not (len(old.scale) and len(new.scale)):
+            return {}
+        before, after = (math.hypot(*each.scale) / math.sqrt(len(each.scale)) for each in (old, new))
+        return {"variance": min(max(self.variance * (before / after) * (before / after), 1e-300), 1e300)}
+
     def free_parameters(self, dims: int) -> int:
         each = {"full": dims * (dims + 1) // 2, "diag": dims, "spherical": 1}[self.shape]
         covariances = 0 if self.fixed else each if self.tied else each * self.k
         return self.k * dims + covariances + (0 if self.equal_weights else self.k - 1)
+
+    def bic(self, dims: int, cost: float, sample_size: float) -> float:
+        """Schwarz's criterion, where `cost` is minus the mean log-likelihood."""
+        return self.free_parameters(dims) * math.log(sample_size) + 2 * cost * sample_size
 
 
 class MixtureStart(Input):

@@ -40,8 +40,10 @@ _SAMPLED_OUTLIERS = 16
 _MOVES = 8
 # Passes in the first round of a race, and at most for its winner.
 _FIRST_PASSES, _FINAL_PASSES = 6, 600
-# In log-likelihood: a race stops at this gain for an iteration, and fits this close count as the same.
-_ROUGH_GAIN, _SAME_FIT = 1e-3, 1e-2
+# A race stops when an iteration gains less than this in J, or less than this in log-likelihood.
+_ROUGH_TOLERANCE, _ROUGH_GAIN = 1e-6, 1e-3
+# Fits whose log-likelihoods are this close count as the same.
+_SAME_FIT = 1e-2
 
 
 class Search:
@@ -103,7 +105,7 @@ class Search:
             # Only the caller's thread reports.
             pulse = (lambda: None) if first else self._report
             for candidate in candidates[first:stop]:
-                candidate.advance(passes, _ROUGH_GAIN / self.size, pulse)
+                candidate.advance(passes, rough_tolerance(self.em), pulse)
 
         before = sum(candidate.passes for candidate in candidates)
         work = 0 if is_large(self.em) else len(candidates) * passes * self.em.pass_work / 4
@@ -115,7 +117,7 @@ class Search:
 
     def _on_all_points(self, start: Components) -> Candidate:
         candidate = Candidate(self.whole, start)
-        candidate.advance(_FIRST_PASSES, _ROUGH_GAIN / self.size, self._report)
+        candidate.advance(_FINAL_PASSES, rough_tolerance(self.whole), self._report)
         return candidate
 
     def _sample(self) -> EM:
@@ -140,12 +142,16 @@ class Search:
         return EM(settings.model_copy(update={"variance": family.variance}), points)
 
 
-def best_components(em: EM, thorough: bool, progress: Progress) -> Components:
-    best = Search(em, THOROUGH if thorough else DEFAULT, part_of(progress, 0, 0.8, "Trying starts")).run()
-    return converged(best, em.tolerance, progress)
+def best_components(em: EM, budget: Budget, progress: Progress) -> Components:
+    best = Search(em, budget, part_of(progress, 0, 0.8, "Trying starts")).run()
+    return refine(best, em.tolerance, progress)
 
 
-def converged(candidate: Candidate, tolerance: float, progress: Progress) -> Components:
+def rough_tolerance(em: EM) -> float:
+    return max(_ROUGH_TOLERANCE, _ROUGH_GAIN / observations(em.points), em.tolerance)
+
+
+def refine(candidate: Candidate, tolerance: float, progress: Progress) -> Components:
     """Accelerated EM goes most of the way, so that the recorded run has little left to do."""
     candidate.advance(_FINAL_PASSES, tolerance / 2, lambda: progress(None, "Refining the best fit"))
     return candidate.components

@@ -3,7 +3,7 @@
 import math
 from collections.abc import Iterator
 from dataclasses import replace
-from typing import Any, get_args
+from typing import Any, Self, get_args
 
 import numpy as np
 from numpy.typing import NDArray
@@ -11,7 +11,14 @@ from numpy.typing import NDArray
 from descent_lab.errors import BadInput
 from descent_lab.model import Floats, Labels, Progress, no_progress
 from descent_lab.notes import Note
-from descent_lab.solvers.clustering import ClusterSolver, Explanation, Objective, Slice, without_false_rise
+from descent_lab.solvers.clustering import (
+    ClusterSolver,
+    Effort,
+    Explanation,
+    Objective,
+    Slice,
+    without_false_rise,
+)
 from descent_lab.solvers.driver import begin, iterate
 from descent_lab.solvers.kernels.compiled import TILE
 from descent_lab.solvers.kernels.distances import nearest, squared_distances
@@ -22,8 +29,9 @@ from descent_lab.solvers.mixture.components import Components
 from descent_lab.solvers.mixture.em import EM
 from descent_lab.solvers.mixture.expectation import blended, pass_work, responsibilities
 from descent_lab.solvers.mixture.faults import faults_of, needs_reviving
+from descent_lab.solvers.mixture.model_choice import ModelChoice, common_variance
 from descent_lab.solvers.mixture.schema import MixtureParams, MixtureReport, MixtureSettings, MixtureStart
-from descent_lab.solvers.mixture.search import best_components
+from descent_lab.solvers.mixture.search import DEFAULT, QUICK, THOROUGH, best_components
 from descent_lab.solvers.mixture.starts import FoundStart, starting_components
 from descent_lab.solvers.mixture.steps import MixtureState
 from descent_lab.solvers.points import Points
@@ -38,6 +46,7 @@ _BATCH = 2**19
 _SLICE_WORK = 1e9
 # Finding a covariance's principal axes takes about this many times d³ multiply-adds.
 _DECOMPOSITIONS = 30
+_BUDGETS = {"single": QUICK, "default": DEFAULT, "thorough": THOROUGH}
 
 
 class Mixture(ClusterSolver[MixtureSettings, MixtureStart, MixtureParams]):
@@ -58,6 +67,8 @@ class Mixture(ClusterSolver[MixtureSettings, MixtureStart, MixtureParams]):
         return pass_work(rows, settings.k, dims, width) + _DECOMPOSITIONS * settings.k * dims * width**2
 
     def init(self, start: MixtureStart, progress: Progress) -> Move[MixtureParams]:
+        if self.settings.covariance == "auto":
+            raise BadInput("The covariance form `auto` is chosen by a search; call solve, or name a form.")
         return self._start(*starting_components(self.em, start, progress))
 
     def surrogate(self, state: MixtureState) -> Move[MixtureParams]:
@@ -110,7 +121,9 @@ class Mixture(ClusterSolver[MixtureSettings, MixtureStart, MixtureParams]):
         notes = maximum.notes + steps.notes(params, self.points.scaling)
         return Move(params, self._steadied(float(shares.sum()), state.J, best), notes=notes)
 
-    def resume(self, earlier: AnySolver, state: State[Any]) -> Move[MixtureParams]:
+    def resume(self, earlier: AnySolver, state: State[Any]) -> Move[MixtureParams] | None:
+        if self.settings.covariance == "auto":
+            return None
         assert isinstance(earlier, ClusterSolver)
         old, new = earlier.points.scaling, self.points.scaling
         rescaled = not (np.array_equal(old.centre, new.centre) and np.array_equal(old.scale, new.scale))
@@ -128,7 +141,28 @@ class Mixture(ClusterSolver[MixtureSettings, MixtureStart, MixtureParams]):
         )
 
     def search(self, thorough: bool, progress: Progress) -> MixtureStart:
-        return FoundStart(components=best_components(self.em, thorough, progress))
+        return FoundStart(components=best_components(self.em, THOROUGH if thorough else DEFAULT, progress))
+
+    def resolved(self, effort: Effort, progress: Progress) -> Self:
+        if self.settings.covariance != "auto":
+            return self
+        choice = ModelChoice(self.settings, self.points, range(self.settings.k, self.settings.k + 1))
+        choice.search(_BUDGETS[effort], progress)
+        return type(self)(choice.leader.em.settings, self.points)
+
+    def for_sweep(self, ks: range, progress: Progress) -> Self:
+        if not self.settings.fixed or self.settings.variance:
+            return self
+        return self.with_settings(variance=common_variance(self.settings, self.points, ks, progress))
+
+    def sweep_starts(
+        self, ks: range, effort: Effort, progress: Progress
+    ) -> Iterator[tuple[Self, MixtureStart]] | None:
+        if effort == "single" and self.settings.covariance != "auto":
+            return None
+        fits = ModelChoice(self.settings, self.points, ks).best_for_each_k(_BUDGETS[effort], progress)
+        solvers = ((type(self)(settings, self.points), fit) for settings, fit in fits)
+        return ((solver, FoundStart.spelled_out(solver.em, fit)) for solver, fit in solvers)
 
     def bic(self, state: MixtureState) -> float:
         return steps.report(self.settings, state, self.points.scaling)["bic"]

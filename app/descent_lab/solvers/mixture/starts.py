@@ -14,17 +14,32 @@ from descent_lab.solvers.mixture import factors as stack
 from descent_lab.solvers.mixture.components import Components
 from descent_lab.solvers.mixture.em import EM
 from descent_lab.solvers.mixture.schema import Covariances, MixtureStart
+from descent_lab.solvers.mixture.steps import own_covariances
 from descent_lab.solvers.scaling import LARGEST
 
 _KMEANS_ITERATIONS = 100
 # Typed weights such as 0.33, 0.33, 0.33 are near enough to 1.
 _WEIGHT_SLACK = 0.02
+_MOST_SPELLED_OUT = 20_000
 
 
 class FoundStart(MixtureStart):
     """A start that a search found, with all its digits."""
 
     components: InstanceOf[Components]
+
+    @classmethod
+    def spelled_out(cls, em: EM, components: Components) -> "FoundStart":
+        """Unless it is huge, it also has the fields of an `init` body that leads to the same fit."""
+        if components.factors.size > _MOST_SPELLED_OUT:
+            return cls(components=components)
+        scaling = em.points.scaling
+        return cls.model_construct(
+            components=components,
+            centroids=scaling.to_own(components.means).tolist(),
+            weights=components.weights.tolist(),
+            covariances=own_covariances(em.settings, components.factors, scaling.scale).tolist(),
+        )
 
 
 def starting_components(

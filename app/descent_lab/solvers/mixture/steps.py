@@ -91,23 +91,18 @@ def report(settings: MixtureSettings, state: MixtureState, scaling: Scaling) -> 
         if params.assigned_means is None
         else scaling.to_own(params.assigned_means),
         "weights": params.weights,
-        "covariances": _own_covariances(settings, params.factors, scaling.scale, variance),
+        "covariances": own_covariances(settings, params.factors, scaling.scale, variance),
         "variance": variance,
         "log_likelihood": params.log_likelihood,
         "gap": None if state.J is None else max(state.J - params.objective, 0.0),
-        "bic": bic(settings, params.means.shape[1], -params.log_likelihood / params.mass, params.sample_size),
+        "bic": settings.bic(params.means.shape[1], -params.log_likelihood / params.mass, params.sample_size),
         "parameters": parameters,
         "collapsed": np.flatnonzero(params.collapsed == Fault.COLLAPSED),
     }
 
 
-def bic(settings: MixtureSettings, dims: int, cost: float, sample_size: float) -> float:
-    """Schwarz's criterion, where `cost` is minus the mean log-likelihood."""
-    return settings.free_parameters(dims) * math.log(sample_size) + 2 * cost * sample_size
-
-
-def _own_covariances(
-    settings: MixtureSettings, factors: Floats, scale: Floats, fixed: float | None
+def own_covariances(
+    settings: MixtureSettings, factors: Floats, scale: Floats, fixed: float | None = None
 ) -> Floats:
     with np.errstate(over="ignore", invalid="ignore"):
         if fixed is None:
