@@ -1,5 +1,6 @@
-"""From a CSV file to converged clusters, against pandas and scikit-learn."""
+"""From a file to a stored table and its clusters, against pandas and scikit-learn."""
 
+import io
 import tempfile
 from functools import partial
 from pathlib import Path
@@ -11,6 +12,7 @@ import polars as pl
 from sklearn.cluster import KMeans
 
 from benchmarks.harness import Options, Section, ms, race
+from descent_lab.data.writing import Sheet, workbook
 from scripts.live_server import Server, serve
 
 COLUMNS, K = 12, 5
@@ -49,6 +51,10 @@ def memory_growth(path: Path, tiny: Path) -> int:
 
 
 def measure(options: Options) -> list[Section]:
+    return [csv_to_clusters(options), other_formats(options)]
+
+
+def csv_to_clusters(options: Options) -> Section:
     rounds = 1 if options.quick else 5
     sizes = (20_000, 200_000) if options.quick else (200_000, 2_000_000)
     with tempfile.TemporaryDirectory() as scratch:
@@ -84,4 +90,36 @@ def measure(options: Options) -> list[Section]:
         "long. Memory is the growth of a server's peak resident size, after one tiny table."
     )
     header = ["table", "file", "effort single", "effort default", "peer", "default against peer", "memory"]
-    return [Section("From a CSV file to clusters", method, header, rows)]
+    return Section("From a CSV file to clusters", method, header, rows)
+
+
+def send(server: Server, file: bytes, *calls: str) -> None:
+    for call in calls:
+        server.client.post(f"/api/datasets/{call}", files={"file": file}).raise_for_status()
+
+
+def other_formats(options: Options) -> Section:
+    rounds, rows = (1, 10_000) if options.quick else (5, 100_000)
+    numbers = np.random.default_rng(0).normal(50, 20, (12, rows)).round(3)
+    columns = {"shop": np.char.add("shop ", (np.arange(rows) % 500).astype(str))}
+    columns |= {f"c{index}": column for index, column in enumerate(numbers)}
+    book = workbook({"data": Sheet.of(columns)})
+    pl.DataFrame(columns).head(1_000).write_parquet(parquet := io.BytesIO())
+    with serve() as server:
+        jobs = {
+            f"{name} {len(calls)}": partial(send, server, file, *calls)
+            for name, file in [("book", book), ("parquet", parquet.getvalue())]
+            for calls in [("upload",), ("preview", "upload")]
+        }
+        times = race(
+            {**jobs, "pandas": lambda: pandas.read_excel(io.BytesIO(book), engine="calamine")}, rounds
+        )
+    table = [
+        [f"xlsx, {rows:,} × 13", ms(times["book 1"]), ms(times["book 2"]), ms(times["pandas"])],
+        ["parquet, 1,000 × 13", ms(times["parquet 1"]), ms(times["parquet 2"]), ""],
+    ]
+    method = (
+        "The file is sent over HTTP, read and stored. The peer, pandas `read_excel` with calamine, only reads "
+        f"it, in-process. Medians of {rounds} alternating rounds."
+    )
+    return Section("Workbooks and parquet", method, ["file", "upload", "preview, then upload", "peer"], table)
