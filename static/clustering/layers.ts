@@ -93,13 +93,21 @@ function drawTrails(painter: Painter, scene: ClusterScene): void {
 }
 
 /** Centroid `j` of `k`, with a halo and, unless there are very many, its number. */
-export function drawCentroid(painter: Painter, theme: Theme, [x, y]: Point, j: number, k: number): void {
+export function drawCentroid(
+  painter: Painter,
+  theme: Theme,
+  [x, y]: Point,
+  j: number,
+  k: number,
+  fill = clusterColour(j),
+  text = "#0b0e14",
+): void {
   const radius = k <= 20 ? 10.5 : k < 100 ? 8.5 : 3.5;
   painter.circle(x, y, radius + 3.5, { fill: theme.paper, opacity: 0.85 });
-  painter.circle(x, y, radius, { fill: clusterColour(j), stroke: theme.ink, width: 1.75 });
+  painter.circle(x, y, radius, { fill, stroke: theme.ink, width: 1.75 });
   if (radius < 8) return;
   painter.text(`${j + 1}`, x, y + 0.75, {
-    fill: "#0b0e14",
+    fill: text,
     size: radius + 1.5,
     bold: true,
     anchor: "middle",

@@ -1,6 +1,6 @@
 /** The original beside the picture that the step on show makes of it. */
 
-import { useLayoutEffect, useMemo, useRef } from "preact/hooks";
+import { useLayoutEffect, useMemo } from "preact/hooks";
 import { type ClusterFrame, clusterFrame } from "../clustering/frame.ts";
 import { api } from "../core/api.ts";
 import { count, number, plural } from "../core/format.ts";
@@ -8,7 +8,8 @@ import type { State } from "../core/types.ts";
 import { unpack } from "../plot/painter.ts";
 import type { Session } from "../run/session.ts";
 import { useLoaded } from "../ui/index.ts";
-import { colourOf, compression, loadOriginal, original, usePicture } from "./palette.ts";
+import { Canvas } from "./canvas.tsx";
+import { brightness, colourOf, compression, loadOriginal, original, usePicture } from "./palette.ts";
 
 /** A larger picture is repainted at every second or third pixel, since it is shown far smaller. */
 const MOST_PAINTED = 500_000;
@@ -26,12 +27,6 @@ function repaint([height, width]: number[], labels: Int16Array, centroids: numbe
     }
   }
   return image;
-}
-
-function Canvas({ label, image }: { label: string; image: ImageData }) {
-  const canvas = useRef<HTMLCanvasElement>(null);
-  useLayoutEffect(() => canvas.current!.getContext("2d")!.putImageData(image, 0, 0), [image]);
-  return <canvas ref={canvas} role="img" aria-label={label} width={image.width} height={image.height} />;
 }
 
 /** A mixture's frame has blended colours and no labels, so those are fetched. */
@@ -81,7 +76,9 @@ function Pictures({ session, frame: { state, labels }, picture: { size, notes } 
         </figcaption>
       </figure>
       <div class="palette" role="img" aria-label={`The palette of ${plural(k, "colour")}`}>
-        {state.centroids?.map((centroid, j) => (
+        {[...state.centroids?.entries() ?? []].sort(([, a], [, b]) => brightness(a) - brightness(b)).map((
+          [j, centroid],
+        ) => (
           <i
             key={j}
             title={`${j + 1}: ${unpack(colourOf(centroid))}`}

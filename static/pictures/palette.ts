@@ -2,7 +2,7 @@
 
 import { signal } from "@preact/signals";
 import type { ClusterScene } from "../clustering/frame.ts";
-import { centroidsNow, toPixel } from "../clustering/layers.ts";
+import { centroidsNow, drawCentroid, toPixel } from "../clustering/layers.ts";
 import { api } from "../core/api.ts";
 import type { State } from "../core/types.ts";
 import { packRgb, type Painter, unpack } from "../plot/painter.ts";
@@ -51,19 +51,13 @@ export function compression(pixels: number, k: number) {
   return { bits, factor: 24 * pixels / (bits * pixels + 24 * k) };
 }
 
+export const brightness = ([red, green, blue]: number[]) => 0.3 * red + 0.6 * green + 0.1 * blue;
+
 /** Each centroid in the colour that it stands for. */
 export function drawSwatches(painter: Painter, scene: ClusterScene): void {
   if (!originalOf(scene)) return;
-  centroidsNow(scene).forEach((centroid, j, all) => {
-    const [red, green, blue] = centroid;
-    const [[x, y], radius] = [
-      toPixel(scene, centroid),
-      all.length <= 20 ? 10.5 : all.length < 100 ? 8.5 : 3.5,
-    ];
-    painter.circle(x, y, radius, { fill: unpack(colourOf(centroid)), stroke: scene.theme.ink, width: 1.75 });
-    const fill = 0.3 * red + 0.6 * green + 0.1 * blue < 128 ? "#ffffff" : "#000000";
-    if (radius > 8) {
-      painter.text(`${j + 1}`, x, y + 0.75, { fill, size: radius + 1.5, bold: true, anchor: "middle" });
-    }
+  centroidsNow(scene).forEach((centroid, j, { length: k }) => {
+    const text = brightness(centroid) < 128 ? "#ffffff" : undefined;
+    drawCentroid(painter, scene.theme, toPixel(scene, centroid), j, k, unpack(colourOf(centroid)), text);
   });
 }

@@ -79,5 +79,7 @@ def test_a_centroid_of_unnamed_square_images_is_drawn_as_one(page):
     page.goto(f"/runs/{run['id']}")
     wait_for_step(page, run["step"])
     # The mean has a bar of 4/3, drawn black, and four pixels to its right one of 1/3.
+    shades = (255 * (1 - np.mean(points, axis=0) * 3 / 4)).round().astype(int).reshape(8, 8)
+    expect_picture(page, "Centroid 1", np.dstack([np.kron(shades, np.ones((8, 8), int))] * 3))
     black, grey = (np.median(page.evaluate(FIND_COLOUR, [shade] * 3), axis=0) for shade in (0, 191))
     np.testing.assert_allclose(grey - black, [24, 0], atol=2)

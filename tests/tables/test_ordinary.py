@@ -109,6 +109,9 @@ QUARTERS = ["Sales Q1", "Sales Q2", "Cost Q1", "Cost Q2"]
             ["Q1", "Q2", "Q3", "Q4"],
         ),
         ("% by hand, on Monday\n// again\nn,p,q,r,s\n#no more here\n" + BODY + "# end\n", list("pqrs")),
+        ("#version,2,0,0,1\n#by me\nn,p,q,r,s\n" + BODY, list("pqrs")),
+        ("% three rows of five columns\n% 3 5\n" + BODY.replace(",", " "), ["x2", "x3", "x4", "x5"]),
+        (",Sales,Sales,Cost,Cost\n,Q1,Q2,Q1,Q2\nShop,,,,\n" + BODY, QUARTERS),
         ("#,p,q,r,s\n" + BODY, list("pqrs")),
         ("n\tp\t\tq\tr\ts\nAnn Lee\t1\t2\t3\t4\nBo\t\t5\t6\t7\t9\nCy\t\t2\t1\t\t\t9\t3\n", list("pqrs")),
     ],
@@ -144,6 +147,16 @@ def test_totals_are_left_out_and_data_stays(rows, left_out):
     table = read("shop,sales,units\n" + rows).table
     assert np.flatnonzero(np.isnan(table.numbers("sales"))).tolist() == left_out
     assert ("total-row" in notes(table)) == bool(left_out)
+
+
+def test_a_long_footer_leaves_the_first_column_numbers():
+    table = read("a,b\n1.5,2\n3,4\n5,7\n8,9\n1,1\n4,4\nExported in May\nPage 1 of 1\nConfidential\n").table
+    assert (list(clustered(table)), set(notes(table))) == (["a", "b"], {"footer-rows"})
+
+
+def test_every_cell_in_the_accounting_format():
+    table = read('a,b\n" 1,200.00 "," 3,100.00 "\n" 2,200.00 "," (4,100.00)"\n').table
+    assert clustered(table) == {"a": [1200, 2200], "b": [3100, -4100]}
 
 
 def test_random_tables_have_no_totals():
@@ -259,6 +272,7 @@ RECORDS = [{"a": 1, "b": 2.5}, {"a": 3, "b": None}, {"b": 4, "a": 5}]
         json.dumps({"count": 3, "results": RECORDS}),
         json.dumps({"a": [1, 3, 5], "b": [2.5, None, 4]}),
         json.dumps({"a": {"0": 1, "1": 3, "2": 5}, "b": {"0": 2.5, "2": 4}}),
+        json.dumps(dict(enumerate(RECORDS))),
         json.dumps({"columns": ["a", "b"], "index": [0, 1, 2], "data": [[1, 2.5], [3, None], [5, 4]]}),
         json.dumps([["a", "b"], [1, 2.5], [3, None], [5, 4]]),
         gzip.compress(json.dumps(RECORDS).encode()),
@@ -266,7 +280,7 @@ RECORDS = [{"a": 1, "b": 2.5}, {"a": 3, "b": None}, {"b": 4, "a": 5}]
         "% c\n@RELATION r\n@ATTRIBUTE 'a' REAL\n@attribute b\tnumeric\n@attribute s string\n@DATA\n"
         "1, 2.5, 'x, y'\n% d\n3,?,z\n5,4,'it\\'s'\n",
     ],
-    ids=range(11),
+    ids=range(12),
 )
 def test_other_formats(content):
     assert clustered(read(content).table) == {"a": [1, 3, 5], "b": [2.5, None, 4]}

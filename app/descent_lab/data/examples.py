@@ -176,7 +176,7 @@ def catalogue() -> list[dict[str, object]]:
 def _entry(name: str, chosen: Shape | Published | Pictured) -> dict[str, object]:
     if isinstance(chosen, Pictured):
         dots = np.array([list(line) for line in reversed(chosen.icon.split())]) == "#"
-        rows, points = chosen.rows, np.argwhere(dots.T).astype(float)
+        rows, points = chosen.rows, np.argwhere(np.kron(dots.T, np.ones((2, 2)))).astype(float)
     else:
         table = example(name)
         shown = chosen.columns if isinstance(chosen, Shape) else chosen.thumbnail_columns

@@ -1,7 +1,7 @@
 """From scanned columns to a table: their names and roles, the rows that are not data, and the notes."""
 
-from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field, replace
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass, field
 from functools import cache, partial
 
 import numpy as np
@@ -66,26 +66,30 @@ def assemble(scan: Scan, headings: Sequence[str] | None, notes: list[Note], know
     kept = kept or list(range(len(columns)))
     given = [headings[at] for at in kept] if headings else default_names(len(kept))
     names, scanned = _unique_names(given, notes), [columns[at] for at in kept]
-    fields = [
-        Field(
-            Column.of(name, found.numeric, "measurement" if found.numeric else "text"),
-            heading,
-            at if found.numeric else None,
-            found.slot,
+
+    def fields_of(verdicts: Iterable[Verdict]) -> list[Field]:
+        return [
+            Field(
+                Column.of(name, found.numeric, *verdict), heading, at if found.numeric else None, found.slot
+            )
+            for name, heading, found, at, verdict in zip(names, given, scanned, kept, verdicts, strict=True)
+        ]
+
+    def unjudged() -> Table:
+        return Table(
+            values, fields_of(MEASUREMENT if found.numeric else ("text", "text") for found in scanned)
         )
-        for name, heading, found, at in zip(names, given, scanned, kept, strict=True)
-    ]
-    draft = Table(values, fields)
+
+    # A footer's words may have made a column of numbers look like text.
+    notes += _leave_out_footer(unjudged(), scanned) if known.report else []
+    draft = unjudged()
     notes += _decimal_notes(names, scanned)
+    notes += _leave_out_totals(draft, scanned, known.hidden_rows) if known.report else []
     if known.plain:
-        verdicts = [MEASUREMENT if found.numeric else ("text", "text") for found in scanned]
+        verdicts = [(column.role, column.reason) for column in draft.columns]
     else:
-        notes += _leave_out_summaries(draft, scanned, known.hidden_rows) if known.report else []
         verdicts = _roles(draft, bool(headings), known.stacked, [known.roles.get(at) for at in kept])
-    fields = [
-        replace(given, column=Column.of(given.column.name, given.column.numeric, *verdict))
-        for given, verdict in zip(fields, verdicts, strict=True)
-    ]
+    fields = fields_of(verdicts)
     notes += _stray_notes(names, scanned) + _role_notes([given.column for given in fields], scanned)
     if len(clustered := [given.column.name for given in fields if given.column.default]) > 1:
         variances = [_variance(draft.numbers(name)) for name in clustered]
@@ -153,8 +157,8 @@ def _roles(table: Table, has_header: bool, stacked: bool, known: Sequence[Verdic
     return verdicts
 
 
-def _leave_out_summaries(table: Table, columns: Sequence[Scanned], hidden: Sequence[int]) -> list[Note]:
-    """Totals, averages, a footer and hidden rows stay in the table, with their numbers missing."""
+def _leave_out_totals(table: Table, columns: Sequence[Scanned], hidden: Sequence[int]) -> list[Note]:
+    """Totals, averages and hidden rows stay in the table, with their numbers missing."""
     has_text = not all(column.numeric for column in columns)
     worded = {row for column in columns if column.numeric for row, _ in column.examples}
     search = partial(summary_rows, table, next(table.batches()) if has_text else None, worded)
@@ -174,19 +178,28 @@ def _leave_out_summaries(table: Table, columns: Sequence[Scanned], hidden: Seque
             else "Rows {} sum or average others, so they are"
         )
         notes.append(Note("total-row", f"{what.format(listed(rows, len(totals)))} not clustered."))
-    footer: list[int] = []
-    if len(columns) > 1 and (has_text or worded):
-        tail = table.cells(max(table.rows - _LONGEST_FOOTER, 1), table.rows)
-        while tail and sum(map(bool, tail[-1])) == 1 and _label(tail[-1]):
-            footer.append(table.rows - 1 - len(footer))
-            first = _label(tail.pop())[0]
-        if footer:
-            lines = counted(len(footer), "line")
-            notes.append(
-                Note("footer-rows", f"Not clustered: {lines} below the table, from {quoted(first)}.")
-            )
-    _blank_rows(columns, totals + footer)
+    _blank_rows(columns, totals)
     return notes
+
+
+def _leave_out_footer(table: Table, columns: Sequence[Scanned]) -> list[Note]:
+    """The last rows that have words in one cell and nothing in the others."""
+    if len(columns) < 2 or not any(column.strays for column in columns):
+        return []
+    tail, lines = table.cells(max(table.rows - _LONGEST_FOOTER, 1), table.rows), list[str]()
+    while tail and sum(map(bool, row := tail.pop())) == 1 and _label(row):
+        lines += _label(row)
+        column = next(column for column, cell in zip(columns, row, strict=True) if cell)
+        column.strays -= 1
+        column.examples = [example for example in column.examples if example[0] < table.rows - len(lines)]
+    if not lines:
+        return []
+    return [
+        Note(
+            "footer-rows",
+            f"Not clustered: {counted(len(lines), 'line')} below the table, from {quoted(lines[-1])}.",
+        )
+    ]
 
 
 def _label(row: Sequence[str | None]) -> list[str]:

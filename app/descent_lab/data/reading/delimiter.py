@@ -116,7 +116,7 @@ def _guess(lines: Sequence[str], options: ReadOptions) -> tuple[str, bool]:
 
 def _blank_penalty(lines: Sequence[str]) -> float:
     """Blanks are the last resort, all the more where a quote opens right after another delimiter."""
-    return 100 if any(re.search(r'[^"\s][,;|]"', line) for line in lines[-_SAMPLE_LINES:]) else 1.5
+    return 100 if any(re.search(r'\S[,;|]"', line) for line in lines[-_SAMPLE_LINES:]) else 1.5
 
 
 def _score(records: list[list[str]]) -> float:

@@ -13,14 +13,13 @@ from descent_lab.data.reading.text import decoded
 from descent_lab.data.reading.typed import scan_columns, table_of, table_of_columns
 from descent_lab.errors import BadInput
 
+_JSON = rb'(\xef\xbb\xbf)?\s*(\{\s*"|\[\s*([{\[]|-?\d[-+\d.eE\s]*(,|\](?![,;\t]))|\]\s*$))'
 _ATTRIBUTE = re.compile(r"""(?im)^\s*@attribute\s+(?:'(.*?)'|"(.*?)"|([^\s{]+))\s*(\{?)""")
 
 
 def is_json(start: bytes) -> bool:
     """A header such as `[mm],[kg]` starts with a bracket too."""
-    return bool(
-        re.match(rb'(\xef\xbb\xbf)?\s*(\{\s*"|\[\s*(\{|\[|[-\d.\s]+(,[-+\d.eE\s,]*)?(\]\s*)?$))', start)
-    )
+    return bool(re.match(_JSON, start))
 
 
 def is_arff(start: bytes) -> bool:
@@ -33,9 +32,12 @@ def read_json(path: Path, options: ReadOptions) -> Reading:
         if isinstance(data.get("columns"), list) and isinstance(data.get("data"), list):
             data = [dict(zip(data["columns"], row, strict=True)) for row in data["data"]]
         elif all(isinstance(column, dict) for column in data.values()):
-            # pandas writes each column as an object, keyed by its row index.
-            index = dict.fromkeys(key for column in data.values() for key in column)
-            data = {name: [column.get(key) for key in index] for name, column in data.items()}
+            # Either the rows or the columns may be outside. Rows have numbers for keys, or are more.
+            inner = dict.fromkeys(key for part in data.values() for key in part)
+            if max([inner, data], key=lambda keys: (all(map(str.isdigit, keys)), len(keys))) is inner:
+                data = {name: [column.get(key) for key in inner] for name, column in data.items()}
+            else:
+                data = [{"index": key} | record for key, record in data.items()]
         elif lists := [value for value in data.values() if value and isinstance(value, list)]:
             # The rows may be one field of an API's answer.
             data = max(lists, key=len) if isinstance(max(lists, key=len)[0], dict | list) else data
@@ -45,7 +47,9 @@ def read_json(path: Path, options: ReadOptions) -> Reading:
         table = table_of([_flat(record) for record in data], options.decimal)
     else:
         rows = [row if isinstance(row, list) else [row] for row in data]
-        check_shape(len(rows), max(map(len, rows)))
+        if len(set(map(len, rows))) > 1:
+            raise BadInput("The rows differ in length; give each a value or a null for every column.")
+        check_shape(len(rows), len(rows[0]))
         names = rows.pop(0) if all(isinstance(cell, str) for cell in rows[0]) else None
         table = table_of_columns(list(zip(*rows, strict=True)), names, options.decimal)
     return Reading(table, ReadAs("json"))

@@ -18,7 +18,7 @@ Record = Sequence[str]
 
 HEAD_RECORDS = 300
 _SAMPLE_RECORDS, _SAMPLE_COLUMNS = 30, 64
-_COMMENT = re.compile(r"#+(\s|$|[A-Za-z]+ [^0-9])|% |// ")
+_COMMENT = re.compile(r"#+(\s|$|[A-Za-z][a-z])|% |// ")
 _MOST_HEADER_ROWS = 3
 _UNIT = re.compile(
     r"[(\[].*[)\]]|[:-]{3,}|.*[°%µ²³$€£/].*|[nukcdmKMGh]?(?:m|g|s|[lL]|Hz|Pa|Wh?|V|A|N|J|B|mol|bar|cal)[23]?"
@@ -51,8 +51,9 @@ def is_remark(record: Record, width: int) -> bool:
     if not _COMMENT.match(" ".join(record[:2])):
         return False
     # A row of data may start with such a sign too, but it has the table's width and numbers.
-    numbers = list(map(is_number, filled(record[1:])))
-    return len(record) != width or not (all(numbers) if record[0] == "#" else any(numbers)) or width == 1
+    numbers = [is_number(cell) for cell in record[1:] if not is_missing(cell)]
+    is_data = all(numbers) if record[0] in ("#", "%", "//") else any(numbers) or not numbers
+    return len(record) != width or width == 1 or not is_data
 
 
 class _Head:
@@ -139,7 +140,7 @@ class _Head:
         if (first := self.records[row][0]).startswith(("```", "sep=")):
             return False
         if (
-            first.startswith("#")
+            first.startswith(("#", "%", "//"))
             and not self.spans_table(row)
             and (len(names) != self.length or row + 1 < data or any(name.endswith(":") for name in names))
         ):
@@ -153,6 +154,15 @@ class _Head:
 
     def _below_preamble(self) -> list[int]:
         """Details such as "Rows, 150" can pass for data, but a blank line and a header come after them."""
+        plain = [row for row in self.rows if not self.records[row][0].startswith("#")]
+        # Lines such as "#version,2" are comments if a header follows them.
+        if (
+            plain
+            and plain[0] != self.rows[0]
+            and self.continues_header(plain[0])
+            and not self.is_units(plain[0])
+        ):
+            return self.rows[self.rows.index(plain[0]) :]
         for at, (before, row) in enumerate(pairwise(self.rows[:_SAMPLE_RECORDS]), 1):
             _, words = self.tally(row)
             if len(above := [r for r in self.rows[:at] if self.is_data(r)]) > 3:
@@ -227,7 +237,8 @@ def find_layout(records: Sequence[Record], header_row: int | None) -> Layout:
     for below in [later for later in head.rows[:-1] if later > row][:_MOST_HEADER_ROWS]:
         if head.is_units(below):
             units.append(below)
-        elif head.continues_header(below):
+        # pandas gives the name of its row index a line of its own.
+        elif head.continues_header(below) or (lower and filled(records[below]) == [records[below][0]]):
             lower.append(below)
         else:
             break

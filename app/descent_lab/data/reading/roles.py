@@ -14,7 +14,7 @@ Verdict = tuple[Role, str]
 MEASUREMENT: Verdict = ("measurement", "")
 
 # Splits camelCase as well as punctuation: "CustomerID" is "customer id".
-_WORD = re.compile(r"(?<=[a-z])(?=[A-Z])|(?<=[A-Z])(?=[A-Z][a-z]{2})|[^\w#№]+|_")
+_WORD = re.compile(r"(?<=[a-z])(?=[A-Z])|(?<=[A-Z])(?=[A-Z][a-z]{2})|[^\w#№°]+|_")
 # Under these names, any whole numbers are codes.
 _CODE = re.compile(
     r"\w id$|^id \w|\b(zip|plz|fips|sku|isbn|ean|gtin|postleitzahl|código|codigo|codice|код)\b|\bpostal$"
@@ -22,8 +22,9 @@ _CODE = re.compile(
 )
 # Under these, whole numbers are ids if they hardly repeat. "Number of rooms" ends in no such word.
 _ID = re.compile(
-    r"(\b(no|n º|nº|№|num|number|numero|número|numéro|key|ref|idx|serial|phone|номер)|#|id|nr|nummer)$"
-    r"|(编号|編號|序号|序號|学号|番号|번호)$|^(nr|nº|№|id|pid|uid) |^(unnamed 0|index level 0|level 0)$"
+    r"(\b(no|n°|nº|№|num|number|numero|número|numéro|key|ref|idx|serial|phone|номер)|#|id|nr|nummer)$"
+    r"|(编号|編號|序号|序號|学号|番号|번호)$|^(nr|nº|n°|№|номер|id|pid|uid) "
+    r"|^(unnamed 0|index level 0|level 0)$"
     r"|^(row )?(index|names?)$|^(s n|row|obs|observation|case|record|sample|subject|participant|respondent"
     r"|patient|student|customer|client|kunde|user|account|invoice|order|item)$"
 )

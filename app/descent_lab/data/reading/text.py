@@ -211,7 +211,12 @@ def _parse_regular(chunk: str, splitter: Splitter, rows: Rows) -> tuple[pl.DataF
         return None
     if any(
         mark in data and re.search(b"(?m)^" + start, data)
-        for mark, start in [(b"#", rb"#+(\s|[A-Za-z]+ )"), (b"% ", b"% "), (b"// ", b"// "), (b"`", b"```")]
+        for mark, start in [
+            (b"#", rb"#+(\s|[A-Za-z][a-z])"),
+            (b"% ", b"% "),
+            (b"// ", b"// "),
+            (b"`", b"```"),
+        ]
     ):
         return None
     if not has_quotes and b"\r" in data:
