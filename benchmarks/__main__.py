@@ -22,6 +22,7 @@ NAMES = (
     "library",
     "mixture",
     "tables",
+    "pictures",
     "segments",
     "descent",
     "page",

@@ -1,10 +1,13 @@
 """How quickly the page answers a step, a drag and a click."""
 
+import io
 from pathlib import Path
 from statistics import median
 from typing import Any
 
+from PIL import Image
 from playwright.sync_api import Browser, sync_playwright
+from sklearn.datasets import load_sample_image
 
 from benchmarks.harness import Options, Section
 from scripts.chromium import launch
@@ -29,12 +32,25 @@ def measure(options: Options) -> list[Section]:
     with serve() as server, sync_playwright() as playwright:
         browser = launch(playwright)
         iterations = 2 if options.quick else 5
-        rows = [_row(server, browser, method, size, iterations) for method in METHODS for size in TARGET_MS]
+        rows = [
+            _row(server, browser, title, {"method": method, "example": "blobs", "n": size}, iterations)
+            for method, title in METHODS.items()
+            for size in TARGET_MS
+        ]
+        rows.append(_row(server, browser, "k-means on a photograph", _photograph(server), iterations))
     return [Section("The page", METHOD, HEADER, rows)]
 
 
-def _row(server: Server, browser: Browser, method: str, size: int, iterations: int) -> list[str]:
-    run = server.post("/api/runs", {"method": method, "example": "blobs", "n": size, "k": K})["id"]
+def _photograph(server: Server) -> dict[str, Any]:
+    Image.fromarray(load_sample_image("china.jpg")).resize((1_250, 800)).save(file := io.BytesIO(), "JPEG")
+    return {
+        "dataset": server.client.post("/api/datasets/upload", files={"file": file.getvalue()}).json()["id"]
+    }
+
+
+def _row(server: Server, browser: Browser, title: str, data: dict[str, Any], iterations: int) -> list[str]:
+    state = server.post("/api/runs", {**data, "k": K})
+    run, size = state["id"], state["rows"]
     server.post(f"/api/runs/{run}/init", {"start": "random"})
     with browser.new_context(viewport={"width": 1366, "height": 768}) as context:
         page = context.new_page()
@@ -49,13 +65,14 @@ def _row(server: Server, browser: Browser, method: str, size: int, iterations: i
         steps = [take("step") for _ in range(2 * iterations)]
         pan, zoom = take("pan"), take("zoom")
         page.keyboard.press("0")
-        click = take("click")
+        # A click on an uploaded table inspects, and adds no point.
+        click = f"frame {take('click')}" if "example" in data else ""
     assign, update = (median(delay for delay, _ in steps[half::2]) for half in (0, 1))
     glide = median(rate for _, rate in steps[1::2])
     return [
-        METHODS[method],
+        title,
         f"{size:,}",
         *(f"{delay:.0f} ms" for delay in (assign, update, TARGET_MS[size])),
         *(f"{rate:.0f} fps" for rate in (glide, pan, zoom)),
-        f"frame {click}",
+        click,
     ]

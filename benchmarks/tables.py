@@ -119,7 +119,7 @@ def other_formats(options: Options) -> Section:
         ["parquet, 1,000 × 13", ms(times["parquet 1"]), ms(times["parquet 2"]), ""],
     ]
     method = (
-        "The file is sent over HTTP, read and stored. The peer, pandas `read_excel` with calamine, only reads "
-        f"it, in-process. Medians of {rounds} alternating rounds."
+        "The file is sent over HTTP, read and stored. The peer, pandas `read_excel` with calamine, only "
+        f"reads it, in-process. Medians of {rounds} alternating rounds."
     )
     return Section("Workbooks and parquet", method, ["file", "upload", "preview, then upload", "peer"], table)

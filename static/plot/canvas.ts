@@ -13,6 +13,7 @@ export class CanvasPainter implements Painter {
   readonly #context: CanvasRenderingContext2D;
   readonly #scratch = document.createElement("canvas");
   #pixels?: ImageData;
+  #drawn: unknown[] = [];
   #ratio = 1;
 
   /** A `live` painter gives the smallest dots one pixel each, so that a dense screen can pan a million. */
@@ -63,7 +64,12 @@ export class CanvasPainter implements Painter {
       const ratio = this.live && radius <= ONE_PIXEL
         ? Math.min(this.#ratio, ONE_PIXEL / radius)
         : this.#ratio;
-      this.#pixels = rasterise(dots, ratio, this.#pixels);
+      // An update moves no point, and a picture's pixels never change their colour.
+      const drawn = [x, y, view, colours, radius, dots.opacity, ratio];
+      if (!this.#pixels || drawn.some((part, at) => part !== this.#drawn[at])) {
+        this.#pixels = rasterise(dots, ratio, this.#pixels);
+        this.#drawn = drawn;
+      }
       return this.image(this.#pixels, 0, 0, this.#pixels.width / ratio, this.#pixels.height / ratio);
     }
     const context = this.#context;

@@ -17,7 +17,7 @@ Role = Literal["measurement", "id", "label", "category", "text", "date", "year",
 
 @dataclass(frozen=True, slots=True)
 class Column:
-    """A `numeric` column can be clustered; a `default` one is, when a run names none."""
+    """A `numeric` column can be clustered. A `default` one is clustered when a run names no columns."""
 
     name: str
     numeric: bool
@@ -45,7 +45,7 @@ class Field:
     column: Column
     # The header cell as given, which may be blank or repeat another.
     heading: str
-    # Its place among the stored numbers, and among the stored cells. Without cells, its numbers are its text.
+    # Its index among the stored numbers and the stored cells. Without cells, it is shown by its numbers.
     numbers: int | None
     cells: int | None
 

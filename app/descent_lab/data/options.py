@@ -13,7 +13,7 @@ XLSX = "application/vnd.openxmlformats-officedocument.spreadsheetml.sheet"
 
 
 class ReadOptions(BaseModel):
-    """What is left out is worked out from the file."""
+    """An option that is not given is worked out from the file."""
 
     model_config = ConfigDict(extra="forbid")
 

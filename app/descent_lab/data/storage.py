@@ -67,7 +67,7 @@ class Values(ABC):
 
 
 class InMemory(Values):
-    """Each column of numbers is a list of consecutive pieces, as it was read: joining them all would copy."""
+    """Each column stays in the pieces in which it was read, since joining them would double the memory."""
 
     def __init__(
         self,

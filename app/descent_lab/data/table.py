@@ -27,7 +27,7 @@ BATCH_CELLS = 500_000
 
 
 class Table:
-    """Immutable, so threads share it. Values are fetched for each call, and polars only for cells."""
+    """Immutable, so threads can share it. Each call reads its values anew. Only cells need polars."""
 
     # All of it, if it was made of one array that has no gaps. It may be float32.
     array: Floats | None = None

@@ -85,7 +85,8 @@ class SolverCache:
                 scaling = selection.scaling_of(table, layout, settings.standardizes)
             chosen = self.selection(source, Setup(method, settings, edits, columns, scaling))
             counts = table.rows, chosen.points.count, chosen.points.distinct(settings.fewest_points)
-            notes = chosen.notes(columns, settings.units_matter)
+            # A picture's channels share a unit, and its only gaps are transparent pixels.
+            notes = () if table.picture else chosen.notes(columns, settings.units_matter)
             setup = Setup(method, settings, edits, columns, scaling, *counts, notes)
             if keep and (keep.method, keep.edits, keep.standardized) == (method, edits, setup.standardized):
                 setup = replace(setup, choice=keep.choice)

@@ -22,6 +22,7 @@ from descent_lab.model import Floats
 from descent_lab.notes import Note
 
 _LONGEST_FOOTER = 20
+_VARIANCE_ROWS = 50_000
 
 
 @dataclass(frozen=True)
@@ -259,11 +260,10 @@ def _role_notes(columns: Sequence[Column], scanned: Sequence[Scanned]) -> list[N
 
 
 def _variance(numbers: Floats) -> float:
-    """It works in place, since a column may be large. Past the range of a float it is infinite."""
-    missing = np.isnan(numbers)
+    """Of evenly spaced rows, which is enough for a hint. Past the range of a float it is infinite."""
+    sample = numbers[:: len(numbers) // _VARIANCE_ROWS | 1]
+    if not len(sample := sample[~np.isnan(sample)]):
+        return 0
     with np.errstate(over="ignore", invalid="ignore"):
-        numbers -= numbers[missing.argmin()]
-        numbers[missing] = 0
-        count = max(len(numbers) - int(missing.sum()), 1)
-        variance = float(np.einsum("i,i", numbers, numbers) / count - (numbers.sum() / count) ** 2)
-    return np.inf if np.isnan(variance) else max(variance, 0)
+        variance = float(sample.var())
+    return np.inf if np.isnan(variance) else variance

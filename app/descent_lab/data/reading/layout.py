@@ -125,7 +125,7 @@ class _Head:
         return max(candidates, key=lambda row: self._merit(row, is_first=row == candidates[0]))
 
     def _merit(self, row: int, is_first: bool) -> tuple[int, ...]:
-        """As a header. Group names repeat or leave gaps, and a title is short; column names do neither."""
+        """Rank a row as the header: column names are distinct and fill the row, unlike groups or a title."""
         names = self.headings(row)
         distinct = len(set(filled(names[1:]))) + (len(self.records[row]) == self.length)
         return (
@@ -148,7 +148,7 @@ class _Head:
         named = len(filled(names)) + (names[:1] == [""])
         if 2 * named <= self.usual or len(names) < self.length - 1:
             return False
-        # A row of data whose numbers are all missing names nothing; "n/a" is a spelling, "na" may be sodium.
+        # A row of missing values is not a header, but in the first row "Na" is sodium.
         cells = [names[place] for place in self.numeric if place < len(names)]
         return not all(map(is_missing, cells)) or (row == self.rows[0] and "Na" in cells)
 
@@ -174,7 +174,7 @@ class _Head:
         return self.rows
 
     def _numbers_name_columns(self, row: int) -> bool:
-        """A word among them, the 0, 1, 2 of pandas, or a run of years."""
+        """Whether a row of numbers is a header: it holds a word, the 0, 1, 2 of pandas, or years."""
         numbers, words = self.tally(row)
         if words:
             return True
@@ -188,7 +188,7 @@ class _Head:
         return _years(numbers) and numbers == sorted(set(numbers)) and not any(map(_years, below))
 
     def is_units(self, row: int, surely: bool = False) -> bool:
-        """Names such as m, g and s look like units too, so only brackets make it sure."""
+        """`surely` asks for brackets, since columns may be called m, g and s too."""
         numbers, words = self.tally(row)
         if not words or any(number.strip() not in ("1", "(1)") for number in numbers):
             return False

@@ -64,7 +64,7 @@ class Parsed:
 
 
 def parse(cells: pl.Series, mark: Mark, typed: bool) -> Parsed:
-    """Each round takes only the cells that the quicker one before it left.
+    """Cast the plain numbers first, and give only the rest to the slower patterns.
 
     Among `typed` cells, such as a workbook's, the real numbers have a point whatever the `mark` of the text.
     """
@@ -123,6 +123,6 @@ def mark_evidence(cells: pl.Series, with_whole: bool = False) -> tuple[Ints, NDA
 
 
 def as_categories(cells: pl.Series) -> pl.Series:
-    """Cells that look the same become equal, and a missing value null. "None" may well be a category."""
+    """Trim and normalise the cells, and make missing values null. "None" stays, as a possible category."""
     tidy = cells.str.strip_chars().str.normalize("NFC")
     return tidy.set(tidy.is_in(["", "NA", "N/A", "n/a", "NaN", "nan", "NULL", "null"]).fill_null(False), None)

@@ -15,7 +15,7 @@ BATCH_CHARACTERS = 2**21
 
 
 class Rows:
-    """Blank rows are no part of the table. A lone "" is not blank: it is how one column shows a gap."""
+    """Drops blank rows. In a table of one column, a lone "" is a missing value and stays."""
 
     def __init__(self, width: int) -> None:
         check_shape(0, width)

@@ -163,7 +163,7 @@ class Scan:
 
 
 def _compact(numbers: Floats) -> Floats:
-    """Single digits take four times their text as float64, so they wait to be saved in a narrower type."""
+    """Use float16 where it is exact: as float64, single digits take four times the memory of their text."""
     with np.errstate(over="ignore"):
         narrow: Any = numbers.astype(np.float16)
     return narrow if np.array_equal(narrow, numbers, equal_nan=True) else numbers
