@@ -7,13 +7,20 @@ from pathlib import Path
 
 STATIC = Path(__file__).resolve().parent.parent / "static"
 DIST = STATIC / "dist"
+PLAYER_STYLES = ["core", "ui", "instrument", "clustering", "descent", "mixture", "pictures", "standalone"]
 
 
 def bundle() -> Path:
     shutil.rmtree(DIST, ignore_errors=True)
     _deno("install", "--frozen")
     _deno("bundle", "--platform=browser", "--minify", "--code-splitting", "--outdir=dist", "main.tsx")
+    # Classic scripts, since browsers load no modules from disk. A saved page typesets no maths.
+    script = ["bundle", "--platform=browser", "--minify", "--format=iife"]
+    _deno(*script, "--external=katex", "--output=dist/player.js", "standalone/player.tsx")
+    _deno(*script, "--output=dist/site.js", "standalone/site.tsx")
     (DIST / "main.css").write_bytes(_styles())
+    (DIST / "player.css").write_bytes(_styles(*PLAYER_STYLES))
+    shutil.copy(STATIC / "core" / "palette.json", DIST)
     shutil.copy(STATIC / "favicon.svg", DIST)
     _copy_katex()
     _copy_licences()
@@ -24,10 +31,10 @@ def _deno(*arguments: str) -> None:
     subprocess.run(["deno", "--quiet", *arguments], cwd=STATIC, check=True)
 
 
-def _styles() -> bytes:
-    """Every folder's sheets, lowest layer first, so that a higher one can override it."""
+def _styles(*only: str) -> bytes:
+    """The folders' sheets, lowest layer first, so that a higher one can override it."""
     layers = json.loads((STATIC / "layers.json").read_bytes())
-    folders = [STATIC / name for layer in reversed(layers) for name in layer]
+    folders = [STATIC / name for layer in reversed(layers) for name in layer if name in only or not only]
     return b"\n".join(sheet.read_bytes() for folder in folders for sheet in sorted(folder.glob("*.css")))
 
 

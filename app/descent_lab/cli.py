@@ -12,6 +12,7 @@ import webbrowser
 from collections.abc import Iterable, Sequence
 from contextlib import closing, suppress
 from functools import partial
+from pathlib import Path
 from typing import Any
 
 from pydantic import ValidationError
@@ -38,6 +39,8 @@ def main(arguments: Sequence[str] | None = None) -> None:
     try:
         if flags["command"] == "runs":
             _runs(config, flags["delete"], flags["older_than"])
+        elif flags["command"] == "lessons":
+            _lessons(flags["folder"])
         else:
             with _listen(config) as listener:
                 _serve(config, listener)
@@ -54,7 +57,8 @@ def parser() -> argparse.ArgumentParser:
     main_parser.add_argument("--version", action="version", version=__version__)
     _add_flags(main_parser, Config.model_fields)
     about = "list the runs in the data folder, or delete some"
-    runs = main_parser.add_subparsers(dest="command").add_parser("runs", help=about, description=about)
+    commands = main_parser.add_subparsers(dest="command")
+    runs = commands.add_parser("runs", help=about, description=about)
     _add_flags(runs, ["data_dir"])
     runs.add_argument("--delete", nargs="+", default=[], metavar="ID", help="delete these runs or datasets")
     runs.add_argument(
@@ -63,6 +67,8 @@ def parser() -> argparse.ArgumentParser:
         metavar="DAYS",
         help="delete the runs, shares and unused datasets that have not changed for so many days",
     )
+    about = "write the lessons as a static site, which needs no server"
+    commands.add_parser("lessons", help=about, description=about).add_argument("folder", type=Path)
     return main_parser
 
 
@@ -114,6 +120,16 @@ def _say(text: str) -> None:
             raise
         # Python flushes once more as it exits.
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+
+
+def _lessons(folder: Path) -> None:
+    from descent_lab.api.lesson_site import write_site
+
+    print("Playing the lessons' runs. A first start also compiles the solvers.", flush=True)
+    try:
+        print(f"Wrote {write_site(folder)} lessons. Open {folder / 'index.html'}, or publish the folder.")
+    except OSError as error:
+        sys.exit(f"Cannot write the site to {folder} ({error.strerror}); choose another folder.")
 
 
 def _serve(config: Config, listener: socket.socket) -> None:

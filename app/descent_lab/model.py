@@ -4,6 +4,7 @@ from collections.abc import Callable
 from typing import Annotated, Any
 
 import numpy as np
+import orjson
 from numpy.typing import NDArray
 from pydantic import BaseModel, ConfigDict, Field, GetPydanticSchema
 
@@ -56,3 +57,12 @@ class Input(BaseModel):
     """What a user sends. Unknown fields, NaN, infinities and `true` for a number are refused."""
 
     model_config = ConfigDict(extra="forbid", strict=True, allow_inf_nan=False, frozen=True)
+
+
+def to_json(content: object) -> bytes:
+    """Strict JSON: a number that is not finite becomes null."""
+    return orjson.dumps(content, default=_plain, option=orjson.OPT_SERIALIZE_NUMPY)
+
+
+def _plain(value: BaseModel | NDArray[Any]) -> object:
+    return value.model_dump() if isinstance(value, BaseModel) else value.tolist()

@@ -42,9 +42,9 @@ function Distances({ session, explanation }: { session: Session; explanation: Ex
 }
 
 function Inspection({ session, row }: { session: Session; row: number }) {
-  const { state, cloud, method } = clusterFrame(session)!;
+  const { state, cloud, method, labels } = clusterFrame(session)!;
   const view = session.viewport.view.value!;
-  const { value } = useLoaded(
+  const { value, error } = useLoaded(
     (signal) =>
       state.centroids?.length
         ? api.get<Explanation>(`/runs/${state.id}/explain`, { row, step: state.step }, signal)
@@ -65,6 +65,11 @@ function Inspection({ session, row }: { session: Session; row: number }) {
         <b>Row {count(row + 1)}</b> {cloud.literal && tuple(point.slice(0, cloud.dimensions), 5)}
       </p>
       {value && <Details session={session} explanation={value} />}
+      {error && labels && (
+        <p>
+          In cluster <ClusterBadge index={labels[row]} />
+        </p>
+      )}
       <Slots of={pointDetails} session={session} row={row} />
     </div>
   );

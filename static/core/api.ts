@@ -43,8 +43,17 @@ export function apiUrl(path: string, query: Query = {}): string {
   return `${root}/api${path}${given.length ? `?${new URLSearchParams(given)}` : ""}`;
 }
 
+/** Where answers come from: the server, or on a page without one, a recording. */
+export type Source = (url: string, init: RequestInit) => Promise<Response>;
+
+let recording: Source | null = null;
+
+export const replay = (source: Source) => recording = source;
+
+export const replaying = () => recording !== null;
+
 async function send(url: string, init: RequestInit): Promise<Response> {
-  const response = await overNetwork(fetch(url, init));
+  const response = await overNetwork((recording ?? fetch)(url, init));
   if (response.ok) return response;
   const body = await response.json().catch(() => ({}));
   throw new ApiError(body.detail ?? `The server answered ${response.status}.`, response.status, body);

@@ -1,4 +1,5 @@
 import { computed, effect, signal } from "@preact/signals";
+import palette from "./palette.json" with { type: "json" };
 import { storage } from "./storage.ts";
 
 /** The colours of drawn pictures. theme.css has those of the page around them. */
@@ -37,18 +38,7 @@ export const DARK: Theme = {
 };
 
 /** After Okabe and Ito's colour-blind-safe set, at lightnesses that read on both papers. */
-export const PALETTE = [
-  "#2f7fd6",
-  "#ef9218",
-  "#0fa67f",
-  "#d870ad",
-  "#5cc0ee",
-  "#d6502b",
-  "#7d5bd0",
-  "#c9b81e",
-  "#96674a",
-  "#86c98a",
-];
+export const PALETTE: string[] = palette;
 
 export const clusterColour = (index: number) => PALETTE[index % PALETTE.length];
 

@@ -1,6 +1,6 @@
 /** Asking the server about the function that a run descends, be it a formula or a loss over data. */
 
-import { api } from "../core/api.ts";
+import { api, replaying } from "../core/api.ts";
 import type { State } from "../core/types.ts";
 import { asRegression, type Basins, type Preview } from "./types.ts";
 
@@ -13,6 +13,9 @@ export function objectiveOf(state: State): string | null {
 }
 
 function ask<Answer>(state: State, call: string, body: object): Promise<Answer> {
+  if (replaying()) {
+    return api.get(`/runs/${state.id}/${"window" in body ? "landscape" : call}`, { step: state.step });
+  }
   return asRegression(state)
     ? api.post(`/runs/${state.id}/${call}?step=${state.step}`, body)
     : api.post(`/${call}`, { function: state.settings.function, ...body });

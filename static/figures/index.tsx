@@ -1,8 +1,8 @@
-import { api } from "../core/api.ts";
+import { api, PATIENCE_MS } from "../core/api.ts";
 import type { Feature } from "../run/feature.tsx";
 import type { Session } from "../run/session.ts";
 import { exportItems } from "../shell/slots.ts";
-import { download, MenuHeading, MenuItem, openDialog, report } from "../ui/index.ts";
+import { download, MenuHeading, MenuItem, openDialog, report, toast } from "../ui/index.ts";
 import type { Format } from "./dialog.tsx";
 import { fileName } from "./names.ts";
 import { stretch } from "./stretch.ts";
@@ -25,6 +25,20 @@ function saveSteps(session: Session, format: "csv" | "latex"): void {
     .then((bytes) => download(new Blob([bytes]), name), report);
 }
 
+function savePage(session: Session): void {
+  const state = session.state.value!;
+  const step = stretch(session, ["init", "points", "settings"]).at(-1)?.step;
+  const axes = session.axes.value;
+  const named = axes !== "pca" && [axes.x, axes.y].every((name) => state.columns.includes(name));
+  const saved = api.bytes(`/runs/${state.id}/page`, { step, ...named && axes });
+  const slow = setTimeout(
+    () => toast("Recording the steps. The page will download when that is done."),
+    PATIENCE_MS,
+  );
+  saved.then((bytes) => download(new Blob([bytes]), `${fileName(state)}.html`), report)
+    .finally(() => clearTimeout(slow));
+}
+
 function ExportItems({ session }: { session: Session }) {
   const unstarted = session.state.value!.next === "init";
   return (
@@ -34,6 +48,9 @@ function ExportItems({ session }: { session: Session }) {
         Picture…
       </MenuItem>
       <MenuItem icon="film" hint="GIF" onClick={() => openFigure(session, "gif")}>Animation…</MenuItem>
+      <MenuItem icon="play" hint="plays without a server" onClick={() => savePage(session)}>
+        Web page
+      </MenuItem>
       <MenuItem icon="table" hint="CSV" disabled={unstarted} onClick={() => saveSteps(session, "csv")}>
         Table of the steps
       </MenuItem>

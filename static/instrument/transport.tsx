@@ -1,5 +1,6 @@
 import type { ComponentChildren } from "preact";
 import { useRef } from "preact/hooks";
+import { replaying } from "../core/api.ts";
 import { useShortcuts } from "../core/shortcuts.ts";
 import { type Player, speed, SPEEDS } from "../run/player.ts";
 import type { Session } from "../run/session.ts";
@@ -12,6 +13,7 @@ function nextAction(session: Session): string {
   const { step, next } = frame.state;
   const phase = session.history.value.find((entry) => entry.step === step + 1)?.phase ?? next;
   if (phase === null) return "Done";
+  if (replaying() && !session.canStep.value) return "End";
   return frame.method.card(frame.state).find((line) => line.phase === phase)?.action ?? "Step";
 }
 

@@ -1,7 +1,7 @@
 /** A scene's live half: each run's plot and chart, and one transport bar for them all. */
 
 import { inspectorTabs } from "../clustering/slots.ts";
-import { root } from "../core/api.ts";
+import { address } from "../core/router.ts";
 import { Dial } from "../descent/dial.tsx";
 import { AlgorithmCard, ObjectivePanel, Plot, Sentence, Transport } from "../instrument/index.ts";
 import type { Part } from "../run/method.ts";
@@ -55,7 +55,7 @@ function Run({ session, playback, name, narrated }: RunProps) {
         {state && (
           <a
             class="button quiet"
-            href={`${root}/runs/${state.id}?step=${state.step}`}
+            href={address(`/runs/${state.id}?step=${state.step}`)}
             title="Open this run with all its settings"
           >
             <Icon name="expand" />

@@ -54,7 +54,9 @@ interface Props {
 }
 
 function Pictures({ session, frame: { state, labels }, picture: { size, notes } }: Props) {
-  const { value: loaded, error } = useLoaded((signal) => loadOriginal(state, signal), [state.data_version]);
+  const { value: loaded, error } = useLoaded((signal) => loadOriginal(state, size, signal), [
+    state.data_version,
+  ]);
   useLayoutEffect(() => void (original(session).value = loaded), [loaded]);
   const repainted = useRepainted(state, size, labels);
   const { k } = state.settings;

@@ -29,12 +29,18 @@ export function usePicture(state: State | null) {
   return dataset?.picture && dataset.rows === state?.rows ? { ...dataset, size: dataset.picture } : null;
 }
 
-export async function loadOriginal(state: State, abort: AbortSignal): Promise<Original> {
+export async function loadOriginal(
+  state: State,
+  [height, width]: number[],
+  abort: AbortSignal,
+): Promise<Original> {
   const png = await api.bytes(`/runs/${state.id}/picture`, { original: true, step: state.step }, abort);
   const bitmap = await createImageBitmap(new Blob([png]));
-  const context = new OffscreenCanvas(bitmap.width, bitmap.height).getContext("2d")!;
-  context.drawImage(bitmap, 0, 0);
-  const image = context.getImageData(0, 0, bitmap.width, bitmap.height);
+  const context = new OffscreenCanvas(width, height).getContext("2d")!;
+  // A saved page holds a smaller picture.
+  context.imageSmoothingEnabled = false;
+  context.drawImage(bitmap, 0, 0, width, height);
+  const image = context.getImageData(0, 0, width, height);
   const packed = new Uint32Array(image.data.buffer).slice();
   for (let at = 0; at < packed.length; at++) packed[at] &= 0xffffff;
   return { version: state.data_version, image, packed };

@@ -1,5 +1,5 @@
 import { signal } from "@preact/signals";
-import { sleep } from "../core/api.ts";
+import { replaying, sleep } from "../core/api.ts";
 import { stretchOf } from "./history.ts";
 import type { Session } from "./session.ts";
 
@@ -34,7 +34,7 @@ export class Player {
   /** Resolves when the run has stopped or been paused. A finished run plays again from its start. */
   async play(): Promise<void> {
     const replay = this.sessions.every((session) =>
-      !session.busy.value && session.state.value?.next === null
+      !session.busy.value && (replaying() ? !session.canStep.value : session.state.value?.next === null)
     );
     if (replay) this.reset();
     const generation = ++this.#generation;

@@ -1,6 +1,6 @@
 import { computed, effect, signal } from "@preact/signals";
 import { useEffect, useMemo } from "preact/hooks";
-import { api, PATIENCE_MS, refused, sleep, warmingUp } from "../core/api.ts";
+import { api, PATIENCE_MS, refused, replaying, sleep, warmingUp } from "../core/api.ts";
 import type { State } from "../core/types.ts";
 import type { Interaction } from "../plot/gestures.ts";
 import { Viewport } from "../plot/view.ts";
@@ -61,7 +61,8 @@ export class Session {
   readonly canStep = computed(() => {
     const state = this.state.value;
     if (!state) return false;
-    return state.step < this.head.value!.step || (state.next !== null && !this.obstacle.value);
+    return state.step < this.head.value!.step ||
+      (state.next !== null && !this.obstacle.value && !replaying());
   });
 
   #sought = 0;

@@ -57,7 +57,7 @@ export function Header() {
       </nav>
       <div class="header-actions">
         <Slots of={headerItems} session={session} />
-        {session && (
+        {session && exportItems.items.length > 0 && (
           <Menu icon="download" text="Export">
             <Slots of={exportItems} session={session} />
           </Menu>

@@ -1,4 +1,5 @@
 import { health, root } from "../core/api.ts";
+import { address } from "../core/router.ts";
 import { activeShortcuts } from "../core/shortcuts.ts";
 import { Dialog, openDialog } from "../ui/index.ts";
 
@@ -32,7 +33,7 @@ export function openHelp(): void {
           ))}
         </dl>
         <p class="muted">
-          Descent Lab {health.value?.version} · <a href={`${root}/docs`}>REST API</a> ·{" "}
+          Descent Lab {health.value?.version} · <a href={address("/docs")}>REST API</a> ·{" "}
           <a href={`${root}/static/third-party-licences.txt`}>Licences</a>
         </p>
       </div>

@@ -9,14 +9,13 @@ from fastapi import APIRouter, Body, Depends, Path, Query, Request, Response
 from fastapi.params import Form
 from fastapi.routing import APIRoute
 from numpy.typing import NDArray
-from pydantic import BaseModel
 from starlette.types import Message
 
 from descent_lab.api import json_body
 from descent_lab.api.refusals import DOCUMENTED
 from descent_lab.errors import BadInput, TooLarge
 from descent_lab.limits import MAX_JSON_BYTES, MAX_UPLOAD_BYTES
-from descent_lab.model import Labels
+from descent_lab.model import Labels, to_json
 from descent_lab.runs.service import RunService
 from descent_lab.store.faults import naming_storage_faults
 
@@ -24,18 +23,9 @@ from descent_lab.store.faults import naming_storage_faults
 _ENVELOPE = 65_536
 
 
-def to_json(content: object) -> bytes:
-    """Strict JSON: a number that is not finite becomes null."""
-    return orjson.dumps(content, default=_plain, option=orjson.OPT_SERIALIZE_NUMPY)
-
-
 def with_nulls(labels: Labels) -> orjson.Fragment:
     """Labels as JSON, with null for a row that has none."""
     return orjson.Fragment(to_json(labels).replace(b"-1", b"null"))
-
-
-def _plain(value: BaseModel | NDArray[Any]) -> object:
-    return value.model_dump() if isinstance(value, BaseModel) else value.tolist()
 
 
 class Json(Response):

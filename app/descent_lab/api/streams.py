@@ -7,10 +7,10 @@ from fastapi import Request, Response
 from fastapi.sse import EventSourceResponse, format_sse_event
 
 from descent_lab.api.refusals import EXPECTED, refusal_of
-from descent_lab.api.routing import Json, to_json
+from descent_lab.api.routing import Json
 from descent_lab.api.scheduler import Scheduler, Work
 from descent_lab.errors import Cancelled
-from descent_lab.model import Progress
+from descent_lab.model import Progress, to_json
 
 EVENT_STREAM = "text/event-stream"
 TICK_SECONDS = 0.1

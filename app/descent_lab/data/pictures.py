@@ -13,7 +13,7 @@ from descent_lab.data.storage import InMemory
 from descent_lab.data.table import Table
 from descent_lab.errors import BadInput, TooLarge
 from descent_lab.limits import MAX_ROWS
-from descent_lab.model import Floats, Labels
+from descent_lab.model import Floats, Ints, Labels
 from descent_lab.notes import Note
 
 CHANNELS = ("red", "green", "blue")
@@ -58,13 +58,15 @@ def size_of(table: Table) -> tuple[int, int]:
     return table.picture
 
 
-def original_png(table: Table) -> bytes:
+def original_png(table: Table, rows: Ints | None = None) -> bytes:
+    """The whole picture, or the smaller one that a grid of its rows makes."""
     height, width = size_of(table)
     channels = [table.numbers(name) for name in CHANNELS]
     if (clear := np.isnan(channels[0])).any():
         channels = [*map(np.nan_to_num, channels), 255 * ~clear]
     pixels = np.stack([channel.astype(np.uint8) for channel in channels], axis=1)
-    return _png(Image.fromarray(pixels.reshape(height, width, -1)), compress_level=1)
+    image = pixels.reshape(height, width, -1) if rows is None else pixels[rows]
+    return _png(Image.fromarray(image), compress_level=1)
 
 
 def painted_png(size: tuple[int, int], labels: Labels, centroids: Floats) -> bytes:

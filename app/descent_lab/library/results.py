@@ -73,6 +73,20 @@ class Result:
         with plain_errors():
             opening.save(self._snapshot, self._history, Path(path))
 
+    def save_html(self, path: str | os.PathLike[str]) -> None:
+        """Write one web page that replays the run, with no server and no network."""
+        from descent_lab.exports.page import page_html
+
+        with plain_errors():
+            Path(path).write_text(page_html(self._snapshots), "utf-8")
+
+    def _repr_mimebundle_(self, **_: object) -> dict[str, str]:
+        """In a notebook: the player, or where scripts do not run, a picture."""
+        from descent_lab.exports.page import notebook_html
+        from descent_lab.exports.still import still_svg
+
+        return {"text/html": notebook_html(self._snapshots), "image/svg+xml": still_svg(self._snapshots)}
+
     def open(self, server: str | None = None, *, browser: bool = True, block: bool | None = None) -> str:
         """Open it in the page, and return its address.
 
@@ -83,6 +97,10 @@ class Result:
 
         with plain_errors():
             return opening.show(self._snapshot, self._history, server, browser, block)
+
+    @property
+    def _snapshots(self) -> list[RunSnapshot]:
+        return [self._snapshot.at(step) for step in self._history[: self._snapshot.step.number + 1]]
 
     @cached_property
     def _state(self) -> dict[str, Any]:

@@ -73,6 +73,14 @@ class Step:
     def numbers(self) -> int:
         return self.state.numbers
 
+    @property
+    def summary(self) -> dict[str, Any]:
+        """Its entry in the run's history."""
+        state = self.state
+        entry = {"step": self.number, "phase": state.phase, "iteration": state.iteration, "J": state.J}
+        own = {} if state.params is None else self.setup.method.history_fields(state)
+        return {**entry, **({"start": self.start} if self.start else {}), **own}
+
     def then(self, state: State[Any], **changes: Any) -> "Step":
         return replace(Step(self.number + 1, self.setup, state), **changes)
 

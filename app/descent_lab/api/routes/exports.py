@@ -6,18 +6,22 @@ from typing import Annotated, Literal
 
 import orjson
 from fastapi import Query, Request, Response
-from fastapi.responses import PlainTextResponse, StreamingResponse
+from fastapi.responses import HTMLResponse, PlainTextResponse, StreamingResponse
 
 from descent_lab.api.routing import AtStep, RunId, Service, api_router, attachment, extra_media_types
 from descent_lab.api.scheduler import MEDIUM, TheScheduler
 from descent_lab.data.options import XLSX, Dialect
 from descent_lab.exports import scripts
+from descent_lab.exports.page import page_html
+from descent_lab.exports.recording import MOST_NUMBERS
+from descent_lab.runs import shares
 from descent_lab.runs.snapshot import RunSnapshot
 
 router = api_router("/runs/{id}", "Exports")
 
 # Compressing a pixel takes about as long as this many passes over it.
 _PICTURE_PASSES = 5
+_PAGE_PASSES = 100
 
 
 @router.get("/export", response_class=StreamingResponse, responses=extra_media_types("text/csv", XLSX))
@@ -92,6 +96,28 @@ async def picture(
 
     # Another picture may be far larger than the run's own.
     return await scheduler.run(paint, MEDIUM if dataset else scheduler.work_of(run, _PICTURE_PASSES))
+
+
+@router.get("/page", response_class=HTMLResponse)
+async def web_page(
+    run: RunId,
+    service: Service,
+    scheduler: TheScheduler,
+    x: Annotated[str | None, Query(description="With `y`, the clustered columns to plot.")] = None,
+    y: str | None = None,
+    step: AtStep = None,
+) -> Response:
+    """One HTML file that replays the run up to this step, with no server. It holds what a share would.
+
+    A big run holds a sample of its rows, and a very long one its last steps. The page says so.
+    """
+
+    def write() -> Response:
+        held = shares.excerpt(service, service.snapshot(run, step), most_numbers=MOST_NUMBERS)
+        return HTMLResponse(page_html(held.snapshots, x=x, y=y), headers=attachment("run.html"))
+
+    work = scheduler.work_of(run, _PAGE_PASSES)
+    return await scheduler.run(write, lambda: max(work(), MEDIUM))
 
 
 @router.get("/snippet", response_class=PlainTextResponse)

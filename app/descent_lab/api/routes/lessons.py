@@ -51,19 +51,19 @@ async def read_scene(
     scene: Annotated[int, Query(ge=0, description="Which of its scenes.")] = 0,
 ) -> Response:
     """One scene, with its text filled in from its runs. All readers get the same frozen runs."""
-
-    def read() -> Response:
-        with ExitStack() as stack:
-
-            def stage(setup: Setup) -> tuple[str, precompute.Played]:
-                key = json.dumps(setup)
-                return stack.enter_context(precompute.staged(service, _best_script(service, key), key))
-
-            runner = SceneRunner(stage, lambda setup, count: _trials(service, json.dumps(setup), count))
-            return Json(library.scene(slug, scene, runner))
-
     # In turn, so that a class that arrives together stores each run once.
-    return await scheduler.run(read, MEDIUM, turn=("lesson", slug))
+    return await scheduler.run(lambda: Json(scene_of(service, slug, scene)), MEDIUM, turn=("lesson", slug))
+
+
+def scene_of(service: RunService, slug: str, index: int) -> Scene:
+    with ExitStack() as stack:
+
+        def stage(setup: Setup) -> tuple[str, precompute.Played]:
+            key = json.dumps(setup)
+            return stack.enter_context(precompute.staged(service, _best_script(service, key), key))
+
+        runner = SceneRunner(stage, lambda setup, count: _trials(service, json.dumps(setup), count))
+        return library.scene(slug, index, runner)
 
 
 def _script(setup: str) -> tuple[precompute.Script, int]:

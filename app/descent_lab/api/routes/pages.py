@@ -1,7 +1,6 @@
 """The page shell and its files."""
 
 import mimetypes
-from pathlib import Path
 
 from fastapi import APIRouter, Request, Response
 from fastapi.staticfiles import StaticFiles
@@ -11,11 +10,8 @@ from descent_lab.api import browsers
 from descent_lab.api.guard import is_embed
 from descent_lab.api.routing import Service
 from descent_lab.api.scheduler import TheScheduler
+from descent_lab.assets import DIST, TEMPLATES
 from descent_lab.errors import Refusal
-
-_PACKAGE = Path(__file__).resolve().parents[2]
-# A wheel has these folders inside the package; a checkout has them at its top.
-_HOME = _PACKAGE if (_PACKAGE / "templates").is_dir() else _PACKAGE.parents[1]
 
 # Python takes these from the Windows registry, where another program may have made them text/plain.
 for _extension, _media_type in {
@@ -25,8 +21,8 @@ for _extension, _media_type in {
 }.items():
     mimetypes.add_type(_media_type, _extension)
 
-templates = Jinja2Templates(_HOME / "templates")
-static_files = StaticFiles(directory=_HOME / "static" / "dist", check_dir=False)
+templates = Jinja2Templates(TEMPLATES)
+static_files = StaticFiles(directory=DIST, check_dir=False)
 router = APIRouter(include_in_schema=False)
 
 

@@ -1,8 +1,7 @@
 """Descent that stores nothing: whole paths, contour grids and basins."""
 
-import math
 from collections.abc import Callable
-from typing import Annotated, Any, Literal
+from typing import Annotated, Literal
 
 from fastapi import Response
 from pydantic import BaseModel, Field
@@ -16,7 +15,7 @@ from descent_lab.notes import Note
 from descent_lab.runs.snapshot import RunSnapshot
 from descent_lab.solvers.descent.base import AnyDescentSolver
 from descent_lab.solvers.descent.basins import MAX_ENDS, basins
-from descent_lab.solvers.descent.preview import grid, trace, window_for
+from descent_lab.solvers.descent.preview import look_ahead, trace, window_for
 from descent_lab.solvers.descent.regression import BatchedRule, Regression
 from descent_lab.solvers.descent.report import DescentReport
 from descent_lab.solvers.descent.rules import Iterate, iterate_at
@@ -193,16 +192,8 @@ def _on_loss(look: Callable[[Regression], Response]) -> Callable[[RunSnapshot], 
 
 
 def _paths(solver: AnyDescentSolver, body: PreviewRequest | FitPreviewRequest, start: Iterate) -> Response:
-    path, *rivals = (trace(solver, rule, start, body.max_iterations) for rule in (body, *body.rivals))
-    window = body.window or window_for(solver, path)
-    seen: dict[str, Any] = {
-        "window": window,
-        "start": solver.describe(body, start, start) if math.isfinite(path.J[0]) else None,
-        "path": path,
-        "rivals": rivals,
-        "grid": grid(solver, window, body.resolution) if body.resolution else None,
-    }
-    return Json({**solver.notation(solver.settings), **seen})
+    rules = [body, *body.rivals]
+    return Json(look_ahead(solver, rules, start, body.window, body.max_iterations, body.resolution))
 
 
 def _basins(solver: AnyDescentSolver, body: BasinsRequest | FitBasinsRequest) -> Response:

@@ -18,7 +18,6 @@ from descent_lab.api.routing import (
     api_router,
     attachment,
     extra_media_types,
-    to_json,
     with_nulls,
 )
 from descent_lab.api.scheduler import MEDIUM, TheScheduler
@@ -27,7 +26,7 @@ from descent_lab.api.streams import EVENT_STREAM, event_stream, long_work
 from descent_lab.data.projection import Projection
 from descent_lab.errors import TooLarge
 from descent_lab.limits import MAX_ANSWER_NUMBERS
-from descent_lab.model import Progress
+from descent_lab.model import Progress, to_json
 from descent_lab.runs.service import RunService
 from descent_lab.runs.snapshot import Explained, RunSnapshot
 from descent_lab.solvers.clustering import Slice

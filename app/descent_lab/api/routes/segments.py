@@ -18,7 +18,6 @@ from descent_lab.api.routing import (
     attachment,
     example,
     extra_media_types,
-    to_json,
 )
 from descent_lab.api.scheduler import TheScheduler
 from descent_lab.api.schemas import requests, responses
@@ -27,7 +26,7 @@ from descent_lab.api.streams import EVENT_STREAM, long_work
 from descent_lab.data.options import XLSX
 from descent_lab.data.table import Table
 from descent_lab.errors import BadInput
-from descent_lab.model import Progress, no_progress
+from descent_lab.model import Progress, no_progress, to_json
 from descent_lab.runs import solving
 from descent_lab.runs.service import RunService
 from descent_lab.runs.snapshot import RunSnapshot

@@ -1,6 +1,8 @@
 """A whole path at once, and the landscape under it, in the coordinates that are descended."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 
@@ -28,6 +30,27 @@ class Path:
     status: Status
     notes: tuple[Note, ...]
     target: list[float] | None
+
+
+def look_ahead(
+    solver: AnyDescentSolver,
+    rules: Sequence[RuleSettings],
+    start: Iterate,
+    window: Window | None,
+    iterations: int,
+    resolution: int,
+) -> dict[str, Any]:
+    """The first rule's path, its rivals' paths, and the objective on a grid under them."""
+    path, *rivals = (trace(solver, rule, start, iterations) for rule in rules)
+    window = window or window_for(solver, path)
+    return {
+        **solver.notation(solver.settings),
+        "window": window,
+        "start": solver.describe(rules[0], start, start) if np.isfinite(path.J[0]) else None,
+        "path": path,
+        "rivals": rivals,
+        "grid": grid(solver, window, resolution) if resolution else None,
+    }
 
 
 def trace(solver: AnyDescentSolver, rule: RuleSettings, start: Iterate, iterations: int) -> Path:

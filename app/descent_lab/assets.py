@@ -1,0 +1,10 @@
+"""Where the built page and the templates are."""
+
+from pathlib import Path
+
+_PACKAGE = Path(__file__).resolve().parent
+# A wheel has these folders inside the package; a checkout has them at its top.
+_HOME = _PACKAGE if (_PACKAGE / "templates").is_dir() else _PACKAGE.parents[1]
+
+TEMPLATES = _HOME / "templates"
+DIST = _HOME / "static" / "dist"
