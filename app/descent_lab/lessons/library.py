@@ -21,13 +21,6 @@ _MISTAKES = (
     *(TemplateError, BadInput, NotFound, OutOfTurn),
     *(ArithmeticError, AttributeError, LookupError, SyntaxError, TypeError, ValueError),
 )
-# The runs that each panel can show: a method, and for descent the number of variables.
-_SUITS = {
-    "variance": {"kmeans"},
-    "slice": {"kmeans", "mixture"},
-    "tangent": {"descent 1"},
-    "dial": {"descent 2"},
-}
 
 Setup = Mapping[str, Any]
 
@@ -129,7 +122,8 @@ class Library:
             if not 1 <= len(setups) <= 3:
                 raise ValueError("a scene must set up one, two or three runs")
             runs, played = zip(*map(runner.stage, setups), strict=True)
-            _check_panel(staging.panel, played[0])
+            if staging.panel and staging.panel not in played[0].panels:
+                raise ValueError(f"the panel {staging.panel} cannot show the scene's first run")
             before, _, after = str(caller(*played)).partition(_BREAK)
             text = {"introduction": before.strip(), "explanation": after.strip(), **predict.settled()}
             names = [run.start["name"] or f"Run {place}" for place, run in enumerate(played, 1)]
@@ -171,13 +165,6 @@ class Library:
         except BadInput as mistake:
             # One broken file must not take the other lessons with it.
             return Outline(slug=slug, title=slug, summary=mistake.detail, scenes=[])
-
-
-def _check_panel(panel: str | None, run: Played) -> None:
-    method = run.start["method"]
-    kind = f"descent {len(run.start['position'])}" if method == "descent" else method
-    if panel and kind not in _SUITS[panel]:
-        raise ValueError(f"the panel {panel} cannot show the scene's first run")
 
 
 @contextmanager

@@ -76,6 +76,11 @@ class Played:
         """At the end."""
         return self._snapshots[-1].labels()
 
+    @property
+    def panels(self) -> set[str]:
+        with self._snapshots[0].solver() as solver:
+            return solver.panels
+
     def objective(self, step: int) -> Objective:
         return self._snapshots[step].objective()
 

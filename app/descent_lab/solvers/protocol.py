@@ -77,6 +77,9 @@ class Solver(ABC, Generic[SettingsT, StartT, ParamsT]):
     """
 
     name: ClassVar[str]
+    # For a handout, in LaTeX.
+    title: ClassVar[str] = ""
+    objective_symbol: ClassVar[str] = "J"
     surrogate_phase: ClassVar[Phase]
     settings_type: ClassVar[type[Input]]
     # The body of `init`; every field has a default.
@@ -127,6 +130,19 @@ class Solver(ABC, Generic[SettingsT, StartT, ParamsT]):
     def history_fields(cls, state: State[ParamsT]) -> dict[str, float | None]:
         """Numbers to chart beside J."""
         return {}
+
+    def legend(self) -> list[str]:
+        """What a handout says of the objective and the settings, as sentences in LaTeX."""
+        return []
+
+    def worked_numbers(self, state: State[ParamsT]) -> list[tuple[str, str, float | None]]:
+        """A step's numbers in a worked table, each after its name and its heading in LaTeX."""
+        return [(name, name.replace("_", " "), value) for name, value in self.history_fields(state).items()]
+
+    @property
+    def panels(self) -> set[str]:
+        """The lessons' panels that can show it."""
+        return set()
 
     @classmethod
     def warm_up(cls) -> None:

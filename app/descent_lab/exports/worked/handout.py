@@ -7,20 +7,14 @@ from descent_lab.exports.worked import tex
 from descent_lab.exports.worked.table import Column, Line, Stage, Worked, columns_of
 from descent_lab.solvers.protocol import Phase
 
-_TITLES = {
-    "kmeans": "$k$-means",
-    "mixture": "A Gaussian mixture by EM",
-    "descent": "Descent",
-    "regression": "Descent on data",
-}
 _ITERATION = Column("iteration", "Iteration")
 _ACTION = Column("phase", "Step")
 
 
 def as_latex(worked: Worked) -> str:
     state = worked.state
-    title = tex.text(state["name"]) if state["name"] else _TITLES.get(state["method"], state["method"])
-    about = _about_clustering(worked) if worked.clusters else _about_descent(worked)
+    title = tex.text(state["name"]) if state["name"] else worked.method.title or tex.text(worked.method.name)
+    about = _about_clustering(worked) if worked.clusters else worked.legend
     steps = _point_by_point(worked) if worked.by_point else _in_one_table(worked)
     return tex.document("\n\n".join([rf"\section*{{{title}}}", *about, *steps, _outcome(worked)]))
 
@@ -40,21 +34,10 @@ def _short_names(worked: Worked) -> dict[str, str]:
 
 def _about_clustering(worked: Worked) -> Iterator[str]:
     state = worked.state
-    mixes = state.get("weights") is not None
-    yield (
-        f"There are $m = {state['clustered_rows']}$ points and $k = {state['settings']['k']}$ clusters. "
-        + (
-            "$J$ is minus the EM lower bound on the log-likelihood, divided by $m$."
-            if mixes
-            else "$J$ is the mean squared distance from a point to its centroid."
-        )
-    )
-    if worked.by_point:
-        yield (
-            "$r_j$ is the responsibility of component $j$ for a point."
-            if mixes
-            else "$d_j^2$ is a point's squared distance to centroid $j$."
-        )
+    counts = f"There are $m = {state['clustered_rows']}$ points and $k = {state['settings']['k']}$ clusters."
+    yield " ".join([counts, *worked.legend])
+    keys = (column.key for stage in worked.stages for column in columns_of(stage.lines))
+    yield from filter(None, dict.fromkeys(keys))
     if state["scale"] is not None:
         scales = f" (${', '.join(map(tex.number, state['scale']))}$)" if worked.by_point else ""
         yield (
@@ -64,14 +47,6 @@ def _about_clustering(worked: Worked) -> Iterator[str]:
     for name, heading in _short_names(worked).items():
         if not tex.fits_a_heading(name):
             yield f"{heading} is ``{tex.text(name)}''."
-
-
-def _about_descent(worked: Worked) -> Iterator[str]:
-    state, settings = worked.state, worked.state["settings"]
-    yield f"$f({', '.join(state['symbols'])}) = {state['latex']}$"
-    rule = settings["rule"].replace("-", " ").replace("newton", "Newton").replace("adam", "Adam")
-    sized = settings["step_size"] and "Newton" not in rule
-    yield f"Rule: {rule}" + (f", with step size $h = {tex.number(settings['step_size'])}$." if sized else ".")
 
 
 def _halves(worked: Worked) -> list[list[Stage]]:
@@ -120,7 +95,7 @@ def _in_one_table(worked: Worked) -> Iterator[str]:
         if worked.clusters:
             groups = [[line for each in part for line in _lines(each)] for _, part in groupby(stages, _round)]
         else:
-            objective = Column("f", "$f$")
+            objective = Column(symbol := worked.method.objective_symbol, f"${symbol}$")
             groups = [[{_ITERATION: each.iteration, objective: each.J, **each.lines[0]} for each in stages]]
         lines = [line for group in groups for line in group]
         yield from tex.tables(groups, _headings(worked, lines), keys=4 if worked.clusters else 1)

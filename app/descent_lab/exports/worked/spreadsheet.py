@@ -12,7 +12,7 @@ _STEP, _ITERATION, _PHASE = (Column(name, name) for name in ("step", "iteration"
 
 
 def as_csv(worked: Worked) -> bytes:
-    objective = Column("J" if worked.clusters else "f", "J")
+    objective = Column(worked.method.objective_symbol, "J")
     lines: list[Line] = []
     gap = worked.left_out
     for stage in worked.stages:

@@ -12,13 +12,15 @@ from descent_lab.errors import OutOfTurn, TooLarge
 from descent_lab.limits import BY_HAND_COLUMNS, BY_HAND_K, BY_HAND_ROWS
 from descent_lab.runs.service import RunService
 from descent_lab.runs.snapshot import RunSnapshot
-from descent_lab.solvers.protocol import Phase
+from descent_lab.solvers.protocol import AnySolver, Phase
 
 MOST_STEPS = 2_100
 MOST_CELLS = 60_000
 
 _BEGINNINGS = (Phase.INIT, Phase.POINTS, Phase.SETTINGS)
 _CLOSING_STEPS = 2
+_DISTANCES = "$d_j^2$ is a point's squared distance to centroid $j$."
+_RESPONSIBILITIES = "$r_j$ is the responsibility of component $j$ for a point."
 
 
 @dataclass(frozen=True)
@@ -27,6 +29,8 @@ class Column:
     # The heading in LaTeX. A column of the user's has none: its name is set as text.
     tex: str | None = None
     decimals: int | None = None
+    # A sentence on what its heading means.
+    key: str | None = None
 
 
 Cell = float | int | str | None
@@ -36,7 +40,6 @@ ROW = Column("row", "Point")
 CLUSTER = Column("cluster", "Cluster")
 SIZE = Column("size", "Points")
 WEIGHT = Column("weight", "Weight", decimals=4)
-STEP_LENGTH = Column("step_length", "Step length")
 
 
 @dataclass(frozen=True)
@@ -54,6 +57,8 @@ class Stage:
 class Worked:
     # The State of the last step.
     state: dict[str, Any]
+    method: type[AnySolver]
+    legend: list[str]
     clusters: bool
     by_point: bool
     stages: list[Stage]
@@ -80,7 +85,8 @@ def work_through(service: RunService, snapshot: RunSnapshot) -> Worked:
     spans = [(first, left_out.start - 1), (closing, last)] if left_out else [(first, last)]
     snapshots = [each for span in spans for each in service.snapshots(run, *span)]
     stages = [_stage(each, by_point) for each in snapshots if _is_news(each)]
-    return Worked(state, snapshot.clusters, by_point, stages, left_out)
+    with snapshot.solver() as solver:
+        return Worked(state, type(solver), solver.legend(), snapshot.clusters, by_point, stages, left_out)
 
 
 def columns_of(lines: list[Line]) -> list[Column]:
@@ -92,7 +98,7 @@ def _room(snapshot: RunSnapshot, by_point: bool) -> int:
     if not snapshot.clusters:
         return MOST_STEPS
     setup = snapshot.step.setup
-    k, dims = setup.settings.model_dump()["k"], len(setup.columns)
+    k, dims = snapshot.k, len(setup.columns)
     cells = k * (dims + 4) + (setup.clustered_rows * (dims + k + 2) if by_point else 0)
     if cells * (_CLOSING_STEPS + 1) > MOST_CELLS:
         raise TooLarge(
@@ -111,7 +117,9 @@ def _is_news(snapshot: RunSnapshot) -> bool:
 def _stage(snapshot: RunSnapshot, by_point: bool) -> Stage:
     state = snapshot.report()
     if not snapshot.clusters:
-        lines = [_position(state)]
+        with snapshot.solver() as solver:
+            numbers = solver.worked_numbers(snapshot.step.state)
+        lines: list[Line] = [{Column(name, tex): value for name, tex, value in numbers}]
     elif state["phase"] is not Phase.ASSIGN:
         lines = list(_centroids(state, by_point))
     elif by_point:
@@ -119,18 +127,6 @@ def _stage(snapshot: RunSnapshot, by_point: bool) -> Stage:
     else:
         lines = [{}]
     return Stage(state["step"], state["iteration"], state["phase"], state["J"], lines)
-
-
-def _position(state: dict[str, Any]) -> Line:
-    variables = list(zip(state["variables"], state["symbols"], strict=True))
-    line: Line = {}
-    for (name, symbol), at in zip(variables, state["position"], strict=True):
-        line[Column(name, f"${symbol}$")] = at
-    for (name, symbol), slope in zip(variables, state["gradient"], strict=True):
-        line[
-            Column(f"df/d{name}", rf"$\partial f / \partial {symbol}$" if len(variables) > 1 else "$f'$")
-        ] = slope
-    return line | {STEP_LENGTH: state["step_length"]}
 
 
 def _coordinates(names: tuple[str, ...], values: Any) -> Line:
@@ -175,8 +171,8 @@ def _points(snapshot: RunSnapshot) -> Iterator[Line]:
         line: Line = {ROW: int(row) + 1, **_coordinates(setup.columns, point)}
         if explained.responsibilities is None:
             for j, distance in enumerate(explained.squared_distances, 1):
-                line[Column(f"squared_distance_{j}", f"$d_{j}^2$")] = distance
+                line[Column(f"squared_distance_{j}", f"$d_{j}^2$", key=_DISTANCES)] = distance
         else:
             for j, share in enumerate(explained.responsibilities, 1):
-                line[Column(f"responsibility_{j}", f"$r_{j}$", decimals=4)] = share
+                line[Column(f"responsibility_{j}", f"$r_{j}$", decimals=4, key=_RESPONSIBILITIES)] = share
         yield line | {CLUSTER: None if explained.label is None else explained.label + 1}

@@ -13,14 +13,17 @@ from descent_lab.model import Floats, Progress
 from descent_lab.notes import Note
 from descent_lab.solvers.descent import steps
 from descent_lab.solvers.descent.jets import Jet
+from descent_lab.solvers.descent.latex import latex
 from descent_lab.solvers.descent.objective import Objective, evaluate
 from descent_lab.solvers.descent.report import DescentReport, Fit, Notation, point_report
 from descent_lab.solvers.descent.rules import Iterate, UpdateRule, iterate_at
 from descent_lab.solvers.descent.sentences import SENTENCES, overshoot, sentence_fields, status_of
 from descent_lab.solvers.descent.settings import DescentStart, RuleSettings
 from descent_lab.solvers.descent.steps import Verdict
+from descent_lab.solvers.descent.syntax import Node
 from descent_lab.solvers.descent.window import Window
 from descent_lab.solvers.protocol import Move, Phase, Solver, State
+from descent_lab.solvers.scaling import Scaling
 
 
 @dataclass(frozen=True, slots=True)
@@ -38,6 +41,7 @@ DescentParamsT = TypeVar("DescentParamsT", bound=DescentParams)
 class DescentSolver(Solver[RuleSettingsT, DescentStart, DescentParamsT]):
     """A subclass supplies the objective, and says how its points are written."""
 
+    objective_symbol = "f"
     surrogate_phase = Phase.APPROXIMATE
     start_type = DescentStart
     # For the verdicts that this objective words in its own way.
@@ -110,6 +114,24 @@ class DescentSolver(Solver[RuleSettingsT, DescentStart, DescentParamsT]):
             shaped = isinstance(numbers, np.ndarray) and numbers.shape == (len(Iterate._fields),)
             if not (shaped and np.isfinite(numbers[:4]).all() and self.can_stand_at(unpacked(numbers))):
                 raise BadInput("A step of this run has no position in its function's domain; save it again.")
+
+    def legend(self) -> list[str]:
+        notation, size = self.notation(self.settings), self.settings.step_size
+        rule = self.settings.rule.replace("-", " ").replace("newton", "Newton").replace("adam", "Adam")
+        h = latex(Node("number", 0, text=f"{size or 0:g}"))
+        sized = f", with step size $h = {h}$" if size and "Newton" not in rule else ""
+        return [f"$f({', '.join(notation['symbols'])}) = {notation['latex']}$", f"Rule: {rule}{sized}."]
+
+    def worked_numbers(self, state: State[DescentParamsT]) -> list[tuple[str, str, float | None]]:
+        report = self.report(self.settings, state, Scaling.identity(0))
+        position, slopes = [], []
+        for name, symbol, at, slope in zip(
+            report["variables"], report["symbols"], report["position"], report["gradient"], strict=True
+        ):
+            position.append((name, f"${symbol}$", at))
+            heading = rf"$\partial f / \partial {symbol}$" if self.objective.dims > 1 else "$f'$"
+            slopes.append((f"df/d{name}", heading, slope))
+        return [*position, *slopes, ("step_length", "Step length", report["step_length"])]
 
     def can_stand_at(self, point: Iterate) -> bool:
         return math.isfinite(self.jet(point).f)

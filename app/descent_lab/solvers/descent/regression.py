@@ -88,6 +88,7 @@ class Regression(
     DescentSolver[RegressionSettings, RegressionParams], RowSolver[RegressionSettings, Any, RegressionParams]
 ):
     name = "regression"
+    title = "Descent on data"
     settings_type = RegressionSettings
     params_type = RegressionParams
     report_type = RegressionReport

@@ -27,6 +27,7 @@ _LIKELY_STARTS = (1.0, 2.0, 0.5, -1.0, -2.0, -0.5, 0.1, 5.0, -5.0, 20.0, -20.0, 
 
 class Descent(DescentSolver[DescentSettings, DescentParams]):
     name = "descent"
+    title = "Descent"
     settings_type = DescentSettings
     params_type = DescentParams
     report_type = DescentReport
@@ -92,6 +93,10 @@ class Descent(DescentSolver[DescentSettings, DescentParams]):
         """The path, as x and y whatever the variables' names. A function of one variable has y = 0."""
         point = unpacked(state.params.walker)
         return {"x": point.x, "y": point.y}
+
+    @property
+    def panels(self) -> set[str]:
+        return {"tangent" if self.objective.dims == 1 else "dial"}
 
     @classmethod
     def warm_up(cls) -> None:

@@ -48,6 +48,7 @@ _steadied = partial(without_false_rise, relative=_ROUNDING)
 
 class KMeans(ClusterSolver[KMeansSettings, KMeansStart, KMeansParams]):
     name = "kmeans"
+    title = "$k$-means"
     settings_type = KMeansSettings
     start_type = KMeansStart
     start_names = get_args(StartName)
@@ -217,6 +218,13 @@ class KMeans(ClusterSolver[KMeansSettings, KMeansStart, KMeansParams]):
             "batch_size": size,
             "batch": None if batch is None else np.sort(batch[:BATCH_SHOWN]),
         }
+
+    def legend(self) -> list[str]:
+        return ["$J$ is the mean squared distance from a point to its centroid."]
+
+    @property
+    def panels(self) -> set[str]:
+        return {"variance", "slice"}
 
     @classmethod
     def warm_up(cls) -> None:

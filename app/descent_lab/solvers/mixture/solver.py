@@ -51,6 +51,7 @@ _BUDGETS = {"single": QUICK, "default": DEFAULT, "thorough": THOROUGH}
 
 class Mixture(ClusterSolver[MixtureSettings, MixtureStart, MixtureParams]):
     name = "mixture"
+    title = "A Gaussian mixture by EM"
     settings_type = MixtureSettings
     start_type = MixtureStart
     start_names = ("kmeans", *get_args(StartName))
@@ -265,6 +266,13 @@ class Mixture(ClusterSolver[MixtureSettings, MixtureStart, MixtureParams]):
     @classmethod
     def history_fields(cls, state: MixtureState) -> dict[str, float | None]:
         return {"objective": state.params.objective, "log_likelihood": state.params.log_likelihood}
+
+    def legend(self) -> list[str]:
+        return ["$J$ is minus the EM lower bound on the log-likelihood, divided by $m$."]
+
+    @property
+    def panels(self) -> set[str]:
+        return {"slice"}
 
     @classmethod
     def warm_up(cls) -> None:
