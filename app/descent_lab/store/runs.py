@@ -113,7 +113,11 @@ def insert(db: apsw.Connection, run: Run) -> None:
         recorded_size(db, run.dataset)
     values = ", ".join(f":{name}" for name in Run.__slots__)
     owner = None if run.frozen else caller.get().owner
-    db.execute(f"INSERT INTO runs ({_COLUMNS}) VALUES ({values})", asdict(run) | {"owner": owner})
+    query = f"INSERT INTO runs ({_COLUMNS}) VALUES ({values}) ON CONFLICT DO NOTHING"
+    db.execute(query, asdict(run) | {"owner": owner})
+    if not db.changes():
+        # Two workers may store the same lesson's run at once.
+        raise Moved
 
 
 def change(db: apsw.Connection, before: Run, after: Run, revisions: int = 1) -> Run:
