@@ -32,6 +32,8 @@ def subject(client, path):
     call = path.rpartition("/")[2]
     if call == "approximate":
         run = Run.create(client, method="descent", function="x^2")
+    elif "picture" in path:
+        run = Run.create(client, example="photo")
     elif "preview" in path:
         run = Run.create(client, method="regression", example="faithful")
     else:

@@ -76,20 +76,17 @@ def test_a_stream_ends_with_the_usual_answer(client):
     assert heard[-1] == ("result", run.get())
 
 
-def test_long_work_stops_when_its_client_goes_away_and_keeps_its_steps(server):
-    with httpx.Client(base_url=server, timeout=300, trust_env=False) as remote:
-        run = Run.create(remote, **ENDLESS)
-        with remote.stream(
-            "POST", f"{run.path}/converge", json={"max_iterations": 10_000}, headers=STREAM
-        ) as s:
-            next(data for _, data in events(s) if data["doing"].startswith("Iteration"))
-        streamed = run.step()["iteration"]
-        assert 0 < streamed < 10_000
-        with pytest.raises(httpx.ReadTimeout):
-            remote.post(f"{run.path}/converge", json={"max_iterations": 10_000}, timeout=0.3)
-        state = run.step()
-        assert state["status"] == "running"
-        assert state["iteration"] < streamed + 10_000
+def test_long_work_stops_when_its_client_goes_away_and_keeps_its_steps(rest):
+    run = Run.create(rest, **ENDLESS)
+    with rest.stream("POST", f"{run.path}/converge", json={"max_iterations": 10_000}, headers=STREAM) as s:
+        next(data for _, data in events(s) if data["doing"].startswith("Iteration"))
+    streamed = run.step()["iteration"]
+    assert 0 < streamed < 10_000
+    with pytest.raises(httpx.ReadTimeout):
+        rest.post(f"{run.path}/converge", json={"max_iterations": 10_000}, timeout=0.3)
+    state = run.step()
+    assert state["status"] == "running"
+    assert state["iteration"] < streamed + 10_000
 
 
 def test_a_full_heavy_queue_answers_429_while_light_requests_go_on(client, monkeypatch):
