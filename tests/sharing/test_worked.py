@@ -103,6 +103,7 @@ def test_a_mixture_has_responsibilities_weights_and_variances(client):
     assert column(found, "x", 3)[0] == pytest.approx((0.5 + 2 * (1 - near)) / 1.5)
     assert column(found, "variance", 1) == pytest.approx([1, 1])
     assert "$0.8808$ & $0.1192$" in fetch(run, format="latex")
+    assert all(rf"\textbf{{{title}}}" in fetch(run, format="latex") for title in ("E-step", "M-step"))
 
 
 @pytest.mark.parametrize("covariance", ["full", "tied", "diag", "tied-diag", "spherical", "fixed"])

@@ -2,7 +2,7 @@
 
 from abc import abstractmethod
 from collections.abc import Iterator
-from typing import Annotated, Any, Literal, Self, TypeVar
+from typing import Annotated, Any, ClassVar, Literal, Self, TypeVar
 
 import numpy as np
 from numpy.typing import NDArray
@@ -85,6 +85,8 @@ class ClusterSolver(RowSolver[ClusterSettingsT, StartT, ParamsT]):
     """A method over rows. Its `start_type` has `start`, `seed` and `centroids`."""
 
     surrogate_phase = Phase.ASSIGN
+    # Whether `predict` gives -1 for a row that is not finite or too far out, so that no check need go first.
+    screens_rows: ClassVar[bool] = False
 
     @classmethod
     def work(cls, settings: ClusterSettingsT, rows: int, dims: int) -> float:

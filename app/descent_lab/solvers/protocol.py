@@ -80,6 +80,7 @@ class Solver(ABC, Generic[SettingsT, StartT, ParamsT]):
     # For a handout, in LaTeX.
     title: ClassVar[str] = ""
     objective_symbol: ClassVar[str] = "J"
+    step_titles: ClassVar[Mapping[Phase, str]] = {}
     surrogate_phase: ClassVar[Phase]
     settings_type: ClassVar[type[Input]]
     # The body of `init`; every field has a default.

@@ -61,8 +61,9 @@ def _omission(worked: Worked) -> str:
     return rf"\emph{{The {len(worked.left_out):,} steps in between are left out.}}"
 
 
-def _action(stage: Stage) -> str:
-    return stage.phase if stage.phase in (Phase.ASSIGN, Phase.UPDATE, Phase.ESCAPE) else "start"
+def _action(worked: Worked, stage: Stage) -> str:
+    title = worked.method.step_titles.get(stage.phase, stage.phase)
+    return title if stage.phase in (Phase.ASSIGN, Phase.UPDATE, Phase.ESCAPE) else "start"
 
 
 def _round(stage: Stage) -> int:
@@ -81,7 +82,7 @@ def _point_by_point(worked: Worked) -> Iterator[str]:
 
 def _stage_tables(worked: Worked, stage: Stage) -> list[str]:
     objective = "" if stage.J is None else rf"\quad $J = {tex.number(stage.J, 6)}$"
-    action = _action(stage)
+    action = _action(worked, stage)
     title = rf"\textbf{{{'Centroids' if action == 'start' else action.capitalize()}}}{objective}"
     return [
         tex.titled(title, table) for table in tex.tables([stage.lines], _headings(worked, stage.lines), 1)
@@ -93,7 +94,10 @@ def _in_one_table(worked: Worked) -> Iterator[str]:
         if index:
             yield _omission(worked)
         if worked.clusters:
-            groups = [[line for each in part for line in _lines(each)] for _, part in groupby(stages, _round)]
+            groups = [
+                [line for each in part for line in _lines(worked, each)]
+                for _, part in groupby(stages, _round)
+            ]
         else:
             objective = Column(symbol := worked.method.objective_symbol, f"${symbol}$")
             groups = [[{_ITERATION: each.iteration, objective: each.J, **each.lines[0]} for each in stages]]
@@ -101,8 +105,8 @@ def _in_one_table(worked: Worked) -> Iterator[str]:
         yield from tex.tables(groups, _headings(worked, lines), keys=4 if worked.clusters else 1)
 
 
-def _lines(stage: Stage) -> list[Line]:
-    place: Line = {_ITERATION: _round(stage), _ACTION: _action(stage), Column("J", "$J$"): stage.J}
+def _lines(worked: Worked, stage: Stage) -> list[Line]:
+    place: Line = {_ITERATION: _round(stage), _ACTION: _action(worked, stage), Column("J", "$J$"): stage.J}
     return [place | stage.lines[0], *stage.lines[1:]]
 
 

@@ -3,6 +3,7 @@
 import math
 from collections.abc import Iterator
 from dataclasses import replace
+from types import MappingProxyType
 from typing import Any, Self, get_args
 
 import numpy as np
@@ -35,7 +36,7 @@ from descent_lab.solvers.mixture.search import DEFAULT, QUICK, THOROUGH, best_co
 from descent_lab.solvers.mixture.starts import FoundStart, starting_components
 from descent_lab.solvers.mixture.steps import MixtureState
 from descent_lab.solvers.points import Points
-from descent_lab.solvers.protocol import AnySolver, Move, State, Status
+from descent_lab.solvers.protocol import AnySolver, Move, Phase, State, Status
 from descent_lab.solvers.scaling import Scaling
 
 # J's rounding, and what each unit of a covariance's elongation adds to it.
@@ -52,6 +53,7 @@ _BUDGETS = {"single": QUICK, "default": DEFAULT, "thorough": THOROUGH}
 class Mixture(ClusterSolver[MixtureSettings, MixtureStart, MixtureParams]):
     name = "mixture"
     title = "A Gaussian mixture by EM"
+    step_titles = MappingProxyType({Phase.ASSIGN: "E-step", Phase.UPDATE: "M-step"})
     settings_type = MixtureSettings
     start_type = MixtureStart
     start_names = ("kmeans", *get_args(StartName))
