@@ -87,3 +87,8 @@ def test_stability_does_not_start_from_the_clusters_that_it_judges():
     labels = (rows[:, 1] > 4).astype(np.int16)
     agreement = stability(KMeans(KMeansSettings(k=2), Points.of(rows)), labels, no_progress)
     assert agreement == pytest.approx([1 / 3, 1 / 3], abs=0.05)
+
+
+def test_revenue_as_a_weight_is_no_evidence_of_clusters():
+    rng = np.random.default_rng(0)
+    assert swept(rng.normal(size=(300, 3)), weights=rng.lognormal(7, 1, 300).round()).suggested_k == 1

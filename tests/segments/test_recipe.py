@@ -137,3 +137,8 @@ def test_a_plot_of_logged_columns_has_each_centroid_at_its_points_mean(client):
 )
 def test_refusals_name_the_cause(client, body, named):
     assert named in refused(client.post("/api/segment", json={"points": RECORDS[:30]} | body), 422)
+
+
+def test_gains_and_losses_with_long_tails_are_cut_into_segments_of_useful_size(client):
+    state = segmented(client, np.random.default_rng(0).standard_t(1.2, (1_000, 2)).tolist()).created
+    assert (set(uses(state).values()), min(state["sizes"]) >= 80) == ({"log"}, True)

@@ -5,9 +5,9 @@ from collections.abc import Sequence
 import numpy as np
 
 from descent_lab.data.columns import Column
-from descent_lab.data.preparation import Features, Mask, completed, evenest_shift
+from descent_lab.data.preparation import MOST_NEGATIVE, Features, Mask, completed, evenest_shift
 from descent_lab.data.selection import weights_of
-from descent_lab.data.statistics import present, skewness
+from descent_lab.data.statistics import present, quantiles, skewness
 from descent_lab.data.table import Table
 from descent_lab.errors import BadInput
 from descent_lab.model import Floats
@@ -15,8 +15,10 @@ from descent_lab.solvers.recipe import ColumnRecipe, Recipe, Use
 from descent_lab.solvers.scaling import logged
 
 _SKEWED = 1.0
-# Amounts are hardly ever negative, and take more values than a flag or a rating does.
-_MOST_NEGATIVE, _FEWEST_AMOUNTS = 0.05, 6
+# Amounts take more values than a flag or a rating does.
+_FEWEST_AMOUNTS = 6
+# Gains and losses have long tails if 99% of them span this many times their middle half. A Gaussian has 3.8.
+_LONG_TAILS = 12
 # An extreme row lies this many standard deviations of the other rows from their mean, and such rows are few.
 _EXTREME, _MOST_EXTREME, _EXTREME_SHARE = 10, 30, 0.01
 _SAMPLE_ROWS = 50_000
@@ -52,6 +54,8 @@ def planned(table: Table, given: Recipe | None, named: Sequence[str] | None, wei
             choice = advice
         reason = advice.reason if choice.use == advice.use else "Your choice."
         columns.append(choice.model_copy(update={"reason": reason}))
+    if not chosen and not any(column.clustered for column in columns):
+        raise BadInput("No column of this table has numbers or categories that differ between its rows.")
     recipe = completed(table, given.model_copy(update={"columns": columns}), weights)
     if given.left_out is None:
         return recipe.model_copy(update={"left_out": _extreme_rows(Features(table, recipe))})
@@ -87,12 +91,15 @@ def _number_advice(numbers: Floats, weights: Floats | None, unit_length: bool) -
     # One slip of the keyboard is no reason to log a column.
     values = np.where(_extreme(values), np.nan, values)
     skew = skewness(values, weights)
-    amounts = np.average(values < 0, weights=weights) <= _MOST_NEGATIVE
+    amounts = np.average(values < 0, weights=weights) <= MOST_NEGATIVE
     if skew > _SKEWED and amounts and len(np.unique(values)) >= _FEWEST_AMOUNTS:
         after = skewness(logged(values, evenest_shift(values, weights)), weights)
         # A log mends a long tail, but not the skew of a group that lies apart.
         if abs(after) < skew / 2:
             return "log", f"A few large values would dominate: skew {skew:.1f}, and {after:z.1f} when logged"
+    least, low, high, most = quantiles(values, weights, [0.005, 0.25, 0.75, 0.995]) / 2
+    if not amounts and (most - least) / _LONG_TAILS > high - low >= abs(high + low) / 4 and low < high:
+        return "log", "A few large gains and losses would dominate, so the log is mirrored about 0"
     return "number", "A measurement, put on the same scale as the others"
 
 

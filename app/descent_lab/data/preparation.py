@@ -18,6 +18,9 @@ from descent_lab.solvers.scaling import logged
 
 Mask = NDArray[np.bool_]
 
+# Amounts are hardly ever negative.
+MOST_NEGATIVE = 0.05
+
 _QUANTILES = (np.arange(1_000) + 0.5) / 1_000
 _SHIFTS_TRIED = 25
 
@@ -64,11 +67,13 @@ def _completed(table: Table, column: ColumnRecipe, unit_length: bool, weights: F
 
 
 def evenest_shift(values: Floats, weights: Floats | None) -> float:
-    """The round c for which log(x + c) is least skewed."""
+    """The round c for which log(x + c) is least skewed; or for gains and losses, their usual size."""
     typical = quantiles(values, weights, _QUANTILES)
     positive = typical[typical > 0]
     if not len(positive):
         return 1.0
+    if (typical < 0).mean() > MOST_NEGATIVE:
+        return float(f"{np.median(np.abs(typical[typical != 0])):.0e}")
     # A shift far below the small amounts would only push the zeros away from them.
     shifts = np.geomspace(positive[len(positive) // 100] / 4, positive[-1], _SHIFTS_TRIED)
     rounded = [float(f"{shift:.0e}") for shift in shifts]

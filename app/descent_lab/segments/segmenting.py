@@ -135,7 +135,9 @@ def _cut(base: AnyClusterSolver, candidates: list[Candidate], progress: Progress
     cuts = [candidates[k - 1] for k in _CUTS if k <= len(candidates) and candidates[k - 1].sound]
     if not cuts:
         return candidates[0], "The rows cannot be split, so they are all one segment."
-    cuts = [each for each in cuts if each.smallest >= _USEFUL_SHARE] or [max(cuts, key=lambda c: c.smallest)]
+    cuts = [each for each in cuts if each.smallest >= _USEFUL_SHARE] or [
+        max(cuts, key=lambda c: (c.smallest, -c.k))
+    ]
     weakest: dict[int, float] = {}
     for each in cuts:
         solver = type(base)(each.settings, base.points)
