@@ -194,3 +194,14 @@ def test_float32_gives_what_the_same_numbers_give_in_float64(method):
     single, double = (descent_lab.fit(each, 2, **settings) for each in (rows, rows.astype(float)))
     assert (single.J, single.labels.tolist()) == (double.J, double.labels.tolist())
     assert single.predict(rows).tolist() == single.labels.tolist()
+
+
+def test_segments_have_the_servers_report(client, tmp_path):
+    ours = descent_lab.segment(IRIS)
+    theirs = Run(
+        client, accepted(client.post("/api/segment", json={"points": IRIS.tolist(), "name": "Iris"}), 201)
+    )
+    ours.save_report(tmp_path / "Iris.html")
+    assert (tmp_path / "Iris.html").read_text("utf-8") == client.get(f"{theirs.path}/report").text
+    ours.save_report(tmp_path / "Iris.xlsx")
+    assert len(pd.read_excel(tmp_path / "Iris.xlsx", sheet_name=None, engine="openpyxl")) > 1

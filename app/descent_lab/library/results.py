@@ -13,17 +13,17 @@ from numpy.typing import NDArray
 from descent_lab.data.columns import default_names
 from descent_lab.data.table import Table
 from descent_lab.library import inputs
-from descent_lab.library.guest import plain_errors
+from descent_lab.library.guest import plain_errors, working
 from descent_lab.model import Floats, Ints, Labels
 from descent_lab.notes import Note
 from descent_lab.runs.snapshot import RunSnapshot
 from descent_lab.runs.steps import Step
 from descent_lab.segments import prediction
+from descent_lab.segments.summary import Summary
 from descent_lab.solvers.choice import Choice
 from descent_lab.solvers.clustering import AnyClusterSolver
 from descent_lab.solvers.protocol import Phase, Status
 from descent_lab.solvers.recipe import Recipe
-from descent_lab.solvers.scaling import LARGEST
 
 
 class Result:
@@ -209,12 +209,13 @@ class Clustering(Result):
             rows = inputs.numbers_of(data)
             if step.setup.layout.recipe:
                 return self._predicted_by_name(Table.of_numbers(rows, self._given_names))
-            # One quick pass shows that most rows need neither checks nor conversion.
-            as_they_are = not step.setup.standardized and rows.shape[1] == len(step.setup.columns)
-            if not (as_they_are and float(np.einsum("ij,ij->", rows, rows)) < LARGEST):
-                inputs.need_finite(rows)
-                rows = step.setup.scaling.to_clustered(rows, "rows")
-            return self._solver.predict(step.state, rows)
+            solver = self._solver
+            if solver.screens_rows and not step.setup.standardized and rows.shape[1] == solver.points.dims:
+                labels, probabilities = solver.predict(step.state, rows)
+                if labels.min(initial=0) >= 0:
+                    return labels, probabilities
+            inputs.need_finite(rows)
+            return solver.predict(step.state, step.setup.scaling.to_clustered(rows, "rows"))
 
     def _predicted_by_name(self, table: Table) -> tuple[Labels, Floats | None]:
         with self._snapshot.clustering() as clustering:
@@ -258,6 +259,26 @@ class Segments(Clustering):
     def choice(self) -> Choice | None:
         """Why it has this k, unless k was given."""
         return self._snapshot.step.setup.choice
+
+    @cached_property
+    def summary(self) -> Summary:
+        """Each segment's size, traits, stability and typical rows, and each column's profile."""
+        with working(True) as report:
+            return self._snapshot.summary(report)
+
+    def save_report(self, path: str | os.PathLike[str]) -> None:
+        """Write the report as one web page, or for a path that ends in .xlsx as a workbook with the rows."""
+        from descent_lab.exports.report.page import report_page
+        from descent_lab.exports.report.workbook import report_workbook
+
+        file, snapshot = Path(path), self._snapshot
+        with plain_errors():
+            if file.suffix.lower() == ".xlsx":
+                file.write_bytes(report_workbook(self.summary, snapshot.table, snapshot.labels()))
+            else:
+                file.write_text(
+                    report_page(self.summary, file.stem, self.method, self._solver.settings), "utf-8"
+                )
 
 
 @dataclass(frozen=True)
