@@ -31,7 +31,8 @@ export function colouringOf({ session, frame }: ClusterScene): Colouring | null 
 
 const [MARGIN, PADDING, LINE, LETTER, MOST_LETTERS] = [12, 10, 18, 7, 22];
 
-const shortened = (text: string) => text.length > MOST_LETTERS ? `${text.slice(0, MOST_LETTERS - 1)}…` : text;
+const shortened = (text: string) =>
+  text.length > MOST_LETTERS ? `${text.slice(0, MOST_LETTERS - 9)}…${text.slice(-8)}` : text;
 
 /** Drawn rather than laid over the plot, so that exported pictures have it too. */
 export function drawLegend(painter: Painter, scene: ClusterScene): void {

@@ -4,6 +4,7 @@ import type { Schema } from "../core/types.ts";
 import type { Session } from "../run/session.ts";
 import { useLoaded } from "../ui/index.ts";
 import { useDataset } from "./dataset.ts";
+import { ColumnName } from "./name.tsx";
 
 type Row = Schema["Row"];
 
@@ -31,7 +32,9 @@ export function RowDetails({ session, row }: { session: Session; row: number }) 
       <dl>
         {shown.map((at) => (
           <div key={at}>
-            <dt>{value.columns[at]}</dt>
+            <dt>
+              <ColumnName name={value.columns[at]} />
+            </dt>
             <dd>{value.cells[at] ?? "–"}</dd>
           </div>
         ))}

@@ -233,7 +233,7 @@ def find_layout(records: Sequence[Record], header_row: int | None) -> Layout:
             f"Row {row + 1:,} is blank or past the end; set `header_row` to the row of column names."
         )
     width = max(head.length, len(head.headings(row)))
-    lower, units = [], []
+    lower, units = list[int](), list[int]()
     for below in [later for later in head.rows[:-1] if later > row][:_MOST_HEADER_ROWS]:
         if head.is_units(below):
             units.append(below)

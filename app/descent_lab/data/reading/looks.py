@@ -50,7 +50,9 @@ def _format(code: str) -> str | None:
 
 
 def _of_xls(path: Path, title: str) -> Looks:
-    with xlrd.open_workbook(path, io.StringIO(), formatting_info=True, on_demand=True) as book:
+    with xlrd.open_workbook(
+        path, io.StringIO(), formatting_info=True, on_demand=True, ignore_workbook_corruption=True
+    ) as book:
         sheet = book.sheet_by_name(title)
     styles = [_format(book.format_map[style.format_key].format_str or "") for style in book.xf_list]
     cells = ((row, column) for row in range(sheet.nrows) for column in range(sheet.ncols))
@@ -76,7 +78,9 @@ def _of_xlsx(archive: zipfile.ZipFile, title: str) -> Looks:
             looks.hidden_rows.append(range(int(tag["r"]) - 1, int(tag["r"])))
     if styles := _xlsx_styles(archive):
         tags = _tags(xml, f' s="(?:{"|".join(styles)})"'.encode())
-        looks.formats = {cell: styles[tag["s"]] for tag in tags if (cell := _cell(tag))}
+        looks.formats = {
+            cell: styles[tag["s"]] for tag in tags if tag.get("s") in styles and (cell := _cell(tag))
+        }
     # Programs that cannot calculate store no value, or else 0 and a request to calculate on opening.
     asks = book.find("{*}calcPr[@fullCalcOnLoad]") is not None
     blank = rb"f(?:>|[^<>]*/>)(?:<v ?/>|<v>%s</v>)?</c>"

@@ -12,7 +12,7 @@ SHOWN = 5
 
 
 def quoted(text: str) -> str:
-    return repr(text if len(text) <= 60 else text[:59] + "…")
+    return repr(text if len(text) <= 60 else f"{text[:39]}…{text[-20:]}")
 
 
 def listed(items: Sequence[str], total: int | None = None) -> str:
