@@ -62,7 +62,7 @@ function Pictures({ session, frame: { state, labels }, picture: { size, notes } 
   const { k } = state.settings;
   const { bits, factor } = compression(state.rows, k);
   return (
-    <section class="picture-pair" aria-label="The picture">
+    <div class="picture-pair">
       <figure>
         {loaded?.version === state.data_version
           ? <Canvas label="The original" image={loaded.image} />
@@ -89,6 +89,6 @@ function Pictures({ session, frame: { state, labels }, picture: { size, notes } 
         ))}
       </div>
       {notes.map(({ code, message }) => <small key={code}>{message}</small>)}
-    </section>
+    </div>
   );
 }

@@ -166,6 +166,17 @@ def test_another_encoding_keeps_the_ticks_and_a_double_click_makes_one_run(page)
     assert download.value.path().read_text("utf-8-sig").splitlines()[1] == "1;0;0,5;0"
 
 
+def test_a_double_click_on_typed_points_makes_one_run(page):
+    start(page)
+    page.get_by_role("button", name="Type").first.click()
+    page.get_by_role("dialog").get_by_role("textbox").first.fill("1 2\n3 4\n5 7\n8 9\n2 2")
+    made = []
+    page.on("request", lambda request: request.url.endswith("/api/runs") and made.append(request.method))
+    page.get_by_role("button", name="Use these").dblclick(delay=40)
+    expect(page.get_by_test_id("point-count")).to_have_text("5")
+    assert made == ["POST"]
+
+
 def test_a_failed_upload_can_be_tried_again(open_page):
     start(page := open_page(expected_errors=["ERR_FAILED"]))
     dialog = pick(page, b"a,b\n1,2\n3,4\n5,7\n8,9\n")
