@@ -9,6 +9,8 @@ from descent_lab.errors import BadInput, Cancelled
 from descent_lab.solvers.driver import begin, half_step
 from descent_lab.solvers.kernels.compiled import TILE
 from descent_lab.solvers.kernels.distances import distances_to_each
+from descent_lab.solvers.kmeans import seeding
+from descent_lab.solvers.kmeans.panels import Panels
 from descent_lab.solvers.kmeans.seeding import farthest_first, plus_plus, random_rows
 from descent_lab.solvers.kmeans.starts import KMeansStart, seeded_centroids
 from descent_lab.solvers.points import Points
@@ -139,3 +141,12 @@ def test_labels_are_given_for_every_row_of_a_table_with_gaps(client):
     assert (
         "5 rows but 4 labels" in client.post(f"/api/runs/{run.id}/init", json={"labels": [1, 1, 2, 2]}).text
     )
+
+
+@pytest.mark.parametrize("weighted", [False, True])
+def test_passing_over_far_tiles_changes_no_pick(monkeypatch, weighted):
+    points = Points.of(blobs(9_001, 3, 30), np.arange(9_001.0) % 4 if weighted else None)
+    order = points.derived(Panels).order[: points.count].astype(np.int64)
+    expected = order[plus_plus(points.take(order), 60, np.random.default_rng(0))]
+    monkeypatch.setattr(seeding, "_BOXED_ROWS", 1)
+    assert (plus_plus(points, 60, np.random.default_rng(0)) == expected).all()

@@ -10,12 +10,11 @@ from descent_lab.model import no_progress
 from descent_lab.solvers.driver import begin, iterate
 from descent_lab.solvers.kmeans.lloyd import Lloyd
 from descent_lab.solvers.kmeans.schema import KMeansSettings
-from descent_lab.solvers.kmeans.search.race import best_centroids
 from descent_lab.solvers.kmeans.solver import KMeans
 from descent_lab.solvers.kmeans.starts import KMeansStart
 from descent_lab.solvers.points import Points
 from tests.kmeans.reference import assign, blobs, solver_for, table
-from tests.optima.support import best_on_a_line, inertia
+from tests.optima.support import best_on_a_line, inertia, searched
 
 
 def test_points_keep_their_weights():
@@ -101,7 +100,7 @@ def test_a_cluster_of_weightless_rows_counts_as_empty():
 def test_the_search_finds_the_weighted_optimum(k):
     values, weights = np.random.default_rng(k).standard_t(3, 120), whole_weights(120)
     repeated = np.repeat(values, weights)
-    found = best_centroids(Points.of(values[:, None], weights / 7), k, 0, True, no_progress)
+    found = searched(values[:, None], k, thorough=True, weights=weights / 7)
     assert inertia(repeated[:, None], found) == pytest.approx(best_on_a_line(repeated, k))
 
 

@@ -3,7 +3,8 @@
 import numpy as np
 
 from descent_lab.model import no_progress
-from descent_lab.solvers.kmeans.search.race import best_centroids
+from descent_lab.solvers.kmeans.schema import KMeansSettings
+from descent_lab.solvers.kmeans.solver import KMeans
 from descent_lab.solvers.points import Points
 
 # Three tight pairs. From TRAP, one centroid is stuck between the last two.
@@ -23,8 +24,9 @@ def labels_of(rows, centroids):
     return squared_distances(rows, centroids).argmin(axis=1)
 
 
-def searched(rows, k, seed=0, thorough=False, progress=no_progress):
-    return best_centroids(Points.of(rows), k, seed, thorough, progress)
+def searched(rows, k, seed=0, thorough=False, progress=no_progress, weights=None):
+    solver = KMeans(KMeansSettings(k=k, seed=seed), Points.of(rows, weights))
+    return np.array(solver.search(thorough, progress).centroids)
 
 
 def grid_of_blobs(side, each, spread=0.08, seed=0):

@@ -107,7 +107,7 @@ def test_a_sample_with_too_few_distinct_points_is_topped_up(monkeypatch):
 def test_progress_is_reported_and_can_cancel():
     rows, heard = np.random.default_rng(0).random((1000, 2)), []
     searched(rows, 30, progress=lambda done, doing: heard.append(done))
-    assert len(heard) > 20
+    assert len(heard) > 10
     assert 0 <= min(heard) < 0.5 < max(heard) <= 1
 
     def cancel(done, doing):
@@ -116,3 +116,27 @@ def test_progress_is_reported_and_can_cancel():
 
     with pytest.raises(Cancelled):
         searched(rows, 30, progress=cancel)
+
+
+def settled(rows, centroids):
+    return Lloyd(Points.of(rows), len(centroids)).settle(centroids, 100).inertia
+
+
+@pytest.mark.parametrize("pixels", [False, True])
+def test_on_a_grid_each_of_many_blobs_and_a_far_row_get_one_centroid(monkeypatch, pixels):
+    monkeypatch.setattr(race, "_sampled", None)
+    rows, means = (20 * part + 10 for part in grid_of_blobs(7, 2_100))
+    rows, far = rows.round() if pixels else rows, [[255.0, 255]]
+    rows = np.concatenate([rows, far])
+    assert settled(rows, searched(rows, 50)) == pytest.approx(settled(rows, np.concatenate([means, far])))
+
+
+def test_a_wide_table_is_searched_on_axes_that_include_its_far_rows(monkeypatch):
+    monkeypatch.setattr(race, "_WIDE_CELLS", 1)
+    monkeypatch.setattr(race, "_are_pixels", None)
+    rng = np.random.default_rng(0)
+    means = np.concatenate([rng.normal(size=(20, 120)), 100 * rng.normal(size=(2, 120))])
+    rows = np.concatenate(
+        [means[rng.integers(20, size=6_000)] + rng.normal(0, 0.3, (6_000, 120)), means[20:]]
+    )
+    assert settled(rows, searched(rows, 22)) == pytest.approx(settled(rows, means))

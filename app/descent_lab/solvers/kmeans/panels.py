@@ -14,9 +14,9 @@ Order = NDArray[np.uint32]
 
 _SAMPLE = 512
 # With few columns and many rows, a panel of neighbours is small enough to rule out most centroids.
-_SORTED_COLUMNS = 4
+SORTED_COLUMNS = 4
 _SORTED_ROWS = 2_000
-_MOST_CELL_BITS = 16
+_MOST_CELL_BITS = 18
 
 
 @compiled()
@@ -87,7 +87,7 @@ class Panels:
         # Errors grow with the distance from the origin, which outliers must therefore not drag away.
         self.origin = sample[size // 2].copy()
         self.scale = 1 / max(float((points.high - points.low).max()), SMALLEST_SPREAD)
-        sort = dims <= _SORTED_COLUMNS and count >= _SORTED_ROWS
+        sort = dims <= SORTED_COLUMNS and count >= _SORTED_ROWS
         self.order = np.empty(panels * LANES if sort else 0, np.uint32)
         if sort:
             self._sort(points, sample[1], sample[-2])

@@ -5,6 +5,7 @@ farthest-first from Gonzalez, "Clustering to minimize the maximum intercluster d
 """
 
 import math
+from typing import NamedTuple
 
 import numpy as np
 from numpy.random import Generator
@@ -16,10 +17,22 @@ from descent_lab.solvers.kernels.parallel import claim, together
 from descent_lab.solvers.kernels.row_major import four_distances, padded
 from descent_lab.solvers.kernels.simd import LINE, prefetch
 from descent_lab.solvers.kmeans.empty import too_close
+from descent_lab.solvers.kmeans.panels import SORTED_COLUMNS, Panels
 from descent_lab.solvers.points import Cells, Points, aligned
 
 CHOOSING = "Choosing a start"
 _BLOCK_CELLS = 32_768
+# From these rows and this k on, sorting rows of a few columns into compact tiles pays.
+_BOXED_ROWS, _BOXED_K = 90_000, 40
+
+
+class _Boxes(NamedTuple):
+    """For each tile: its corners by column, its largest squared distance from the picks, and its inertia."""
+
+    low: Floats
+    high: Floats
+    reach: Floats
+    inertia: Floats
 
 
 @compiled("reassoc", borrows=True)
@@ -57,7 +70,7 @@ def _costs(cells: Cells, weights: Floats, t: int, centroids: Cells, out: Floats)
 
 @compiled(borrows=True)
 def _try_candidates(
-    cells: Cells, weights: Floats, rows: Floats, closest: Floats, left: Floats, scratch: Floats, ticket: Ints
+    cells: Cells, weights: Floats, rows: Cells, closest: Floats, left: Floats, scratch: Floats, ticket: Ints
 ) -> None:
     """`rows` are the last pick, which `closest` has yet to take in, and then the candidates.
 
@@ -74,6 +87,36 @@ def _try_candidates(
             _lower(closest[t], scratch[0])
             for candidate in range(len(left)):
                 left[candidate, t] = _sum_of_minima(scratch[1 + candidate], closest[t])
+
+
+@compiled("reassoc", "nnan", "nsz")
+def _try_nearby(
+    tiles: Floats, weights: Floats, rows: Floats, closest: Floats, left: Floats, boxes: _Boxes
+) -> None:
+    """`_try_candidates`, passing over each tile whose box is too far from a row for it to matter."""
+    gaps, scratch = np.empty(len(tiles)), np.empty((1, TILE))
+    for index in range(len(rows)):
+        gaps[:] = 0
+        for column in range(tiles.shape[1]):
+            value = rows[index, column]
+            for t in range(len(tiles)):
+                gaps[t] += max(boxes.low[column, t] - value, value - boxes.high[column, t], 0.0) ** 2
+        for t in range(len(tiles)):
+            inertia = boxes.inertia[t]
+            if gaps[t] < boxes.reach[t]:
+                _costs(tiles, weights, t, rows[index : index + 1], scratch)
+                inertia = _sum_of_minima(scratch[0], closest[t])
+                if index == 0:
+                    _lower(closest[t], scratch[0])
+                    reach = 0.0
+                    for i in range(TILE):
+                        reach = max(
+                            reach,
+                            closest[t, i] / max(weights[t, i], 1e-300) if len(weights) else closest[t, i],
+                        )
+                    boxes.inertia[t], boxes.reach[t] = inertia, reach
+            if index:
+                left[index - 1, t] = inertia
 
 
 @compiled()
@@ -106,9 +149,19 @@ def _draw(
 
 def plus_plus(points: Points, k: int, rng: Generator, progress: Progress = no_progress) -> Ints:
     """Greedy k-means++: of a few rows drawn by squared distance, keep the one that lowers J most."""
+    if points.dims > SORTED_COLUMNS or points.count < _BOXED_ROWS or k < _BOXED_K:
+        return _plus_plus(points, k, rng, progress, None)
+    order = points.derived(Panels).order[: points.count].astype(np.int64)
+    points = points.take(order)
+    low, high = points.tiles.min(axis=2).T.copy(), points.tiles.max(axis=2).T.copy()
+    boxes = _Boxes(low, high, np.full(points.tile_count, np.finfo(float).max), np.zeros(points.tile_count))
+    return order[_plus_plus(points, k, rng, progress, boxes)]
+
+
+def _plus_plus(points: Points, k: int, rng: Generator, progress: Progress, boxes: _Boxes | None) -> Ints:
     trials = 2 + int(math.log(k))
     closest = aligned((points.tile_count, TILE), np.float64)
-    closest.fill(np.inf)
+    closest.fill(np.finfo(float).max)
     closest.reshape(-1)[points.count :] = 0
     picks = np.empty(k, np.int64)
     drawn = np.array([_any_row(points, rng)])
@@ -116,7 +169,7 @@ def plus_plus(points: Points, k: int, rng: Generator, progress: Progress = no_pr
     for index in range(k):
         progress(index / k, CHOOSING)
         candidates = _measurable(points, drawn)
-        left = _inertia_left(points, pick, candidates, closest)
+        left = _inertia_left(points, pick, candidates, closest, boxes)
         best = left.sum(axis=1).argmin()
         picks[index], pick = drawn[best], candidates[best : best + 1]
         if index + 1 < k:
@@ -142,10 +195,15 @@ def _any_row(points: Points, rng: Generator) -> int:
     return int(np.searchsorted(ends, place, side="right"))
 
 
-def _inertia_left(points: Points, pick: Floats, candidates: Floats, closest: Floats) -> Floats:
+def _inertia_left(
+    points: Points, pick: Floats, candidates: Floats, closest: Floats, boxes: _Boxes | None
+) -> Floats:
     left, ticket = np.empty((len(candidates), points.tile_count)), np.zeros(1, np.int64)
     rows = aligned((1 + len(candidates), pick.shape[1]), pick.dtype.type)
     rows[:1], rows[1:] = pick, candidates
+    if boxes:
+        _try_nearby(points.tiles, points.weight_tiles, rows, closest, left, boxes)
+        return left
     together(
         lambda: _try_candidates(
             points.cells,

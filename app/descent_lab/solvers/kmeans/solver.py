@@ -113,7 +113,8 @@ class KMeans(ClusterSolver[KMeansSettings, KMeansStart, KMeansParams]):
 
     def search(self, thorough: bool, progress: Progress) -> KMeansStart:
         seeds = self._seeded("kmeans++", self.settings.seed, lambda _, doing: progress(0, doing))
-        best = best_centroids(self.points, self.settings.k, self.settings.seed, thorough, progress, seeds)
+        rng = np.random.default_rng([self.settings.seed, self.settings.k])
+        best = best_centroids(self.lloyd, seeds, thorough, rng, progress)
         return KMeansStart(centroids=self.points.scaling.to_own(best).tolist())
 
     def escape(self, state: KMeansState, progress: Progress) -> Move[KMeansParams] | None:

@@ -15,9 +15,9 @@ from descent_lab.solvers.kmeans.search.hartigan import (
     dissolve,
     draw_point,
     find_receivers,
+    hartigan_pass,
     mark_changed,
     removal_cost,
-    sweep,
 )
 from descent_lab.solvers.kmeans.search.partition import (
     NO,
@@ -34,11 +34,13 @@ from descent_lab.solvers.kmeans.search.partition import (
 # In units of a cluster's mean inertia: the gain that is too small to pass on to the neighbours.
 _TOLERANCE = 1e-3
 _FINAL_TOLERANCE = 1e-7
-# A swap is abandoned if it would take more than this many sweeps like the last one to pay.
+# A swap is abandoned if it would take more than this many passes like the last one to pay.
 _PATIENCE = 3
-_MOST_SWEEPS = 300
-# The most work at one temperature, and between two reports of progress.
-_STAGE_WORK = 2e7
+_MOST_PASSES = 300
+# The work between two reports of progress.
+_REPORT_WORK = 4e6
+# The share of a chain's work that is done at temperature 0.
+_COLD = 0.1
 
 
 @inner()
@@ -75,8 +77,8 @@ def _swap(p: Partition, point: int, spare: int, removed: int, allowed: float, to
     publish(p, spare)
     mark_changed(p, spare)
     dissolve(p, removed)
-    for done in range(_MOST_SWEEPS):
-        gain = sweep(p, tolerance)
+    for done in range(_MOST_PASSES):
+        gain = hartigan_pass(p, tolerance)
         if counters.head == counters.tail or (done and counters.rise - allowed > _PATIENCE * gain):
             break
     return bool(counters.rise + 1e-12 * counters.turnover < allowed)
@@ -84,9 +86,12 @@ def _swap(p: Partition, point: int, spare: int, removed: int, allowed: float, to
 
 @compiled()
 def _try_swaps(
-    p: Partition, rng: Generator, until: float, temperature: float, above: float, best: Floats
+    p: Partition, rng: Generator, until: float, end: float, cooling: float, above: float, best: Floats
 ) -> float:
-    """Swap until that much work is done. `above` is the rise since `best`; its new value is returned."""
+    """Swap until that much work is done. The temperature is `cooling` times the work left before `end`.
+
+    `above` is the rise of the inertia since `best`; its new value is returned.
+    """
     counters, k = p.counters[0], len(p.clusters) - 1
     spare = k
     while p.clusters[spare].size:
@@ -99,7 +104,7 @@ def _try_swaps(
         removed, split = _propose(p, rng, spare)
         if p.clusters[split].size < 2:
             continue
-        allowed = -np.log(1 - rng.random()) * temperature * unit
+        allowed = -np.log(1 - rng.random()) * cooling * max(end - counters.work, 0.0) * unit
         kept = _swap(p, draw_point(p, split, rng.random()), spare, removed, allowed, _TOLERANCE * unit)
         if kept:
             above, spare = above + counters.rise, removed
@@ -113,14 +118,14 @@ def _try_swaps(
 
 
 @compiled()
-def _one_sweep(p: Partition, labels: Ints, tolerance: float, done: int) -> bool:
-    """One sweep from these labels, after `done` of them. Says whether another is due."""
+def _one_pass(p: Partition, labels: Ints, tolerance: float, done: int) -> bool:
+    """One pass from these labels, after `done` of them. Says whether another is due."""
     if done == 0:
         fill(p, labels)
         for label in range(len(p.clusters) - 1):
             mark_changed(p, label)
-    sweep(p, tolerance)
-    due = p.counters[0].head < p.counters[0].tail and done < _MOST_SWEEPS
+    hartigan_pass(p, tolerance)
+    due = p.counters[0].head < p.counters[0].tail and done < _MOST_PASSES
     if not due:
         commit_or_undo(p, YES)
     return bool(due)
@@ -149,22 +154,23 @@ class Chain:
         return means
 
     def start(self, labels: Labels, inertia: float, final: bool) -> int:
-        """Apply Hartigan's method to k non-empty clusters of about this inertia. Returns its sweeps."""
-        tolerance, sweeps = (_FINAL_TOLERANCE if final else _TOLERANCE) * inertia / self._k, 0
+        """Apply Hartigan's method to k non-empty clusters of about this inertia. Returns its passes."""
+        tolerance, passes = (_FINAL_TOLERANCE if final else _TOLERANCE) * inertia / self._k, 0
         wide = labels.astype(np.int64)
-        while _one_sweep(self._partition, wide, tolerance, sweeps):
+        while _one_pass(self._partition, wide, tolerance, passes):
             self._report(0)
-            sweeps += 1
-        return sweeps + 1
+            passes += 1
+        return passes + 1
 
     def anneal(self, rng: Generator, work: float, temperature: float) -> Floats:
         """The best means seen. The temperature, in units of a cluster's mean inertia, falls linearly to 0."""
-        best, above, began = self.means, 0.0, self._work
-        stage = min(_STAGE_WORK, work / 8)
-        while (spent := self._work - began) < work:
-            cooled = temperature * max(0, 1 - (spent + stage) / work)
-            above = _try_swaps(self._partition, rng, self._work + stage, cooled, above, best)
-            self._report(self._work - began - spent)
+        best, above, end = self.means, 0.0, self._work + work
+        while (before := self._work) < end:
+            until = min(before + _REPORT_WORK, end)
+            above = _try_swaps(
+                self._partition, rng, until, end - _COLD * work, temperature / work, above, best
+            )
+            self._report(self._work - before)
         return best
 
     @property

@@ -69,7 +69,7 @@ def _enqueue(p: Partition, label: int) -> None:
 
 @inner(inline=True)
 def mark_changed(p: Partition, label: int) -> None:
-    """Queue a cluster for the next sweep, which then queues its neighbours."""
+    """Queue a cluster for the next pass, which then queues its neighbours."""
     cluster, counters = p.clusters[label], p.counters[0]
     counters.clock += 1
     cluster.changed, cluster.pending_gain = counters.clock, 0.0
@@ -222,7 +222,7 @@ def _give_away(p: Partition, label: int, rivals: int, forced: bool, tolerance: f
 
 
 @inner()
-def sweep(p: Partition, tolerance: float) -> float:
+def hartigan_pass(p: Partition, tolerance: float) -> float:
     """Visit each cluster that is queued now, and return the gain. A gain within `tolerance` queues none."""
     counters = p.counters[0]
     before = counters.rise

@@ -13,9 +13,10 @@ from numpy.random import Generator
 from descent_lab.model import Floats, Ints, Labels, Progress
 from descent_lab.solvers.kernels.parallel import over_blocks
 from descent_lab.solvers.kmeans.lloyd import Lloyd
-from descent_lab.solvers.kmeans.search.summary import Sampler
+from descent_lab.solvers.kmeans.search.summary import Sampler, merged, principal_axes, projected
 from descent_lab.solvers.kmeans.search.trial import MANY_CLUSTERS, Candidate, Trials
-from descent_lab.solvers.kmeans.seeding import CHOOSING, plus_plus
+from descent_lab.solvers.kmeans.seeding import plus_plus
+from descent_lab.solvers.kmeans.totals import Totals
 from descent_lab.solvers.points import Points
 
 
@@ -29,6 +30,12 @@ class _Round:
 
 _DEFAULT = (_Round(2, 0.65, 0.07), _Round(2, 0.35, 0.03))
 _THOROUGH = (_Round(8, 1.5, 0.1), _Round(4, 3, 0.07), _Round(2, 4, 0.03))
+# Wide tables and pictures get one short round. There, more search buys under 1% of J for a long wait.
+_PROJECTED = _PIXELS = (_Round(2, 0.15, 0.03),)
+
+_WIDE_COLUMNS, _WIDE_CELLS = 100, 2_000_000
+_GRID_COLUMNS, _FEWEST_PIXELS = 4, 100_000
+_BLUR, _PIXELS_BLUR = 0.01, 0.06
 
 # All rounds but the last see a sample of this many rows, and of at least so many for each cluster.
 _EARLY_ROWS, _EARLY_ROWS_EACH = 40_000, 400
@@ -39,52 +46,83 @@ _MOST_ROWS, _MOST_CELLS, _FEWEST_ROWS_EACH = 500_000, 8_000_000, 20
 _SAME = 1 + 1e-9
 
 
-def best_centroids(
-    points: Points, k: int, seed: int, thorough: bool, progress: Progress, seeds: Floats | None = None
-) -> Floats:
-    """The best found on a budget of work, numbered as their clusters first appear in the rows.
-
-    `seeds` are the k-means++ start of this seed, if the caller has it already.
-    """
+def best_centroids(lloyd: Lloyd, seeds: Floats, thorough: bool, rng: Generator, progress: Progress) -> Floats:
+    """The best found on a budget of work from k-means++ seeds, numbered as they first appear in the rows."""
+    points, k, rounds = lloyd.points, len(seeds), _THOROUGH if thorough else _DEFAULT
     if k == 1:
-        return Lloyd(points, 1).update(np.zeros((1, points.dims)))[0]
+        return lloyd.update(seeds)[0]
+    wide = points.dims >= _WIDE_COLUMNS and points.count * points.dims >= _WIDE_CELLS
+    if wide and (axes := principal_axes(Sampler(lloyd, seeds), k, rng)) is not None:
+        flat, flat_seeds = Lloyd(projected(points, axes), k), seeds @ axes.T
+        flat.assign(flat_seeds)
+        if flat.totals.masses.all():
+            trials = _sampled(flat, flat_seeds, rng)
+            flat.assign(_race(*trials, flat_seeds, rounds if thorough else _PROJECTED, rng, progress))
+            return _numbered(lloyd, Totals.of(points, flat.totals.labels, k).means(seeds))
+    pixels = not thorough and _are_pixels(points)
+    cells = _on_grid(lloyd, seeds, _PIXELS_BLUR if pixels else _BLUR)
+    trials = (cells, cells) if cells else _sampled(lloyd, seeds, rng)
+    return _numbered(lloyd, _race(*trials, seeds, _PIXELS if pixels else rounds, rng, progress))
 
-    def seeded(points: Points, rng: Generator) -> Floats:
-        return points.rows(plus_plus(points, k, rng, lambda *_: progress(0, CHOOSING)))
 
-    rounds, rng = _THOROUGH if thorough else _DEFAULT, np.random.default_rng([seed, k])
-    seeds = seeded(points, np.random.default_rng(seed)) if seeds is None else seeds
-    early, late = _trials(points, seeds, rng)
-    planned, done = sum(each.chains * each.share for each in rounds), 0.0
+def _are_pixels(points: Points) -> bool:
+    """Many rows of a few 8-bit numbers."""
+    return (
+        points.dims <= _GRID_COLUMNS
+        and points.total_weight >= _FEWEST_PIXELS
+        and 0 <= points.low.min() <= points.high.max() <= 255
+        and bool((points.cells == np.rint(points.cells)).all())
+    )
+
+
+def _on_grid(lloyd: Lloyd, seeds: Floats, blur: float) -> Trials | None:
+    """On grid cells that hide about this share of J, if they are far fewer than the rows."""
+    points, k = lloyd.points, len(seeds)
+    if points.dims > _GRID_COLUMNS or points.count < _EARLY_ROWS:
+        return None
+    variance = lloyd.settle(seeds, 0).inertia / points.total_weight / points.dims
+    # Few clusters make few cells, which can then be finer.
+    cells = merged(points, np.sqrt(12 * blur * variance) * min(1, k / 100) ** (1 / 2 / points.dims))
+    if cells is None or not 10 * k <= cells.count <= min(points.count / 2, _MOST_ROWS):
+        return None
+    return Trials(cells, k)
+
+
+def _sampled(lloyd: Lloyd, seeds: Floats, rng: Generator) -> tuple[Trials, Trials]:
+    """For the early rounds, and for the last."""
+    points, k, rows = lloyd.points, len(seeds), lloyd.points.with_weight()
+    wanted = max(_LATE_ROWS, _LATE_CELLS // points.dims, _LATE_ROWS_EACH * k)
+    late = max(min(wanted, _MOST_ROWS, _MOST_CELLS // points.dims), _FEWEST_ROWS_EACH * k)
+    early = max(_EARLY_ROWS, _EARLY_ROWS_EACH * k)
+    sampler = Sampler(lloyd, seeds) if len(rows) > min(late, 2 * early) else None
+    if sampler and len(rows) > late:
+        last = Trials(sampler.sample(late, rng), k)
+    else:
+        last = Trials(points if len(rows) == points.count else points.take(rows), k)
+    return Trials(sampler.sample(early, rng), k) if sampler and 2 * early < last.points.count else last, last
+
+
+def _race(
+    early: Trials, late: Trials, seeds: Floats, rounds: tuple[_Round, ...], rng: Generator, progress: Progress
+) -> Floats:
+    k, planned, done = len(seeds), sum(each.chains * each.share for each in rounds), 0.0
 
     def report(share: float) -> None:
         nonlocal done
         done += share
         progress(min(1, done / planned), "Moving centroids to better places")
 
-    starts = rounds[0].chains // (1 if k < MANY_CLUSTERS else 2)
-    leaders = [Candidate(seeds), *(Candidate(seeded(early.points, rng)) for _ in range(1, starts))]
+    leaders = [Candidate(seeds)]
+    for _ in range(1, rounds[0].chains // (1 if k < MANY_CLUSTERS else 2)):
+        picks = plus_plus(early.points, k, rng, lambda _, doing: progress(0, doing))
+        leaders.append(Candidate(early.points.rows(picks)))
     for each in rounds:
         trials = late if each is rounds[-1] else early
         ends = _run_round(trials, each, leaders, rng, report)
         leaders = ends[: max(1, each.chains // 4)]
         if trials is late and ends[-1].inertia <= ends[0].inertia * _SAME:
             break
-    return _numbered(points, leaders[0].centroids)
-
-
-def _trials(points: Points, seeds: Floats, rng: Generator) -> tuple[Trials, Trials]:
-    """For the early rounds, and for the last."""
-    k, rows = len(seeds), points.with_weight()
-    wanted = max(_LATE_ROWS, _LATE_CELLS // points.dims, _LATE_ROWS_EACH * k)
-    late = max(min(wanted, _MOST_ROWS, _MOST_CELLS // points.dims), _FEWEST_ROWS_EACH * k)
-    early = max(_EARLY_ROWS, _EARLY_ROWS_EACH * k)
-    sampler = Sampler(points, seeds) if len(rows) > min(late, 2 * early) else None
-    if sampler and len(rows) > late:
-        last = Trials(sampler.sample(late, rng), k)
-    else:
-        last = Trials(points if len(rows) == points.count else points.take(rows), k)
-    return Trials(sampler.sample(early, rng), k) if sampler and 2 * early < last.points.count else last, last
+    return leaders[0].centroids
 
 
 def _run_round(
@@ -97,13 +135,12 @@ def _run_round(
         for index in range(first, stop):
             ends[index] = trials.run(ends[index], plan.share, plan.temperature, rngs[index], report)
 
-    over_blocks(task, plan.chains, np.inf)
+    over_blocks(task, plan.chains, trials.work(plan.share))
     tied = min(end.inertia for end in ends) * _SAME
     return sorted(ends, key=lambda end: max(end.inertia, tied))
 
 
-def _numbered(points: Points, centroids: Floats) -> Floats:
-    lloyd = Lloyd(points, len(centroids))
+def _numbered(lloyd: Lloyd, centroids: Floats) -> Floats:
     lloyd.assign(centroids)
     return centroids[np.argsort(first_rows(lloyd.totals.labels, len(centroids)), kind="stable")]
 

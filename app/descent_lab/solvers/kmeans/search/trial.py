@@ -29,8 +29,8 @@ class Candidate:
 
     centroids: Floats
     inertia: float = np.inf
-    # The sweeps that Hartigan's method took from its first start: a measure of how hard the data is.
-    sweeps: int = 0
+    # The passes that Hartigan's method took from its first start: a measure of how hard the data is.
+    passes: int = 0
 
 
 def _reach_factor(rows: Floats) -> float:
@@ -82,20 +82,26 @@ class Trials:
             inertia = settled.inertia / self._heaviest / self._unit / self._unit
             return chain, chain.start(lloyd.totals.labels, inertia, final)
 
-        chain, sweeps = started(start.centroids, final=False)
-        sweeps = start.sweeps or sweeps
-        budget = self._budget(sweeps)
+        chain, passes = started(start.centroids, final=False)
+        passes = start.passes or passes
+        budget = self._budget(passes)
         best = self._placed(chain.anneal(rng, share * budget, temperature))
         del chain
         best = self._placed(started(best, final=True)[0].means)
-        return Candidate(best, lloyd.settle(best, 0).inertia, sweeps)
+        return Candidate(best, lloyd.settle(best, 0).inertia, passes)
+
+    def work(self, share: float) -> float:
+        """The least that a chain does with this share of the budget."""
+        return share * self._budget(0)
 
     def _placed(self, means: Floats) -> Floats:
         placed: Floats = means * self._unit + self._origin
         return placed
 
-    def _budget(self, sweeps: int) -> float:
+    def _budget(self, passes: int) -> float:
         """The work of a few plain runs of k-means, which take longer where Hartigan's method does."""
         count, dims, k = self.points.count, self.points.dims, self._k
-        each_pair = 30 + 2 * dims + sweeps * (2 + 0.2 * dims)
-        return min(1.5e6 + 2e5 * k + count * (k + 15) * each_pair / (1 + k / 100), _MOST_WORK)
+        each_pair = 30 + 2 * dims + passes * (2 + 0.2 * dims)
+        # A floor, which is lower for the tiniest tables because they have few optima.
+        least = 1.3e5 * (k - 1) + min(1.6e6 + 7e4 * k, 0.1 * k * (count * dims) ** 2)
+        return min(least + count * (k + 15) * each_pair / (1 + k / 100), _MOST_WORK)
