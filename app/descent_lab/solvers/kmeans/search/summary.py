@@ -53,7 +53,7 @@ def merged(points: Points, width: float) -> Points | None:
     for column, low in zip(columns, points.low, strict=True):
         keys = keys << _CELL_BITS | ((column - low) / width).astype(np.int64)
     cells = np.unique(keys, return_inverse=True)[1]
-    masses = np.bincount(cells, points.weights)
+    masses = np.bincount(cells, points.weights).astype(np.float64)
     sums = np.array(
         [
             np.bincount(cells, points.weighted(column - low))
