@@ -100,6 +100,13 @@ def table(page: Page, server: Server) -> None:
     page.get_by_role("tab", name="Profiles").click()
 
 
+def segments(page: Page, server: Server) -> None:
+    run = server.post("/api/segment", {"example": "penguins", "name": "Palmer penguins"})["id"]
+    server.post(f"/api/runs/{run}/solve", {"k": 3})
+    page.goto(f"/runs/{run}")
+    page.wait_for_selector(".segment-profiles")
+
+
 def mixture(page: Page, server: Server) -> None:
     _open_run(page, server, {"start": "random"}, method="mixture", example="stretched", n=600, k=3, seed=2)
     _step(page, 27)
@@ -127,7 +134,7 @@ def lesson(page: Page, server: Server) -> None:
     _step(page, 1)
 
 
-STILLS: list[Callable[[Page, Server], None]] = [table, mixture, starts, functions, lesson]
+STILLS: list[Callable[[Page, Server], None]] = [table, segments, mixture, starts, functions, lesson]
 
 
 def main() -> None:

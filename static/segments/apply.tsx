@@ -1,34 +1,40 @@
 /** Giving the rows of another table their segments. */
 
-import { useState } from "preact/hooks";
+import { useEffect, useMemo, useState } from "preact/hooks";
 import { api } from "../core/api.ts";
 import { count, percent } from "../core/format.ts";
 import type { Schema, State } from "../core/types.ts";
+import { Answers, Choices } from "../tables/choices.tsx";
+import { Draft } from "../tables/draft.ts";
 import { FileChooser } from "../tables/intake.tsx";
-import { sendFile } from "../tables/send.ts";
-import { Button, ClusterBadge, Dialog, download, Icon, ProgressBar, report, useLoaded } from "../ui/index.ts";
+import { inPageWords, Notes } from "../tables/notes.tsx";
+import { Button, ClusterBadge, Dialog, download, ProgressBar, report, useLoaded } from "../ui/index.ts";
 import type { Summary } from "./segmenting.tsx";
+
+type Predicted = Schema["Predicted"];
 
 export function ApplyDialog(
   { state, summary, onClose }: { state: State; summary: Summary; onClose(): void },
 ) {
   const [file, setFile] = useState<File | null>(null);
+  const draft = useMemo(() => file && new Draft(file), [file]);
+  useEffect(() => {
+    draft?.read();
+    return () => draft?.discard();
+  }, [draft]);
   const path = `/runs/${state.id}/predict`;
-  const { value, error, loading } = useLoaded(async (signal) => {
-    if (!file) return null;
-    const table = await sendFile(file, {}, { store: true, signal, onProgress() {} });
-    // The table is stored only for as long as its result is on show.
-    signal.addEventListener("abort", () => api.delete(`/datasets/${table.id}`).catch(report));
-    return { table, found: await api.post<Schema["Predicted"]>(path, { dataset: table.id }, signal) };
-  }, [file]);
-  const result = loading ? null : value;
+  const preview = draft?.preview.value;
+  const predicted = useLoaded(async (signal) => {
+    const dataset = preview && await draft.stored();
+    return dataset ? { dataset, found: await api.post<Predicted>(path, { dataset }, signal) } : null;
+  }, [preview]);
+  const busy = draft !== null && (predicted.loading || draft.progress.value !== null);
+  const error = !busy && (draft?.error.value ?? predicted.error);
+  const result = busy || error ? null : predicted.value;
 
   async function save(format: "csv" | "xlsx") {
-    const bytes = await api.postForBytes(path, { dataset: result!.table.id }, {
-      format,
-      bom: true,
-      count_from: 1,
-    });
+    const query = { format, bom: true, count_from: 1 };
+    const bytes = await api.postForBytes(path, { dataset: result!.dataset }, query);
     download(new Blob([bytes]), `${file!.name.replace(/\.\w+$/, "")} with segments.${format}`);
   }
 
@@ -41,35 +47,31 @@ export function ApplyDialog(
   return (
     <Dialog title="Apply to another table" size="medium" onClose={onClose} footer={footer}>
       <div class="stack segments-apply">
-        {file && loading && <ProgressBar label="Reading the table" done={null} />}
-        {error && !loading && <p class="error-text" role="alert">{error}</p>}
-        {result
+        {draft
+          ? <Choices draft={draft} />
+          : <p>Its columns are matched by name and prepared as these were. Each row gets a segment.</p>}
+        {busy && <ProgressBar label="Reading the table" done={null} />}
+        {error && <p class="error-text" role="alert">{inPageWords(error)}</p>}
+        {result && preview
           ? (
             <>
               <Counts name={file!.name} found={result.found} summary={summary} />
-              {[...result.found.notes, ...result.table.notes.filter(({ code }) => !code.endsWith("-column"))]
-                .map((
-                  { message },
-                ) => (
-                  <p key={message} class="segments-caveat">
-                    <Icon name="info" />
-                    {message}
-                  </p>
-                ))}
+              <Notes
+                notes={[
+                  ...result.found.notes,
+                  ...preview.notes.filter(({ code }) => !code.endsWith("-column")),
+                ]}
+                answers={({ code }) => <Answers code={code} draft={draft} />}
+              />
             </>
           )
-          : (
-            <>
-              <p>Its columns are matched by name and prepared as these were. Each row gets a segment.</p>
-              <FileChooser what="a table" onFile={setFile} />
-            </>
-          )}
+          : !busy && <FileChooser what="a table" onFile={setFile} />}
       </div>
     </Dialog>
   );
 }
 
-function Counts({ name, found, summary }: { name: string; found: Schema["Predicted"]; summary: Summary }) {
+function Counts({ name, found, summary }: { name: string; found: Predicted; summary: Summary }) {
   const total = (sizes: number[]) => sizes.reduce((sum, size) => sum + size, 0);
   const before = summary.segments.map(({ size }) => size);
   return (

@@ -51,7 +51,9 @@ interface Held {
 }
 
 function Contents({ state, names, colour }: Held) {
-  const columns = [...new Set([...state.columns, ...colour === null ? [] : [colour]])];
+  const used = state.recipe?.columns?.filter(({ use }) => use !== "describe" && use !== "ignore");
+  const held = [...used?.map(({ name }) => name) ?? state.columns, state.settings.weight, colour];
+  const columns = [...new Set(held.filter((name) => name != null))];
   const leftOut = names.filter((name) => !columns.includes(name)).length;
   return (
     <section class="share-contents stack" aria-label="What the link holds">

@@ -60,9 +60,14 @@ export class Draft {
     this.standardize.value = this.#standardize = on;
   }
 
+  /** Stores the table, until it is discarded or claimed. */
+  async stored(): Promise<string | undefined> {
+    return this.#unclaimed ?? (await this.#send(true))?.id;
+  }
+
   /** Stores the table and hands its id to `use`, which says whether it took it. */
   async claim(use: (dataset: string) => Promise<boolean>): Promise<boolean> {
-    const dataset = this.#unclaimed ?? (await this.#send(true))?.id;
+    const dataset = await this.stored();
     if (!dataset) return false;
     this.#unclaimed = undefined;
     this.progress.value = 1;

@@ -174,3 +174,12 @@ def test_the_report_is_one_file_in_which_users_text_stays_text(client):
     header, spend, *_ = book["Profiles"].values
     assert (header[2:], book["Profiles"]["C1"].data_type) == (("=A1", "B", "C", "All rows"), "s")
     assert spend[-1] == pytest.approx(np.median([record["Spend"] for record in RECORDS]))
+
+
+def test_a_measurement_is_grouped_by_ranges_and_profiles_follow_weights(client):
+    rows = [[age, age % 3] for age in range(20, 70)]
+    run = segmented(client, rows, k=2, weight="y")
+    found = run.get("groups", column="x")
+    assert (found["values"][::4], found["totals"]) == (["20 to 29", "60 to 69"], [10] * 5)
+    repeated = np.repeat(*np.transpose(rows))
+    assert run.get("profiles")["deviation"] == pytest.approx([repeated.std()])

@@ -28,6 +28,16 @@ def clicked(client):
     return run
 
 
+def segmented(client):
+    records = [dict(zip(HOSTILE, point, strict=True)) for point in POINTS]
+    recipe = {"columns": [{"name": HOSTILE[2], "use": "category"}, {"name": HOSTILE[0], "use": "log"}]}
+    run = Run(
+        client, accepted(client.post("/api/segment", json={"points": records, "k": 3, "recipe": recipe}), 201)
+    )
+    run.names(names=HOSTILE)
+    return run
+
+
 def hostile_names(client):
     dataset = accepted(client.post("/api/datasets", json={"points": POINTS, "columns": HOSTILE}), 201)
     run = Run.create(client, dataset=dataset["id"], columns=HOSTILE[1:], seed=3)
@@ -105,6 +115,7 @@ def untouched(client):
     [
         clicked,
         hostile_names,
+        segmented,
         uploaded_and_edited,
         escaped,
         rewound_into_an_escape,

@@ -61,7 +61,8 @@ def script_of(service: RunService, snapshot: RunSnapshot) -> Script:
     settings = {"method": setup.method.name, **setup.settings.model_dump(exclude_none=True)}
     if start.has_rows and dataset is None:
         settings = (example or {"dataset": snapshot.run.dataset}) | settings
-    return Script(dataset, settings, list(_calls(service, run, phases, first, whole=start is new)))
+    calls, names = list(_calls(service, run, phases, first, whole=start is new)), snapshot.step.setup.names
+    return Script(dataset, settings, calls + [Call("names", {"names": list(names)})] * bool(names))
 
 
 def _begins(service: RunService, run: str, number: int, phase: Phase) -> bool:

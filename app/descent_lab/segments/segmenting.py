@@ -114,7 +114,7 @@ def _chosen(
     if k > 1 and (swept.groups[k - 1] > 1 or candidates[k - 1].bic is not None):
         best, reason, distinct = candidates[k - 1], swept.reason, swept.groups[k - 1] > 1
     else:
-        best, reason = _cut(solver, candidates, part_of(progress, 0.6, 0.7, "Looking for stable segments"))
+        best, reason = _cut(solver, candidates, k, part_of(progress, 0.6, 0.7, "Looking for stable segments"))
         distinct = False
     tried = [
         Tried(
@@ -130,9 +130,12 @@ def _chosen(
     return best, Choice(k=best.k, distinct=distinct, reason=reason, tried=tried)
 
 
-def _cut(base: AnyClusterSolver, candidates: list[Candidate], progress: Progress) -> tuple[Candidate, str]:
-    """The finest cut of useful size that is stable, or else the most stable."""
-    cuts = [candidates[k - 1] for k in _CUTS if k <= len(candidates) and candidates[k - 1].sound]
+def _cut(
+    base: AnyClusterSolver, candidates: list[Candidate], hinted: int, progress: Progress
+) -> tuple[Candidate, str]:
+    """The finest stable cut of useful size, or else the most stable. A `hinted` k over 1 goes first."""
+    ks = dict.fromkeys([hinted, *_CUTS])
+    cuts = [candidates[k - 1] for k in ks if 1 < k <= len(candidates) and candidates[k - 1].sound]
     if not cuts:
         return candidates[0], "The rows cannot be split, so they are all one segment."
     cuts = [each for each in cuts if each.smallest >= _USEFUL_SHARE] or [
@@ -146,8 +149,6 @@ def _cut(base: AnyClusterSolver, candidates: list[Candidate], progress: Progress
         if weakest[each.k] >= STABLE:
             break
     best = candidates[max(weakest, key=weakest.__getitem__) - 1]
-    how = "the finest that hold up" if weakest[best.k] >= STABLE else "those that hold up best"
-    return (
-        best,
-        f"The rows form no distinct clusters. These {best.k} segments are cuts: {how} under resampling.",
-    )
+    finding = "No clear gap lies between them" if hinted > 1 else "The rows form no distinct clusters"
+    how = "hold up" if weakest[best.k] >= STABLE else "held up best"
+    return best, f"These {best.k} segments are cuts that {how} under resampling. {finding}."

@@ -13,6 +13,8 @@ def figure(value: float) -> str:
     """Three significant digits, or all those before the point."""
     if value != value:
         return "–"
+    # A half rounds up, as it does in the page.
+    value *= 1 + 1e-15
     if not 100 <= abs(value) < 1e15:
         return f"{value:z.3g}"
     # A year has no separator.

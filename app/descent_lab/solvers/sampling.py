@@ -30,5 +30,5 @@ def representative(points: Points, most: int, rng: Generator) -> Ints:
 def _observations(weights: Floats) -> int:
     """Counts add up. Other weights are worth Kish's effective sample size."""
     if weights.mean() <= _LARGEST_MEAN_COUNT and (weights == weights.round()).all():
-        return round(weights.sum())
+        return int(weights.sum())
     return round(1 / float(np.square(weights / weights.sum()).sum()))

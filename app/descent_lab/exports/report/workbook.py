@@ -8,7 +8,7 @@ import polars as pl
 
 from descent_lab.data.cells import frame_of
 from descent_lab.data.table import Table
-from descent_lab.data.writing import WORKBOOK, Sheet, workbook
+from descent_lab.data.writing import WORKBOOK, Columns, Sheet, workbook
 from descent_lab.exports.csv_files import label_columns
 from descent_lab.model import Labels
 from descent_lab.segments.columns import MEDIAN
@@ -19,7 +19,7 @@ from descent_lab.segments.wording import treatment
 def report_workbook(summary: Summary, table: Table, labels: Labels) -> bytes:
     segments, columns = summary.segments, summary.columns
     names = [segment.name for segment in segments]
-    overview = {
+    overview: Columns = {
         "Cluster": list(range(1, len(names) + 1)),
         "Segment": names,
         "Rows": [segment.size for segment in segments],
