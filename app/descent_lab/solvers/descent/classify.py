@@ -21,12 +21,12 @@ class PointKind(IntEnum):
     MINIMUM, TROUGH, MAXIMUM, SADDLE, PLATEAU, EDGE, POLE_BELOW, POLE_ABOVE = range(8)
 
 
-@compiled(borrows=True)
+@compiled(borrows=True, private=True)
 def _on_ring(objective: Objective, x: float, y: float, radius: float, angle: float) -> Jet:
     return evaluate(objective, x + radius * math.cos(angle), y + radius * math.sin(angle))
 
 
-@compiled(borrows=True)
+@compiled(borrows=True, private=True)
 def _outward_at_turn(
     objective: Objective, x: float, y: float, radius: float, low: float, high: float
 ) -> float:
@@ -52,7 +52,7 @@ def _outward_at_turn(
     return 0.0 if abs(outward) <= noise + 8 * EPSILON * (across_a + across_b) else outward
 
 
-@compiled(borrows=True)
+@compiled(borrows=True, private=True)
 def _ring(objective: Objective, x: float, y: float, radius: float) -> tuple[int, int, int, float]:
     """In how many directions f rises, falls and is level, and its steepest slope (NaN past an edge)."""
     directions, first = (2, 0.0) if objective.dims == 1 else (_DIRECTIONS, 0.1)
@@ -74,7 +74,7 @@ def _ring(objective: Objective, x: float, y: float, radius: float) -> tuple[int,
     return rising, falling, probes - rising - falling, steepest
 
 
-@compiled(borrows=True)
+@compiled(borrows=True, private=True)
 def _curvature_holds(objective: Objective, x: float, y: float, jet: Jet, radius: float) -> bool:
     """Whether the slopes at this distance are those that the Hessian predicts."""
     for curvature, ux, uy in principal_axes(jet):
@@ -87,7 +87,7 @@ def _curvature_holds(objective: Objective, x: float, y: float, jet: Jet, radius:
     return True
 
 
-@compiled(borrows=True)
+@compiled(borrows=True, private=True)
 def classify(objective: Objective, x: float, y: float, jet: Jet, radius: float) -> PointKind:
     """By the curvature where it can be trusted; else on a ring, which widens while rounding hides a slope."""
     if _curvature_holds(objective, x, y, jet, radius):
@@ -115,7 +115,7 @@ def classify(objective: Objective, x: float, y: float, jet: Jet, radius: float) 
     return PointKind.MAXIMUM if falling else PointKind.TROUGH if level else PointKind.MINIMUM
 
 
-@compiled(borrows=True)
+@compiled(borrows=True, private=True)
 def endless_slope(objective: Objective, x: float, y: float, dx: float, dy: float) -> int:
     """-1 if f falls all along this ray as far as numbers reach, 1 if it rises, and otherwise 0."""
     distance = math.hypot(dx, dy)

@@ -28,7 +28,7 @@ class Jet(NamedTuple):
     gy_noise: float
 
 
-@compiled()
+@compiled(private=True)
 def chain(a: Jet, b: Jet, partials: Partials) -> Jet:
     """The chain rule to second order, for an operation on a and b."""
     v, da, db, daa, dab, dbb = partials
@@ -49,7 +49,41 @@ def chain(a: Jet, b: Jet, partials: Partials) -> Jet:
     )
 
 
-@compiled()
+@compiled(inline=True, borrows=True, private=True)
+def chain_one(a: Jet, partials: Partials) -> Jet:
+    """As `chain` where b is a constant, at less than half the cost."""
+    v, da, _, daa, _, _ = partials
+    da_x, da_y = times(daa, a.gx), times(daa, a.gy)
+    da_noise = times(abs(daa), a.f_noise) + EPSILON * abs(da)
+    return Jet(
+        v,
+        times(da, a.gx),
+        times(da, a.gy),
+        times(da, a.hxx) + times(da_x, a.gx),
+        times(da, a.hxy) + times(da_y, a.gx),
+        times(da, a.hyy) + times(da_y, a.gy),
+        times(abs(da), a.f_noise) + EPSILON * abs(v),
+        _product_noise(da, da_noise, a.gx, a.gx_noise),
+        _product_noise(da, da_noise, a.gy, a.gy_noise),
+    )
+
+
+@compiled(inline=True, borrows=True, private=True)
+def add(a: Jet, b: Jet) -> Jet:
+    return Jet(
+        a.f + b.f,
+        a.gx + b.gx,
+        a.gy + b.gy,
+        a.hxx + b.hxx,
+        a.hxy + b.hxy,
+        a.hyy + b.hyy,
+        a.f_noise + b.f_noise + EPSILON * abs(a.f + b.f),
+        a.gx_noise + b.gx_noise + EPSILON * (abs(a.gx) + abs(b.gx)),
+        a.gy_noise + b.gy_noise + EPSILON * (abs(a.gy) + abs(b.gy)),
+    )
+
+
+@compiled(private=True)
 def _product_noise(a: float, a_noise: float, b: float, b_noise: float) -> float:
     """The rounding error of a times b."""
     return times(abs(a), b_noise) + times(abs(b), a_noise)
@@ -60,14 +94,14 @@ def has_slope(jet: Jet) -> bool:
     return math.isfinite(jet.gx) and math.isfinite(jet.gy)
 
 
-@compiled()
+@compiled(private=True)
 def slope_along(jet: Jet, ux: float, uy: float) -> float:
     """The slope in a direction; zero where it is lost in rounding."""
     slope = jet.gx * ux + jet.gy * uy
     return 0.0 if abs(slope) <= times(jet.gx_noise, abs(ux)) + times(jet.gy_noise, abs(uy)) else slope
 
 
-@compiled()
+@compiled(private=True)
 def curvature_along(jet: Jet, ux: float, uy: float) -> float:
     return times(jet.hxx, ux * ux) + 2 * times(jet.hxy, ux * uy) + times(jet.hyy, uy * uy)
 

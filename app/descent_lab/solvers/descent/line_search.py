@@ -43,7 +43,7 @@ _MAX_EXACT_TRIALS = 300
 _LOOK_AHEAD = 4
 
 
-@compiled()
+@compiled(private=True)
 def first_step_size(rule: UpdateRule, point: Iterate, jet: Jet) -> float:
     """The h, or the share of a Newton step, that the search starts from."""
     if is_newton(rule):
@@ -61,7 +61,7 @@ def first_step_size(rule: UpdateRule, point: Iterate, jet: Jet) -> float:
     return max(h * steepness, _ADAM_LEAST_START) if rule.kind == RuleKind.ADAM else h
 
 
-@compiled()
+@compiled(private=True)
 def next_step_size(rule: UpdateRule, point: Iterate, parabola: Parabola, there: Jet) -> float:
     """The automatic step size adapts to where f's minimum lies along the step just made."""
     h = parabola.step_size
@@ -77,7 +77,7 @@ def next_step_size(rule: UpdateRule, point: Iterate, parabola: Parabola, there: 
     return h / 2 if steps_ahead < _HALVE_PAST and rule.kind == RuleKind.GRADIENT else h
 
 
-@compiled(borrows=True)
+@compiled(inline=True, borrows=True, private=True)
 def _change(objective: Objective, point: Iterate, here: Jet, dx: float, dy: float) -> float:
     """How much f changes over a step; NaN outside the domain."""
     there = evaluate(objective, point.x + dx, point.y + dy)
@@ -88,7 +88,7 @@ def _change(objective: Objective, point: Iterate, here: Jet, dx: float, dy: floa
     return ((here.gx + 4 * midway.gx + there.gx) * dx + (here.gy + 4 * midway.gy + there.gy) * dy) / 6
 
 
-@compiled(borrows=True)
+@compiled(inline=True, borrows=True, private=True)
 def _backtrack(objective: Objective, rule: UpdateRule, point: Iterate, jet: Jet, first: Parabola) -> Parabola:
     parabola, h, halvings = first, first.step_size, 0
     momentum = rule.momentum if has_memory(rule) else 0.0
@@ -112,7 +112,7 @@ def _backtrack(objective: Objective, rule: UpdateRule, point: Iterate, jet: Jet,
     return Parabola(sx, sy, xx, xy, yy, 0.0, 0.0, h, max(halvings, 1))
 
 
-@compiled(borrows=True)
+@compiled(borrows=True, private=True)
 def _line_minimum(objective: Objective, point: Iterate, here: Jet, dx: float, dy: float) -> float:
     """The t at which f stops falling along t times a step that leads downhill; 0 if there is none."""
     low, high, at_low = 0.0, math.inf, here
@@ -144,7 +144,7 @@ def _line_minimum(objective: Objective, point: Iterate, here: Jet, dx: float, dy
     return low if math.isfinite(high) else 0.0
 
 
-@compiled(borrows=True)
+@compiled(inline=True, borrows=True, private=True)
 def fit_parabola(objective: Objective, rule: UpdateRule, point: Iterate, jet: Jet, h: float) -> Parabola:
     """The parabola whose vertex the next update moves to. Any line search happens here, starting from h."""
     parabola = parabola_for(rule, point, jet, h, rule.momentum if has_memory(rule) else 0.0, 0)

@@ -12,7 +12,7 @@ class Loss(IntEnum):
     NONE, SQUARES, LOGISTIC = range(3)
 
 
-@compiled(inline=True, borrows=True)
+@compiled(inline=True, borrows=True, private=True)
 def _row_loss(loss: int, z: float, y: float) -> tuple[float, float, float]:
     """The loss of predicting z for y, and its first two derivatives by z."""
     if loss == Loss.SQUARES:
@@ -25,7 +25,7 @@ def _row_loss(loss: int, z: float, y: float) -> tuple[float, float, float]:
     return max(wrong, 0.0) + math.log1p(small), sign * chance_wrong, small * share * share
 
 
-@compiled(borrows=True)
+@compiled(borrows=True, private=True)
 def mean_loss(loss: int, rows: Floats, intercept: float, slope: float) -> Jet:
     """Each row is x, y and a weight. For the logistic loss, y is 0 or 1."""
     f = ga = gb = haa = hab = hbb = f_noise = ga_noise = gb_noise = total = 0.0

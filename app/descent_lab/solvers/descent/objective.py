@@ -52,7 +52,7 @@ def data_objective(data: Data) -> Objective:
     return Objective(Code(none, np.empty(0), none, np.empty((0, 0))), data, 2, np.zeros(1, np.int64))
 
 
-@compiled(inline=True, borrows=True)
+@compiled(borrows=True)
 def evaluate(objective: Objective, x: float, y: float) -> Jet:
     """f is NaN outside the domain, and infinite where it overflows.
 
@@ -75,7 +75,7 @@ def batch_rows(count: int, size: int, updates: int) -> tuple[int, int]:
     return first, min(first + size, count)
 
 
-@compiled(inline=True, borrows=True)
+@compiled(inline=True, borrows=True, private=True)
 def mini_batch(objective: Objective, size: int, updates: int) -> Objective:
     data = objective.data
     first, last = batch_rows(len(data.shuffled), size, updates)

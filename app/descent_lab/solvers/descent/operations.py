@@ -22,13 +22,13 @@ class Op(IntEnum):
     FIXED_POWER, ODD_POWER, EVEN_POWER = range(26, 29)
 
 
-@compiled()
+@compiled(private=True)
 def times(a: float, b: float) -> float:
     """Zero wins over infinity: the infinite slope of sqrt(x) at 0 must not spoil the slope in y."""
     return 0.0 if a == 0.0 or b == 0.0 else a * b
 
 
-@compiled()
+@compiled(private=True)
 def unary(op: int, a: float) -> tuple[float, float, float]:
     """The value and its first two derivatives."""
     if op == Op.NEGATE:
@@ -66,16 +66,15 @@ def unary(op: int, a: float) -> tuple[float, float, float]:
     return v, slope, -2 * v * slope
 
 
-@compiled()
+@compiled(private=True)
 def _power(a: float, b: float) -> float:
     # Small whole powers are by far the commonest, and multiplying is ten times as fast.
     return float(a ** int(b) if 0.0 <= b <= 8.0 and b == int(b) else a**b)
 
 
-@compiled()
+@compiled(private=True)
 def binary(op: int, a: float, b: float) -> Partials:
-    if op == Op.SUM:
-        return a + b, 1.0, 1.0, 0.0, 0.0, 0.0
+    """For all but a sum, which needs no chain rule."""
     if op == Op.PRODUCT:
         return a * b, b, a, 0.0, 1.0, 0.0
     if op == Op.DIVIDE:

@@ -16,6 +16,8 @@ from descent_lab.solvers.descent.rules import (
 from descent_lab.solvers.descent.steps import Verdict, approximate, update
 from descent_lab.solvers.kernels.compiled import compiled
 
+# Damped Newton steps find where a slow path is heading.
+POLISHING_RULE = UpdateRule(RuleKind.DAMPED_NEWTON.value, 0.0, Search.NONE.value, 0.0, 0)
 POLISHING_STEPS = 300
 
 
@@ -41,14 +43,6 @@ def follow_path(
             updates += 1
 
 
-@compiled(borrows=True)
-def polished(objective: Objective, point: Iterate, trail: Floats, budget: int) -> tuple[Iterate, Verdict]:
-    """Where a slow path is heading, found by damped Newton steps."""
-    rule = UpdateRule(RuleKind.DAMPED_NEWTON.value, 0.0, Search.NONE.value, 0.0, 0)
-    end, verdict, _ = follow_path(objective, rule, point.x, point.y, trail, budget)
-    return end, verdict
-
-
 @compiled()
 def paths_from_grid(
     objective: Objective, rule: UpdateRule, xs: Floats, ys: Floats, trail: Floats, budget: int
@@ -64,7 +58,7 @@ def paths_from_grid(
         x, y = xs[cell % len(xs)], ys[cell // len(xs)]
         end, verdict, updates[cell] = follow_path(objective, rule, x, y, trail, budget)
         if verdict == Verdict.RUNNING and rule.kind != RuleKind.NEWTON and updates[cell]:
-            near, found = polished(objective, end, scratch, budget)
+            near, found, _ = follow_path(objective, POLISHING_RULE, end.x, end.y, scratch, budget)
             limit = largest_stable_step(rule, evaluate(objective, near.x, near.y))
             if found == Verdict.MINIMUM and (is_guarded(rule) or not rule.step_size >= limit):
                 end, verdict, slow[cell] = near, found, 1

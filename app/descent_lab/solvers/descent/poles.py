@@ -20,7 +20,7 @@ _STEEPER = 1e3
 Segment = tuple[float, float, float, float]
 
 
-@compiled(borrows=True)
+@compiled(borrows=True, private=True)
 def _divisor(objective: Objective, index: int, segment: Segment, t: float) -> tuple[float, float]:
     """A divisor's value and slope, a share t along the segment."""
     code, (x, y, dx, dy) = objective.code, segment
@@ -30,7 +30,7 @@ def _divisor(objective: Objective, index: int, segment: Segment, t: float) -> tu
     return jet.f, jet.gx * dx + jet.gy * dy
 
 
-@compiled(borrows=True)
+@compiled(borrows=True, private=True)
 def _near_zero(objective: Objective, index: int, segment: Segment, low: float, high: float) -> float:
     """The t just before the divisor changes sign or turns back from zero; NaN if it does neither."""
     (value, slope), (end_value, end_slope) = (
@@ -51,7 +51,7 @@ def _near_zero(objective: Objective, index: int, segment: Segment, low: float, h
     return low
 
 
-@compiled(borrows=True)
+@compiled(borrows=True, private=True)
 def _blows_up(objective: Objective, here: Jet, segment: Segment, t: float) -> bool:
     """It looks from several distances: a weak pole shows only close by, where rounding may hide another."""
     x, y, dx, dy = segment
@@ -64,7 +64,7 @@ def _blows_up(objective: Objective, here: Jet, segment: Segment, t: float) -> bo
     return False
 
 
-@compiled(borrows=True)
+@compiled(inline=True, borrows=True, private=True)
 def crosses_pole(objective: Objective, here: Jet, segment: Segment) -> bool:
     """`segment` is x, y, dx and dy, and `here` is f at its start."""
     for index in range(1, len(objective.code.ends)):

@@ -7,7 +7,7 @@ e^x/(1 + e^x) have their values and derivatives at x = 1000, where e^x alone ove
 import math
 
 from descent_lab.model import Floats, Ints
-from descent_lab.solvers.descent.jets import EPSILON, UNDERFLOW, Jet, chain
+from descent_lab.solvers.descent.jets import EPSILON, UNDERFLOW, Jet, add, chain, chain_one
 from descent_lab.solvers.descent.operations import Op, Partials, binary, times, unary
 from descent_lab.solvers.kernels.compiled import compiled
 
@@ -17,7 +17,7 @@ STACK_WIDTH = len(Jet._fields) + 1
 _HUGE = 1e50
 
 
-@compiled()
+@compiled(private=True)
 def _scaled(jet: Jet, scale: float) -> Jet:
     """The jet times e^scale, in two halves because the factor may overflow where the product does not."""
     if scale == 0.0:
@@ -39,7 +39,7 @@ def _scaled(jet: Jet, scale: float) -> Jet:
     return jet
 
 
-@compiled()
+@compiled(private=True)
 def _aligned(op: int, a: Jet, a_scale: float, b: Jet, b_scale: float) -> tuple[Jet, Jet, float]:
     """Operands that the operation can take as they are, and the scale of its result."""
     if op == Op.SUM:
@@ -56,7 +56,7 @@ def _aligned(op: int, a: Jet, a_scale: float, b: Jet, b_scale: float) -> tuple[J
     return _scaled(a, a_scale), _scaled(b, b_scale), 0.0
 
 
-@compiled()
+@compiled(private=True)
 def _exponential(op: int, a: float, b: float) -> tuple[Partials, float]:
     """The partials of a huge or tiny exponential over e^scale, and that scale."""
     if op == Op.EXP:
@@ -69,11 +69,13 @@ def _exponential(op: int, a: float, b: float) -> tuple[Partials, float]:
     return (v, slope, 0.0, v, 0.0, 0.0), abs(a)
 
 
-@compiled(inline=True, borrows=True)
+@compiled(inline=True, borrows=True, private=True)
 def _apply(op: int, a: Jet, a_scale: float, b: Jet, b_scale: float) -> tuple[Jet, float]:
     scale = 0.0
     if a_scale != 0.0 or b_scale != 0.0:
         a, b, scale = _aligned(op, a, a_scale, b, b_scale)
+    if op == Op.SUM:
+        return add(a, b), scale
     if op < Op.SUM:
         v, slope, bend = unary(op, a.f)
         if scale != 0.0 and Op.LN <= op <= Op.LOG10:
@@ -86,7 +88,7 @@ def _apply(op: int, a: Jet, a_scale: float, b: Jet, b_scale: float) -> tuple[Jet
         grows = op == Op.EXP or (op == Op.POWER and a.f > 0) or (op in (Op.SINH, Op.COSH) and size > 1)
         if grows and math.isfinite(a.f + b.f):
             partials, scale = _exponential(op, a.f, b.f)
-    return chain(a, b, partials), scale
+    return chain(a, b, partials) if Op.SUM < op <= Op.POWER else chain_one(a, partials), scale
 
 
 @compiled(borrows=True)

@@ -10,7 +10,7 @@ from descent_lab.model import Floats
 from descent_lab.notes import Note
 from descent_lab.solvers.descent.base import AnyDescentSolver
 from descent_lab.solvers.descent.losses import Loss
-from descent_lab.solvers.descent.paths import POLISHING_STEPS, follow_path, polished, values_on
+from descent_lab.solvers.descent.paths import POLISHING_RULE, POLISHING_STEPS, follow_path, values_on
 from descent_lab.solvers.descent.rules import Iterate
 from descent_lab.solvers.descent.sentences import status_of
 from descent_lab.solvers.descent.settings import RuleSettings
@@ -89,7 +89,8 @@ def grid(solver: AnyDescentSolver, window: Window, resolution: int) -> dict[str,
 def _target(solver: AnyDescentSolver, end: Iterate, verdict: Verdict) -> list[float] | None:
     """Where the path is heading, to more digits than it has itself, so that its error can be charted."""
     if verdict in (Verdict.RUNNING, Verdict.MINIMUM):
-        closer, found = polished(solver.objective, end, np.empty((POLISHING_STEPS, 3)), PATH_BUDGET)
+        trail = np.empty((POLISHING_STEPS, 3))
+        closer, found, _ = follow_path(solver.objective, POLISHING_RULE, end.x, end.y, trail, PATH_BUDGET)
         if found in STATIONARY:
             end, verdict = closer, found
     return [end.x, end.y][: solver.objective.dims] if verdict in STATIONARY else None

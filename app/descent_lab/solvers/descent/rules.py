@@ -74,17 +74,17 @@ def iterate_at(x: float, y: float) -> Iterate:
     return Iterate(x, y, x, y, 0.0, 0.0, 0.0, 0.0, 0.0, 0.0, 0.0, 0.0, 0.0, 0.0)
 
 
-@compiled()
+@compiled(private=True)
 def is_newton(rule: UpdateRule) -> bool:
     return rule.kind == RuleKind.NEWTON or rule.kind == RuleKind.DAMPED_NEWTON
 
 
-@compiled()
+@compiled(private=True)
 def has_memory(rule: UpdateRule) -> bool:
     return rule.kind == RuleKind.MOMENTUM or rule.kind == RuleKind.ADAM
 
 
-@compiled()
+@compiled(private=True)
 def is_guarded(rule: UpdateRule) -> bool:
     """Whether a line search makes sure that f falls."""
     if is_newton(rule):
@@ -102,21 +102,21 @@ def largest_stable_step(rule: UpdateRule, jet: Jet) -> float:
     return 2 * (1 + (rule.momentum if rule.kind == RuleKind.MOMENTUM else 0.0)) / largest
 
 
-@compiled()
+@compiled(private=True)
 def resolution(point: Iterate, share: float) -> float:
     """A length too short to matter: a share of the way travelled (at most of 1), plus rounding."""
     travelled = math.hypot(point.x - point.start_x, point.y - point.start_y)
     return share * min(1.0, travelled) + 2 * EPSILON * max(abs(point.x), abs(point.y))
 
 
-@compiled()
+@compiled(private=True)
 def adam_rms(point: Iterate, jet: Jet) -> tuple[float, float]:
     new = (1 - _ADAM_DECAY) / (1 - _ADAM_DECAY ** (point.updates + 1))
     keep, add = math.sqrt(1 - new), math.sqrt(new)
     return math.hypot(keep * point.rms_x, add * jet.gx), math.hypot(keep * point.rms_y, add * jet.gy)
 
 
-@compiled()
+@compiled(private=True)
 def _newton(point: Iterate, jet: Jet, damped: bool, share: float, halvings: int) -> Parabola:
     """Damping turns every curvature upward. Undamped, a zero curvature leaves no finite vertex."""
     xx = xy = yy = dx = dy = 0.0
@@ -134,7 +134,7 @@ def _newton(point: Iterate, jet: Jet, damped: bool, share: float, halvings: int)
     return Parabola(jet.gx, jet.gy, xx, xy, yy, dx, dy, share, halvings)
 
 
-@compiled()
+@compiled(private=True)
 def parabola_for(
     rule: UpdateRule, point: Iterate, jet: Jet, h: float, momentum: float, halvings: int
 ) -> Parabola:

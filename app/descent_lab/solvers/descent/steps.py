@@ -2,6 +2,9 @@
 
 import math
 from enum import IntEnum
+from typing import Any
+
+import numpy as np
 
 from descent_lab.solvers.descent.classify import PointKind, classify, endless_slope
 from descent_lab.solvers.descent.jets import Jet, has_slope, principal_axes, slope_along
@@ -31,6 +34,8 @@ _LOOK_AHEAD = 32
 # On separable classes a run stops after this many updates, or once its loss is under this.
 _SEPARABLE_UPDATES = 100
 _SEPARABLE_LOSS = 1e-3
+# For a literal False, numba would compile a second copy of the kernel that takes it.
+_NOT_STUCK: Any = np.False_
 
 
 class Verdict(IntEnum):
@@ -43,7 +48,7 @@ class Verdict(IntEnum):
 STATIONARY = (Verdict.MINIMUM, Verdict.TROUGH, Verdict.MAXIMUM, Verdict.SADDLE, Verdict.INFLECTION)
 
 
-@compiled()
+@compiled(private=True)
 def _distance_left(jet: Jet, repelled: bool) -> float:
     """To the stationary point that the curvature predicts; infinite if the rule will be pushed off it."""
     distance = 0.0
@@ -56,7 +61,7 @@ def _distance_left(jet: Jet, repelled: bool) -> float:
     return distance
 
 
-@compiled(borrows=True)
+@compiled(borrows=True, private=True)
 def _judge(objective: Objective, rule: UpdateRule, point: Iterate, jet: Jet, stuck: bool) -> Verdict:
     """Whether the run ends here. A run that is stuck always gets a verdict."""
     smooth = has_slope(jet)
@@ -94,14 +99,14 @@ def _judge(objective: Objective, rule: UpdateRule, point: Iterate, jet: Jet, stu
     return Verdict.JAMMED if is_guarded(rule) or is_newton(rule) else Verdict.STEP_TOO_SMALL
 
 
-@compiled()
+@compiled(inline=True, borrows=True, private=True)
 def _unless_separable(objective: Objective, point: Iterate, jet: Jet, verdict: Verdict) -> Verdict:
     """Separable classes have no best curve, so the run ends once it has shown the curve steepening."""
     shown = verdict != Verdict.RUNNING or point.updates >= _SEPARABLE_UPDATES or jet.f < _SEPARABLE_LOSS
     return Verdict.SEPARABLE if objective.data.separable and shown else verdict
 
 
-@compiled(borrows=True)
+@compiled(inline=True, borrows=True, private=True)
 def _seen(objective: Objective, rule: UpdateRule, point: Iterate, jet: Jet) -> tuple[Objective, Jet]:
     """The objective and its jet as the rule sees them: on the next mini-batch, if it takes those."""
     if not rule.batch_size:
@@ -115,14 +120,14 @@ def approximate(objective: Objective, rule: UpdateRule, point: Iterate, jet: Jet
     batch, seen = _seen(objective, rule, point, jet)
     parabola = fit_parabola(batch, rule, point, seen, first_step_size(rule, point, jet))
     # Every later position was judged by the update that reached it.
-    verdict = _judge(objective, rule, point, jet, False) if point.updates == 0 else Verdict.RUNNING
+    verdict = _judge(objective, rule, point, jet, _NOT_STUCK) if point.updates == 0 else Verdict.RUNNING
     if verdict == Verdict.RUNNING and rule.kind == RuleKind.NEWTON:
         finite = math.isfinite(parabola.dx + parabola.dy + seen.hxx + seen.hxy + seen.hyy)
         verdict = Verdict.RUNNING if finite else Verdict.NO_VERTEX
     return parabola, _unless_separable(objective, point, jet, verdict)
 
 
-@compiled()
+@compiled(private=True)
 def _moved(rule: UpdateRule, point: Iterate, seen: Jet, parabola: Parabola, there: Jet) -> Iterate:
     x, y = point.x + parabola.dx, point.y + parabola.dy
     dx, dy = x - point.x, y - point.y
@@ -150,7 +155,7 @@ def _moved(rule: UpdateRule, point: Iterate, seen: Jet, parabola: Parabola, ther
     )
 
 
-@compiled(borrows=True)
+@compiled(inline=True, borrows=True, private=True)
 def _divergence(objective: Objective, rule: UpdateRule, moved: Iterate, rose: bool) -> Verdict:
     length = math.hypot(moved.last_dx, moved.last_dy)
     huge = length > _HUGE_STEP * max(1.0, moved.first_length)
