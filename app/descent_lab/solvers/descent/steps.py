@@ -27,6 +27,7 @@ from descent_lab.solvers.kernels.compiled import compiled
 # How near a stationary point a run stops. Newton's last digits come almost free.
 _TOLERANCE = 1e-8
 _NEWTON_TOLERANCE = 1e-12
+_REGULAR = 1 - 1e-10
 # A step is huge once it is this many times the first step, or the unit if that is longer.
 _HUGE_STEP = 1e3
 # After this many steps in a row that run on without shrinking, look whether the slope ever ends.
@@ -71,6 +72,10 @@ def _judge(objective: Objective, rule: UpdateRule, point: Iterate, jet: Jet, stu
     stationary = left <= tolerance and not coasting
     if smooth and not stationary and not stuck:
         return Verdict.RUNNING
+
+    # A loss is convex, so a curvature that is clearly positive spares many passes over the rows.
+    if stationary and objective.data.loss != Loss.NONE and jet.hxy**2 < _REGULAR * jet.hxx * jet.hyy:
+        return Verdict.MINIMUM
 
     rounding = resolution(point, 0.0)
     # Short steps are rounded away long before the position itself runs out of digits.
