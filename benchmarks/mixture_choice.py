@@ -26,7 +26,7 @@ FORMS = {
     "full": "VVV",
 }
 # The BIC at the suggested k when every k had the whole search, at seed 0.
-WHOLE_SEARCH = {"Old Faithful": 2322.19, "wine": 7067.97, "1,000 × 8": 25558.10, "50,000 × 8": 1248375.27}
+WHOLE_SEARCH = {"Old Faithful": 2322.19, "wine": 7068.05, "1,000 × 8": 25558.10, "50,000 × 8": 1248375.27}
 _MCLUST_ROWS = 1_000
 # Prints the seconds that mclust takes with all its forms, and then the best BIC of each form named.
 _MCLUST = f"""

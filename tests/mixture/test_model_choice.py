@@ -105,3 +105,9 @@ def test_the_centroid_export_has_the_fitted_widths(client, form, widths):
     run.converge()
     (row,) = csv.DictReader(io.StringIO(client.get(f"/api/runs/{run.id}/export?what=centroids").text))
     assert {name: float(row[name]) for name in list(row)[5:]} == pytest.approx(widths)
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_j_falls_with_k_although_most_searches_are_short(client, seed):
+    results = swept(client, seed=seed, **FAITHFUL)[0]
+    assert (np.diff([result["J"] for result in results]) < 1e-9).all()

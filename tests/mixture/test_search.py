@@ -5,6 +5,8 @@ import pytest
 
 from descent_lab.api.scheduler import LIGHT, MEDIUM
 from descent_lab.errors import Cancelled
+from descent_lab.model import no_progress
+from descent_lab.solvers.fit import best_fit
 from descent_lab.solvers.mixture.schema import MixtureSettings
 from descent_lab.solvers.mixture.solver import Mixture
 from tests.mixture.support import AS_KMEANS, FORMS, blobs, codes, fit, mixture, published, report, run
@@ -110,3 +112,15 @@ def test_full_covariances_of_wide_data_count_as_heavy_work():
         return Mixture.work(MixtureSettings(covariance=form), rows, dims)
 
     assert work("full", 150, 4) < LIGHT < work("diag", 1000, 768) < MEDIUM < work("full", 1000, 768)
+
+
+@pytest.mark.parametrize("form", ["full", "tied"])
+def test_a_few_far_rows_do_not_put_the_default_above_a_single_start(form):
+    rng = np.random.default_rng(0)
+    rows = rng.choice(rng.normal(size=(3, 4)) * 10, 60_000) + rng.normal(size=(60_000, 4))
+    rows[:12] += rng.normal(size=(12, 4)) * 3000
+    solver = mixture(rows, k=4, covariance=form)
+    single, default = (best_fit(solver, effort, no_progress) for effort in ("single", "default"))
+    assert default.comparable
+    assert not single.comparable or default.J <= single.J + 1e-9
+    assert np.sort(default.end.params.sizes)[1] > 19_000 or form == "tied"

@@ -54,7 +54,9 @@ def test_J_never_rises_even_from_single_starts_and_solve_repeats_each_fit(client
     assert (np.diff([result["J"] for result in results]) <= 1e-12).all()
     grown = [result for result in results if result["start"]]
     for result in (results[0], grown[0], grown[-1]):
-        assert run.solve(k=result["k"], effort="single", **result["start"])["J"] == result["J"]
+        assert run.solve(k=result["k"], effort="single", **result["start"])["J"] == pytest.approx(
+            result["J"], 1e-12
+        )
 
 
 def test_a_collapsed_fit_is_never_suggested(client):

@@ -57,7 +57,7 @@ def fit_from(
 
 def best_fit(solver: AnyClusterSolver, effort: Effort, progress: Progress) -> Fit:
     """Each effort also makes the fits of the efforts below it, so it never ends above them."""
-    efforts = list(EFFORT_PASSES)[: list(EFFORT_PASSES).index(effort) + 1]
+    efforts = list(EFFORT_PASSES)[: list(EFFORT_PASSES).index(effort) + 1 if solver.settings.k > 1 else 1]
     best, done, total = None, 0, sum(EFFORT_PASSES[each] for each in efforts)
     for each in efforts:
         report = part_of(progress, done / total, (done := done + EFFORT_PASSES[each]) / total)

@@ -85,13 +85,12 @@ def _candidates(base: AnyClusterSolver, ks: range, effort: Effort, progress: Pro
         else:
             solver = base.with_settings(k=k)
             first = best_fit(solver, effort, part_of(share, 0, _FITTING, ""))
-        nested = smaller is not None and smaller[0].settings.model_copy(update={"k": k}) == solver.settings
-        best = _no_higher(solver, first, *smaller, share) if smaller and nested else first
+        best = _no_higher(solver, first, *smaller, share) if smaller and not supplied else first
         labels = solver.labels(best.end)
         assert labels is not None
         width = silhouette(solver.points, labels, k, solver.settings.seed, part_of(share, _FITTING, 1, ""))
-        # The paths of a hundred fits would not fit in memory.
-        brief = replace(best, path=best.path[:1])
+        # The paths of a hundred fits would not fit in memory, but most take one iteration from a found start.
+        brief = replace(best, path=best.path[:4])
         searched, valleys = best is first and not supplied, terrain.valleys(labels, k)
         chosen = {
             name: value for name, value in solver.settings if name != "k" and value != getattr(given, name)

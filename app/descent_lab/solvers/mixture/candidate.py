@@ -110,7 +110,8 @@ class Candidate:
             collapsed, kinds = faults == Fault.COLLAPSED, set(faults.tolist())
             redundant = Fault.COINCIDENT in kinds or not at.sizes[collapsed].all()
             unsupported = int(collapsed.sum()) + stretched(family, at)
-            flaws = redundant, unsupported, Fault.FLAT_SLICE in kinds, has_sliver(family, at)
+            sliver = not unsupported and has_sliver(family, at)
+            flaws = redundant, unsupported, Fault.FLAT_SLICE in kinds, sliver
             noted = bool(kinds - {Fault.NONE, Fault.FLAT_GROUP})
             self._verdict = _Verdict(flaws, noted, -at.log_likelihood / at.total_weight)
         return self._verdict

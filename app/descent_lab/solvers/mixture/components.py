@@ -38,7 +38,7 @@ class Components:
     def metric(self) -> Unpacked:
         return unpack(self.packed, self.factors.shape)
 
-    @property
+    @cached_property
     def inverses(self) -> Floats:
         """Of the factors: they turn offsets from a mean into standard deviations."""
         return self.metric.whiteners * math.sqrt(2 * self.metric.sharpness)
@@ -73,4 +73,9 @@ class Components:
         return replace(moved, weights=weights / weights.sum(), factors=stack.times(self.factors, ratios))
 
     def same_as(self, other: "Components") -> bool:
-        return self is other or np.array_equal(self.packed, other.packed)
+        pairs = zip(
+            (self.means, self.weights, self.factors, self.residues),
+            (other.means, other.weights, other.factors, other.residues),
+            strict=True,
+        )
+        return all(own is theirs or own.tobytes() == theirs.tobytes() for own, theirs in pairs)

@@ -43,7 +43,9 @@ class Moments:
 
     def scatter(self, about: Components) -> Floats:
         """The second moments about these means, in the frame's units."""
-        offsets = self.centres - stack.apply(self.frame.metric.whiteners, about.offsets_from(self.frame))
+        offsets = self.centres
+        if about is not self.frame:
+            offsets = offsets - stack.apply(self.frame.metric.whiteners, about.offsets_from(self.frame))
         return self.spreads + stack.outer(offsets, self.spreads)
 
     def stretch(self, components: Components) -> Floats:

@@ -44,9 +44,9 @@ class Fault(IntEnum):
 
 def faults_of(em: EM, at: Expectation) -> Ints:
     fit, family = at.components, em.family
-    faults = np.where(em.is_starved(at), Fault.COLLAPSED, Fault.NONE).astype(np.int64)
-    flatness = family.flatness(fit)
-    flat = [int(index) for index in np.flatnonzero((flatness > 0) & (faults == Fault.NONE))]
+    starved, flatness = em.is_starved(at), family.flatness(fit)
+    faults = starved * np.int64(Fault.COLLAPSED)
+    flat = np.flatnonzero((flatness > 0) & ~starved).tolist()
     if flat:
         widened = family.widened(fit.factors)
         for index in flat:
@@ -58,7 +58,7 @@ def faults_of(em: EM, at: Expectation) -> Ints:
                 faults[index] = Fault.FLAT_SLICE
     # Hard components split the points between them however alike they are.
     if not em.settings.hard:
-        faults[_coincide(fit, faults != Fault.COLLAPSED)] = Fault.COINCIDENT
+        faults[_coincide(fit, faults != Fault.COLLAPSED.value)] = Fault.COINCIDENT.value
     return faults
 
 
@@ -87,8 +87,11 @@ def has_sliver(family: Family, at: Expectation) -> bool:
     whiteners = fit.inverses
     for index in few:
         distances = np.linalg.norm(stack.apply(whiteners, fit.means[index] - fit.means), axis=1)
-        hosts = whiteners[distances < math.sqrt(family.points.dims) + _INSIDE]
-        if (stack.widths(stack.times(hosts, fit.factors[[index]])) < _THIN).any():
+        around = distances < math.sqrt(family.points.dims) + _INSIDE
+        # The Frobenius norm bounds how much wider a host is, which mostly spares an SVD.
+        wider = np.linalg.norm(stack.times(whiteners[[index]], fit.factors[around]), axis=(1, 2))
+        hosts = whiteners[around][wider > 1 / _THIN]
+        if len(hosts) and (stack.widths(stack.times(hosts, fit.factors[[index]])) < _THIN).any():
             return True
     return False
 
@@ -132,7 +135,10 @@ def _coincide(fit: Components, among: NDArray[np.bool_]) -> NDArray[np.bool_]:
     # Copies have nearly the same height and, along one column, nearly the same mean: few pairs are left.
     first, reach = fit.means[:, 0], _SAME_MEAN * stack.deviations(fit.factors)[:, :1]
     alike = np.abs(fit.log_peaks - fit.log_peaks[:, None]) < _SAME_WIDTH * fit.means.shape[1]
-    pairs = np.triu(alike & (np.abs(first - first[:, None]) < reach) & among & among[:, None], 1)
+    alike &= np.abs(first - first[:, None]) < reach
+    if np.count_nonzero(alike) <= len(among):
+        return found
+    pairs = np.triu(alike & among & among[:, None], 1)
     for index in np.flatnonzero(pairs.any(axis=1)):
         whitener = fit.inverses[[index]]
         others = np.flatnonzero(pairs[index])

@@ -15,7 +15,7 @@ from descent_lab.model import Progress, part_of
 from descent_lab.solvers.mixture.candidate import Candidate
 from descent_lab.solvers.mixture.components import Components
 from descent_lab.solvers.mixture.em import EM
-from descent_lab.solvers.mixture.proposals import merges, splits
+from descent_lab.solvers.mixture.proposals import merges, splits, twins
 from descent_lab.solvers.mixture.schema import FITTED_FORMS, MixtureSettings
 from descent_lab.solvers.mixture.search import QUICK, Budget, Search, refine, rough_tolerance
 from descent_lab.solvers.mixture.spread import observations
@@ -28,6 +28,7 @@ Model = tuple[str, int]
 # that it has lowered any other.
 _PENALTY_SHARE = 0.6
 _NEIGHBOURS_STARTS = 2
+_REGROWTHS = 4
 # On fewer rows than this, even the fits that have lost are converged in full.
 _FEW_ROWS = 500
 
@@ -42,6 +43,9 @@ class ModelChoice:
 
     def best_for_each_k(self, budget: Budget, progress: Progress) -> list[tuple[MixtureSettings, Components]]:
         self.search(budget, part_of(progress, 0, 0.8))
+        if len(self.forms) == 1 and not (self.settings.equal_weights or self.settings.hard):
+            for k in self.ks[1:]:
+                self._keep_falling((self.forms[0], k), part_of(progress, 0.8, 0.8))
         return [self._finished(k, part_of(progress, 0.8, 1)) for k in self.ks]
 
     @property
@@ -104,6 +108,17 @@ class ModelChoice:
             yield from islice(merges(em, larger.components), _NEIGHBOURS_STARTS)
         for other in self._by_standing(k)[:_NEIGHBOURS_STARTS]:
             yield em.family.nearest(self.fits[other].components)
+
+    def _keep_falling(self, model: Model, progress: Progress) -> None:
+        """One more component never needs a higher J."""
+        smaller, em = self.fits[model[0], model[1] - 1], self.fits[model].em
+        for _ in range(_REGROWTHS):
+            if smaller.is_noted or self.fits[model].objective <= smaller.objective:
+                return
+            self._search(model, em, QUICK, progress)
+        if self.fits[model].objective > smaller.objective:
+            self.fits[model] = Candidate(em, twins(smaller.components))
+            refine(self.fits[model], rough_tolerance(em), progress)
 
     def _finished(self, k: int, progress: Progress) -> tuple[MixtureSettings, Components]:
         model = self._by_standing(k)[0]

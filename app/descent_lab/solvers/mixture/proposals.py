@@ -19,10 +19,13 @@ from descent_lab.solvers.scaling import Scaling
 _LLOYD_ITERATIONS = 20
 
 
-def fresh_starts(em: EM, rng: Generator) -> Iterator[Components]:
-    """Partitions of the points in their own, standardised and sphered units, and overlapping starts."""
+def fresh_starts(em: EM, rng: Generator, count: int) -> Iterator[Components]:
+    """Partitions of the points in their own, standardised and sphered units, and overlapping starts.
+
+    Only `count` of them are wanted, so no more views than that are made.
+    """
     k, points = em.settings.k, em.points
-    views = [Lloyd(view, k) for view in _views(em)]
+    views = [Lloyd(view, k) for view in itertools.islice(_views(em), count)]
     for turn in itertools.count():
         for lloyd in views:
             # k-means results soon repeat themselves; the cells of random points vary more.
@@ -63,6 +66,14 @@ def splits(em: EM, smaller: Components, rng: Generator) -> Iterator[Components]:
     for turn in itertools.count():
         helped = int(np.argmax(need + rng.gumbel(size=added)))
         yield _split(em, smaller, np.append(np.arange(added), helped), added, helped, turn % 3 == 2, rng)
+
+
+def twins(smaller: Components) -> Components:
+    """The very same density with one component more: the heaviest, in two halves."""
+    heaviest = smaller.weights.argmax()
+    kept = np.append(np.arange(len(smaller.weights)), heaviest)
+    weights = smaller.weights[kept] / (1 + (kept == heaviest))
+    return Components(weights, smaller.means[kept], smaller.factors[kept], smaller.residues[kept])
 
 
 def merges(em: EM, larger: Components) -> Iterator[Components]:

@@ -62,7 +62,7 @@ class Search:
         if k == 1:
             return self._on_all_points(self.whole.family.around(self.whole.family.spread.whole.means))
         entrants = int(min(self.budget.fresh_starts, 1 + self.passes / 30))
-        fresh = itertools.islice(fresh_starts(self.em, self.rng), entrants)
+        fresh = itertools.islice(fresh_starts(self.em, self.rng, entrants), entrants)
         best, failures = self._race(itertools.chain(known, fresh), None), 0
         while self.spent < self.passes and failures < self.budget.patience * (1 + k // 3):
             rival = self._race(

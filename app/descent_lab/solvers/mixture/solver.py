@@ -31,6 +31,7 @@ from descent_lab.solvers.mixture.em import EM
 from descent_lab.solvers.mixture.expectation import blended, pass_work, responsibilities
 from descent_lab.solvers.mixture.faults import faults_of, needs_reviving
 from descent_lab.solvers.mixture.model_choice import ModelChoice, common_variance
+from descent_lab.solvers.mixture.proposals import twins
 from descent_lab.solvers.mixture.schema import MixtureParams, MixtureReport, MixtureSettings, MixtureStart
 from descent_lab.solvers.mixture.search import DEFAULT, QUICK, THOROUGH, best_components
 from descent_lab.solvers.mixture.starts import FoundStart, starting_components
@@ -172,16 +173,7 @@ class Mixture(ClusterSolver[MixtureSettings, MixtureStart, MixtureParams]):
 
     def grown_starts(self, state: MixtureState) -> Iterator[MixtureStart]:
         yield from super().grown_starts(state)
-        if all(note.code != "covariance-out-of-range" for note in state.notes):
-            # Two halves of the heaviest component make the very same density.
-            own = steps.report(self.settings, state, self.points.scaling)
-            heaviest = own["weights"].argmax()
-            twice = np.append(np.arange(self.settings.k), heaviest)
-            yield MixtureStart(
-                centroids=own["centroids"][twice].tolist(),
-                covariances=own["covariances"][twice].tolist(),
-                weights=(own["weights"][twice] / (1 + (twice == heaviest))).tolist(),
-            )
+        yield FoundStart.spelled_out(self.em, twins(steps.current(state.params)))
 
     def centroids(self, state: MixtureState) -> Floats:
         return state.params.means

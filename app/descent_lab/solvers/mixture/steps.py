@@ -1,6 +1,7 @@
 """Reading a stored step: its components, its notes, its report, and whether it is sound."""
 
 import math
+from collections.abc import Iterator
 
 import numpy as np
 
@@ -61,7 +62,16 @@ def assigned(params: MixtureParams) -> Components | None:
 
 
 def notes(params: MixtureParams, scaling: Scaling) -> tuple[Note, ...]:
-    found = []
+    found = list(_fault_notes(params)) if params.collapsed.any() else []
+    with np.errstate(over="ignore"):
+        widths = stack.deviations(params.factors) * scaling.scale
+    if widths.max() > 1e154 or widths.min() < 1e-154:
+        message = "Some covariances are beyond what a number can hold in the data's own units; rescale it."
+        found.append(Note("covariance-out-of-range", message))
+    return tuple(found)
+
+
+def _fault_notes(params: MixtureParams) -> Iterator[Note]:
     dead = (params.collapsed == Fault.COLLAPSED) & (params.weights * params.sample_size < 0.5)
     kinds = [((params.collapsed == fault) & ~dead, *note) for fault, note in _NOTES.items()]
     for which, code, predicate in [(dead, "collapsed", _DEAD), *kinds]:
@@ -69,13 +79,7 @@ def notes(params: MixtureParams, scaling: Scaling) -> tuple[Note, ...]:
         if numbers:
             named = ", ".join(numbers[:_NAMED]) + (", …" if len(numbers) > _NAMED else "")
             subject = f"Component {named}" if len(numbers) == 1 else f"Each of components {named}"
-            found.append(Note(code, f"{subject} {predicate}"))
-    with np.errstate(over="ignore"):
-        widths = stack.deviations(params.factors) * scaling.scale
-    if widths.max() > 1e154 or widths.min() < 1e-154:
-        message = "Some covariances are beyond what a number can hold in the data's own units; rescale it."
-        found.append(Note("covariance-out-of-range", message))
-    return tuple(found)
+            yield Note(code, f"{subject} {predicate}")
 
 
 def report(settings: MixtureSettings, state: MixtureState, scaling: Scaling) -> MixtureReport:
