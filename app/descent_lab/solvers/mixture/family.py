@@ -109,7 +109,7 @@ class Family:
         """In how many directions each covariance has sunk to the floor, though the data has some width."""
         # The norm of an inverse bounds the thinnest width, which mostly spares an SVD.
         inverses = components.inverses * (self.floors.T if self.width > 1 else self.floors)
-        if self.settings.fixed or np.vdot(inverses, inverses) < AT_FLOOR**-2:
+        if self.settings.fixed or np.square(inverses).sum() < AT_FLOOR**-2:
             return np.zeros(len(components.weights), np.int64)
         return self.flat_directions(components.factors)
 

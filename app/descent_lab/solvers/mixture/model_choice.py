@@ -79,8 +79,11 @@ class ModelChoice:
             if not before[0]:
                 surprise = max(surprise, before[1] - self._bic(model))
             # A quick search that missed one cluster makes k + 1 look best, so k gets a second chance.
-            if (smaller := (model[0], model[1] - 1)) in self.fits.keys() - self.searched:
-                self._search(smaller, self.fits[smaller].em, QUICK, share)
+            # And what this search found may serve one more component too.
+            (form, k), improved = model, self._bic(model) < before[1] - 1
+            for neighbour in [(form, k - 1), (form, k + 1)][: 1 + improved]:
+                if neighbour in self.fits and (improved or neighbour not in self.searched):
+                    self._search(neighbour, self.fits[neighbour].em, QUICK, share)
 
     def _next_contender(self, surprise: float) -> Model | None:
         ranked = sorted(self.fits, key=self._standing)

@@ -35,7 +35,7 @@ QUICK = Budget(fresh_starts=2, patience=0, work=4e9, pass_work=2e6)
 DEFAULT = Budget(fresh_starts=24, patience=1, work=4e10, pass_work=1e7)
 THOROUGH = Budget(fresh_starts=144, patience=6, work=2.4e11, pass_work=5e7)
 
-_POINTS_PER_PARAMETER = 10
+_POINTS_PER_PARAMETER, _SMALLEST_SAMPLE = 10, 4_000
 _SAMPLED_OUTLIERS = 16
 _MOVES = 8
 # Passes in the first round of a race, and at most for its winner.
@@ -124,7 +124,7 @@ class Search:
         """The rows that the search sees. It has the outliers, since one can wreck a fit that never saw it."""
         settings, family = self.whole.settings, self.whole.family
         points = without_weightless(self.whole.points)
-        enough = _POINTS_PER_PARAMETER * settings.free_parameters(points.dims)
+        enough = max(_POINTS_PER_PARAMETER * settings.free_parameters(points.dims), _SMALLEST_SAMPLE)
         size = int(max(self.budget.pass_work / work_per_point(*family.shape), enough))
         if 2 * size <= points.count and settings.k > 1:
             distances = nearest(points, family.spread.whole.means)[1]
