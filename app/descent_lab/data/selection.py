@@ -173,11 +173,11 @@ def scaling_of(table: Table, layout: Layout, standardize: bool) -> Scaling:
 
 
 def select(table: Table, layout: Layout, scaling: Scaling) -> Selection:
-    features, weights = layout.features(table), layout.weights(table)
-    dims = len(layout.columns)
+    weights, dims = layout.weights(table), len(layout.columns)
     if table.array is not None and not layout.recipe and list(layout.columns) == table.names[:dims]:
         points = Points(table.array[:, :dims].T, scaling, weights)
         return Selection(points, None, np.empty(0, np.int64), np.empty((0, dims)))
+    features = layout.features(table)
     kept = _kept(features, weights)
     points = Points(_Columns(features, kept), scaling, None if weights is None else weights[kept])
     spare = np.flatnonzero(features.rows[0] & ~kept)
