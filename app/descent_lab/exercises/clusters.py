@@ -44,13 +44,13 @@ def _clusters(count: int, word: str) -> list[Line]:
     return [Line(j, f"{word} {j + 1}") for j in range(count)]
 
 
-def _parameters(report: Mapping[str, Any]) -> str:
+def _parameters(report: Mapping[str, Any], weights: Sequence[float] | None) -> str:
     """The clusters as they stand, for the prompt."""
     told = []
     for j, centroid in enumerate(report["centroids"]):
         values = [f"μ{_subscript(j)} = {point(centroid)}"]
-        if "weights" in report:
-            values.append(f"π{_subscript(j)} = {written(report['weights'][j])}")
+        if weights:
+            values.append(f"π{_subscript(j)} = {written(weights[j])}")
             spread = np.ravel(report["covariances"][j])
             values.append(f"{'σ²' if spread.size == 1 else 'Σ'}{_subscript(j)} = {point(spread)}")
         told.append(", ".join(value.replace(" ", "\u00a0") for value in values))
@@ -75,7 +75,7 @@ def _labels(
         title, ask = "Weight × density", "Which component is likeliest to have made each point?"
     workings = [list(map(written, line)) for line in shown]
     part = Part("labels", title, rows, columns, costs, workings)
-    return Question("Assign", f"{ask} {_parameters(report)}.", [part])
+    return Question("Assign", f"{ask} {_parameters(report, explained[0].weights)}.", [part])
 
 
 def _joint(explained: Explanation) -> list[float]:
@@ -95,7 +95,7 @@ def _responsibilities(
     slack = [_ROUNDED_INPUTS / 2] * len(columns)
     rule = "that component's share of weight × density"
     part = Part("responsibilities", "Responsibilities", rows, columns, expected, workings, rule, slack=slack)
-    prompt = f"How responsible is each component for each point? {_parameters(report)}."
+    prompt = f"How responsible is each component for each point? {_parameters(report, explained[0].weights)}."
     return Question("E-step", prompt, [part])
 
 
