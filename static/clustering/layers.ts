@@ -8,7 +8,8 @@ import type { View } from "../plot/view.ts";
 import { lerp } from "../run/scene.ts";
 import { axisTitles, type Cloud, project } from "./cloud.ts";
 import { editorOf } from "./editor.ts";
-import type { ClusterLayer, ClusterScene } from "./frame.ts";
+import type { Session } from "../run/session.ts";
+import { clusterFrame, type ClusterLayer, type ClusterScene } from "./frame.ts";
 import { histogram } from "./histogram.ts";
 import { legends, pointColours } from "./slots.ts";
 
@@ -132,6 +133,12 @@ const pointNames: ClusterLayer = {
     });
   },
 };
+
+/** The column whose names stand beside the points on show. */
+export const captionColumn = (session: Session) =>
+  session.hidden.value.includes(pointNames.title!)
+    ? null
+    : clusterFrame(session)?.cloud.names?.column ?? null;
 
 const titles = ({ frame }: ClusterScene) => axisTitles(frame.cloud);
 

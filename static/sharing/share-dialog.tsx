@@ -1,3 +1,4 @@
+import { captionColumn } from "../clustering/layers.ts";
 import { useId, useLayoutEffect, useRef, useState } from "preact/hooks";
 import { api, health, root } from "../core/api.ts";
 import { plural } from "../core/format.ts";
@@ -13,11 +14,11 @@ import { LinkRow, revoke } from "./rows.tsx";
 
 const LOOPBACK = /^(localhost|.+\.localhost|127(\.\d+){3}|\[::1\]|0\.0\.0\.0)$/;
 
-async function makeLink(session: Session, colour: string | null): Promise<Link> {
+async function makeLink(session: Session, colour: string | null, caption: string | null): Promise<Link> {
   const frame = session.frame.value!;
   const { state } = frame;
   const query = `${await writeLook(session, colour)}`;
-  const body = { step: state.step, columns: colour === null ? [] : [colour] };
+  const body = { step: state.step, columns: [colour, caption].filter((name) => name !== null) };
   const shared = await api.post<Schema["Shared"]>(`/runs/${state.id}/share`, body);
   const url = `${location.origin}${root}/runs/${shared.id}${query && `?${query}`}`;
   const link = {
@@ -48,11 +49,13 @@ interface Held {
   names: string[];
   /** The column that colours the points. */
   colour: string | null;
+  /** The column whose names stand beside the points. */
+  caption: string | null;
 }
 
-function Contents({ state, names, colour }: Held) {
+function Contents({ state, names, colour, caption }: Held) {
   const used = state.recipe?.columns?.filter(({ use }) => use !== "describe" && use !== "ignore");
-  const held = [...used?.map(({ name }) => name) ?? state.columns, state.settings.weight, colour];
+  const held = [...used?.map(({ name }) => name) ?? state.columns, state.settings.weight, colour, caption];
   const columns = [...new Set(held.filter((name) => name != null))];
   const leftOut = names.filter((name) => !columns.includes(name)).length;
   return (
@@ -67,6 +70,7 @@ function Contents({ state, names, colour }: Held) {
           <li key={name} class="chip">
             {name}
             {name === colour && <span class="muted">&nbsp;(colours)</span>}
+            {name === caption && <span class="muted">&nbsp;(names)</span>}
           </li>
         ))}
       </ul>
@@ -137,11 +141,12 @@ export function ShareDialog({ session, onClose }: { session: Session; onClose():
   const known = dataset !== null || !state.dataset;
   const names = dataset?.columns.map(({ name }) => name) ?? [];
   const colour = names.find((name) => name === colourBy(session).value) ?? null;
+  const caption = captionColumn(session);
   const earlier = links.entries.value.filter((other) => other.run === state.id && other !== link);
 
   async function create() {
     setBusy(true);
-    await makeLink(session, colour).then(({ id }) => setMade({ id, state }), report);
+    await makeLink(session, colour, caption).then(({ id }) => setMade({ id, state }), report);
     setBusy(false);
   }
 
@@ -162,7 +167,7 @@ export function ShareDialog({ session, onClose }: { session: Session; onClose():
   return (
     <Dialog title="Share a snapshot" onClose={onClose} footer={footer}>
       <div class="share stack">
-        {known && <Contents state={state} names={names} colour={colour} />}
+        {known && <Contents state={state} names={names} colour={colour} caption={caption} />}
         <p class="muted">
           Nobody can change your run through the link. Whoever changes the snapshot gets a copy of their own.
         </p>

@@ -125,6 +125,10 @@ def test_named_points_and_their_start_outlast_a_correction(lab):
     use(lab)
     assert lab.run.get("points")["points"] == [[2, 10], [2, 5], [8, 3]]
     assert lab.run.get()["centroids"] == [[2, 10], [5, 8]]
+    lab.button("Share").click()
+    expect(lab.page.get_by_role("dialog")).to_contain_text("(names)")
+    lab.button("Create link").click()
+    lab.open(lab.page.get_by_role("dialog").get_by_role("textbox").first.input_value())
     assert [text["text"] for text in lab.drawn("back")["texts"]] == ["A1", "A2", "A3"]
 
 
