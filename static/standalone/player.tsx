@@ -35,19 +35,19 @@ function Contents(
           <b data-testid="point-count">{count(rows)}</b> {rows === 1 ? "point" : "points"}
         </>
       )}
-      {sample.length < rows && ", which the numbers are about"}
+      {sample.length < rows && " is drawn. J counts them all."}
       {steps_left_out > 0 && ` (without the first ${plural(steps_left_out, "step")})`}
     </p>
   );
 }
 
 function Player({ session, run }: { session: Session; run: RecordedRun }) {
-  const { name, method } = session.state.value!;
+  const { name, method, settings: { function: formula } } = session.state.value!;
   return (
     <main class="player">
       <div class="panel stage">
         <div class="toolbar">
-          <h1>{name ?? methodEntry(method).title}</h1>
+          <h1>{name ?? (formula ? `f = ${formula}` : methodEntry(method).title)}</h1>
           <ViewControls session={session} />
         </div>
         <Plot session={session} interaction={clusterFrame(session) ? inspecting(session) : {}} quiet />

@@ -22,7 +22,7 @@ from descent_lab.solvers.protocol import Phase
 _FEWEST_ROWS, _MOST_ROWS, _MOST_PIXELS = 1_000, 5_000, 24_000
 _MOST_STEPS = 2_002
 # Budgets in numbers, each worth a few hundred kB once packed.
-MOST_NUMBERS = 60_000
+_STATE_NUMBERS = 110_000
 _COLOUR_NUMBERS = 300_000
 _HOVER_NUMBERS = 45_000
 
@@ -59,7 +59,7 @@ def record(
     snapshots: Sequence[RunSnapshot], name: str, look: Look, progress: Progress = no_progress
 ) -> dict[str, Any]:
     """Consecutive steps on the same rows, numbered from 0. `name` replaces the run's id, which is its key."""
-    kept = snapshots[-max(1, min(_MOST_STEPS, MOST_NUMBERS // snapshots[-1].step.numbers)) :]
+    kept = snapshots[-max(1, min(_MOST_STEPS, _STATE_NUMBERS // snapshots[-1].step.numbers)) :]
     last = kept[-1]
     reads: list[Iterator[Read]] = [_landscapes(kept, look), _panels(kept, look)]
     sample, stride = np.empty(0, np.int64), None

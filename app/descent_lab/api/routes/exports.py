@@ -13,7 +13,6 @@ from descent_lab.api.scheduler import MEDIUM, TheScheduler
 from descent_lab.data.options import XLSX, Dialect
 from descent_lab.exports import scripts
 from descent_lab.exports.page import page_html
-from descent_lab.exports.recording import MOST_NUMBERS
 from descent_lab.runs import shares
 from descent_lab.runs.snapshot import RunSnapshot
 
@@ -113,7 +112,7 @@ async def web_page(
     """
 
     def write() -> Response:
-        held = shares.excerpt(service, service.snapshot(run, step), most_numbers=MOST_NUMBERS)
+        held = shares.excerpt(service, service.snapshot(run, step))
         return HTMLResponse(page_html(held.snapshots, x=x, y=y), headers=attachment("run.html"))
 
     work = scheduler.work_of(run, _PAGE_PASSES)
