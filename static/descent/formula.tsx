@@ -1,6 +1,6 @@
 /** Typing a function, and seeing at once how it is read. */
 
-import { useId, useLayoutEffect, useState } from "preact/hooks";
+import { useId, useLayoutEffect, useRef, useState } from "preact/hooks";
 import { api, ApiError } from "../core/api.ts";
 import type { Session } from "../run/session.ts";
 import { Button, report, Tex, useLoaded } from "../ui/index.ts";
@@ -62,7 +62,11 @@ function Mistake({ text, at, message }: { text: string; at: number; message: str
 export function FormulaInput({ session }: { session: Session }) {
   const formula = `${session.state.value!.settings.function ?? ""}`;
   const [text, setText] = useState(formula);
-  useLayoutEffect(() => setText(formula), [formula, session.id.value]);
+  const field = useRef<HTMLInputElement>(null);
+  useLayoutEffect(() => {
+    // The run may arrive while its formula is already being corrected.
+    if (document.activeElement !== field.current) setText(formula);
+  }, [formula, session.id.value]);
   const edited = text !== formula;
   const { value: reading } = useLoaded(
     (signal) => edited ? read(text, signal) : null,
@@ -92,6 +96,7 @@ export function FormulaInput({ session }: { session: Session }) {
           autocomplete="off"
           autocapitalize="off"
           spellcheck={false}
+          ref={field}
           value={text}
           onInput={(event) => setText(event.currentTarget.value)}
           onKeyDown={(event) => event.key === "Escape" && setText(formula)}

@@ -11,6 +11,7 @@ import { features } from "../run/feature.tsx";
 import { App } from "../shell/app.tsx";
 import { exportItems } from "../shell/slots.ts";
 import { feature as slice } from "../slice/index.tsx";
+import { guardDoubleClicks } from "../ui/index.ts";
 import { replayRecording } from "./recording.ts";
 
 const NeedsSolver = () => (
@@ -33,4 +34,5 @@ features.push(
   lessons,
 );
 
+guardDoubleClicks();
 replayRecording().then(() => render(<App />, document.getElementById("app")!));

@@ -3,6 +3,7 @@
 from playwright.sync_api import expect
 
 from tests.page.lab import EXERCISE, eventually, exercise
+from tests.support import Run
 
 
 def points_of(run):
@@ -85,6 +86,22 @@ def test_a_double_click_is_one_click_except_on_step(open_lab, rest):
     expect(lab.button("Keep")).to_be_visible()
     assert len(created) == 1
     assert lab.run.get()["rows"] == 272
+
+
+def test_a_double_click_on_a_cure_leaves_the_start_alone(open_lab, rest):
+    run = Run.create(rest, method="descent", function="x^2", rule="gradient", step_size=1.5)
+    run.init(position=[1])
+    run.converge()
+    lab = open_lab(run)
+    cure = lab.button("automatic step")
+    cure.hover()
+    lab.page.mouse.down()
+    lab.page.mouse.up()
+    expect(cure).to_be_hidden()
+    lab.page.mouse.down(click_count=2)
+    lab.page.mouse.up(click_count=2)
+    expect(lab.page.locator(".objective .chip")).to_have_text("converged")
+    assert run.get()["start_position"] == [1]
 
 
 def test_playing_does_not_overwrite_a_field_being_typed_in(page, rest):

@@ -82,14 +82,8 @@ class Encoder:
 
 def summary_of(step: Step) -> bytes:
     """Its entry in the history."""
-    state = step.state
-    summary = {"step": step.number, "phase": state.phase, "iteration": state.iteration, "J": state.J}
-    if step.start:
-        summary["start"] = step.start
-    if state.params is not None:
-        summary |= step.setup.method.history_fields(state)
     # Copied, because each of orjson's results holds on to 4 kB.
-    return bytes(memoryview(orjson.dumps(summary, option=orjson.OPT_SERIALIZE_NUMPY)))
+    return bytes(memoryview(orjson.dumps(step.summary, option=orjson.OPT_SERIALIZE_NUMPY)))
 
 
 def decode_step(number: int, body: bytes, fetch: Fetch) -> Step:

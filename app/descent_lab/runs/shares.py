@@ -33,14 +33,12 @@ class Excerpt:
     table: Table | None
 
 
-def excerpt(
-    service: RunService, shown: RunSnapshot, plotted: Sequence[str] = (), most_numbers: int | None = None
-) -> Excerpt:
+def excerpt(service: RunService, shown: RunSnapshot, plotted: Sequence[str] = ()) -> Excerpt:
     """What others may see of a step: its history since the data changed, and the columns that it uses."""
     layout = shown.step.setup.layout
     columns = [*layout.sources, *filter(None, [layout.weight]), *plotted]
     table = shown.table.select(columns) if shown.has_rows else None
-    steps = _since_data_changed(service, shown, most_numbers or _MOST_NUMBERS)
+    steps = _since_data_changed(service, shown)
     steps = _renumbered(_without_erased_rows(service, shown, steps))
     last = steps[-1].number
     dataset = None if table is None else new_id()
@@ -67,7 +65,7 @@ def revoke(service: RunService, run: str, key: str) -> None:
     service.delete(run, frozen_too=True)
 
 
-def _since_data_changed(service: RunService, shown: RunSnapshot, most_numbers: int) -> list[Step]:
+def _since_data_changed(service: RunService, shown: RunSnapshot) -> list[Step]:
     setup, last = shown.step.setup, shown.step.number
     steps, numbers = [shown.step], shown.step.numbers
     for earlier in service.walk(shown.run.id, max(0, last - _MOST_STEPS), last - 1, backwards=True):
@@ -75,7 +73,7 @@ def _since_data_changed(service: RunService, shown: RunSnapshot, most_numbers: i
             raise Moved
         step = earlier.step
         numbers += step.numbers
-        if numbers > most_numbers or (step.setup.edits, step.setup.layout) != (setup.edits, setup.layout):
+        if numbers > _MOST_NUMBERS or (step.setup.edits, step.setup.layout) != (setup.edits, setup.layout):
             break
         steps.append(step)
     return steps[::-1]
