@@ -27,7 +27,10 @@ Object.assign(globalThis, {
     }
   },
 });
-Object.defineProperty(globalThis, "localStorage", { value: null });
+Object.defineProperties(globalThis, {
+  localStorage: { value: null },
+  location: { value: { pathname: "/" } },
+});
 
 const { features } = await import("../run/feature.tsx");
 const { Session } = await import("../run/session.ts");

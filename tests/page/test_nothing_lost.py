@@ -130,3 +130,12 @@ def test_the_start_menu_names_the_start_on_show(lab):
     expect(chosen).to_have_text("Found by Solve")
     lab.button("New start").click()
     expect(chosen).to_have_text("Farthest-first")
+
+
+def test_a_share_keeps_the_name_of_its_start(open_lab, rest):
+    run = Run.create(rest, points=EXERCISE, k=3)
+    run.init(start="farthest")
+    lab = open_lab(run)
+    lab.open(f"/runs/{run.send('share').json()['id']}")
+    menu = lab.page.get_by_role("combobox", name="Start")
+    expect(menu.locator("option:checked")).to_have_text("Farthest-first")

@@ -122,7 +122,8 @@ def _renumbered(steps: list[Step]) -> list[Step]:
     setups = {id(step.setup): _pinned(step.setup) for step in steps}
     first = steps[0].number
     return [
-        Step(step.number - first, setups[id(step.setup)], step.state, _request(step, first)) for step in steps
+        Step(step.number - first, setups[id(step.setup)], step.state, _request(step, first), step.start)
+        for step in steps
     ]
 
 
