@@ -41,7 +41,7 @@ const { editPoints } = await import("./points.ts");
 const method = {
   memory: () => 2,
   home: () => ({ x: [0, 1], y: [0, 1], equal: true }),
-  load: async (state) => ({ cloud: await loadCloud(state, "pca", null) }),
+  load: async (state) => ({ cloud: await loadCloud(state, "pca", null), labels: null }),
 } as Partial<Method> as Method;
 features.push({ methods: [{ name: "kmeans", title: "", page: "/", load: () => Promise.resolve(method) }] });
 
