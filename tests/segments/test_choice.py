@@ -92,3 +92,7 @@ def test_stability_does_not_start_from_the_clusters_that_it_judges():
 def test_revenue_as_a_weight_is_no_evidence_of_clusters():
     rng = np.random.default_rng(0)
     assert swept(rng.normal(size=(300, 3)), weights=rng.lognormal(7, 1, 300).round()).suggested_k == 1
+
+
+def test_many_close_clusters_in_many_columns_are_found():
+    assert swept(blobs(3.4 * np.eye(8, 24), 100), 11).suggested_k == 8

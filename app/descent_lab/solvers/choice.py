@@ -16,7 +16,8 @@ from descent_lab.solvers.valleys import Valleys
 
 # The score of a valley that proves clusters alone, that does with a sharp elbow, and that splits them.
 _DEEP, _BACKED, _SHALLOW = 3.0, 2.0, 1.5
-_SHARP_ELBOW = 2.0
+# Once clusters are proven, a milder elbow will do. A uniform line has 1.7 at k = 2.
+_SHARP_ELBOW, _MILD_ELBOW = 2.0, 1.85
 # A k may stand if this share of its clusters have at least a hint of a valley all around.
 _HINT, _MOST = 0.0, 0.5
 
@@ -64,7 +65,7 @@ class Evidence:
 
     @property
     def all_apart(self) -> bool:
-        return self.valleys.groups(_SHALLOW if self.sharp else _DEEP) == self.real
+        return self.valleys.groups(_SHALLOW if (self.elbow or 0) > _MILD_ELBOW else _DEEP) == self.real
 
 
 def elbow(before: float | None, here: float | None, after: float | None) -> float | None:

@@ -78,18 +78,19 @@ def _unrounded(rows: Floats, rng: Generator) -> Floats:
 
 def _valleys(rows: Floats, labels: Labels, k: int) -> Valleys:
     sizes = np.bincount(labels, minlength=k)
-    centroids = (
-        np.column_stack([np.bincount(labels, column, k) for column in rows.T]) / sizes.clip(1)[:, None]
-    )
+    sums = np.column_stack([np.bincount(labels, column, k) for column in rows.T])
+    centroids = sums / sizes.clip(1)[:, None]
+    norms = np.square(centroids).sum(axis=1)
     distances = -2 * centroids @ rows.T
     distances += np.square(rows).sum(axis=1)
-    distances += np.square(centroids).sum(axis=1)[:, None]
+    distances += norms[:, None]
     near = _runners_up(distances, labels, sizes) > _NEIGHBOURLY * sizes[:, None]
     pairs = np.argwhere(np.triu(near | near.T, 1))
-    edges, counts = np.zeros((2, len(pairs), len(_PEAKS), len(_CUTS) + 2))
+    between = norms + norms[:, None] - 2 * centroids @ centroids.T
+    edges, counts = np.zeros((2, len(pairs), 2, len(_PEAKS), len(_CUTS) + 2))
     for index, (a, b) in enumerate(pairs):
-        if squared_length := np.square(centroids[a] - centroids[b]).sum():
-            _count_windows(distances, labels, a, b, squared_length, edges[index], counts[index])
+        if between[a, b] > 0:
+            _count_windows(distances, between, labels, a, b, edges[index], counts[index])
     return Valleys(sizes, pairs, _deepest(edges, counts))
 
 
@@ -110,10 +111,14 @@ def _runners_up(distances: Floats, labels: Labels, sizes: Ints) -> Ints:
 
 @compiled()
 def _count_windows(
-    distances: Floats, labels: Labels, a: int, b: int, squared_length: float, edges: Floats, counts: Floats
+    distances: Floats, between: Floats, labels: Labels, a: int, b: int, edges: Floats, counts: Floats
 ) -> None:
-    """Lay out the windows' edges on the line from a at 0 to b at 1, and count the tube's rows before each."""
-    along, across, unit = np.empty(len(labels)), np.empty(len(labels)), 1 / squared_length
+    """Lay out the windows' edges on the line from a at 0 to b at 1, and count the rows before each.
+
+    They are counted in the whole tube, and in the part of it that faces the border between a and b. In many
+    columns, only that part is free of other clusters.
+    """
+    along, across, unit = np.empty(len(labels)), np.empty(len(labels)), 1 / between[a, b]
     for row in range(len(labels)):
         along[row] = (distances[a, row] - distances[b, row]) * unit / 2 + 0.5
         across[row] = max(distances[a, row] * unit - along[row] ** 2, 0)
@@ -121,17 +126,28 @@ def _count_windows(
     size_b, spread_b, radius_b = _extent(along, across, labels, b)
     for peak in range(len(_PEAKS)):
         near, far = min(max(spread_a * _PEAKS[peak], 1e-3), 0.4), min(max(spread_b * _PEAKS[peak], 1e-3), 0.4)
-        edges[peak, 0], edges[peak, -1] = -near, 1 + far
+        edges[:, peak, 0], edges[:, peak, -1] = -near, 1 + far
         for cut in range(len(_CUTS)):
-            edges[peak, 1 + cut] = near + _CUTS[cut] * (1 - far - near)
+            edges[:, peak, 1 + cut] = near + _CUTS[cut] * (1 - far - near)
     for row in range(len(labels)):
         if across[row] <= max(radius_a, radius_b) + 1e-9 and -1 < along[row] < 2:
             # A row is placed as if it had no part in its centroid. In many columns, that part digs a valley.
             part = (labels[row] == a) / max(size_a - 1, 1) - (labels[row] == b) / max(size_b - 1, 1)
             place = along[row] + _PULL * across[row] * part
-            for peak in range(len(_PEAKS)):
-                for edge in range(edges.shape[1]):
-                    counts[peak, edge] += place < edges[peak, edge]
+            for region in range(1 + _faces_border(distances[:, row], between, a, b, 0.5 - along[row])):
+                for peak in range(len(_PEAKS)):
+                    for edge in range(edges.shape[2]):
+                        counts[region, peak, edge] += place < edges[region, peak, edge]
+
+
+@compiled(private=True)
+def _faces_border(distances: Floats, between: Floats, a: int, b: int, slide: float) -> bool:
+    """Whether a row that slides along the line to the middle is nearer there to a and b than to the rest."""
+    for other in range(len(distances)):
+        turn = between[b, other] - between[a, other] - between[a, b]
+        if other != a and other != b and distances[other] + slide * turn < distances[a]:
+            return False
+    return True
 
 
 @compiled(private=True)
@@ -157,7 +173,7 @@ def _deepest(edges: Floats, counts: Floats) -> Floats:
         ratio = np.nan_to_num(count * np.log(count / expected))
         ratio += np.nan_to_num(peak_counts * np.log(peak_counts / (count + peak_counts - expected)))
     scores = np.nan_to_num(np.sign(expected - count)) * np.sqrt(2 * np.abs(ratio))
-    deepest: Floats = scores.min(axis=2).max(axis=(1, 2), initial=-np.inf)
+    deepest: Floats = scores.min(axis=-2).max(axis=(1, 2, 3), initial=-np.inf)
     return deepest
 
 
