@@ -51,7 +51,9 @@ function Values({ sweep, describe, measures }: Found & { measures: Measure[] }) 
         {results.map((result) => (
           <tr key={result.k} class={result.k === suggested ? "chosen" : result.sound ? "" : "muted"}>
             <td>{result.k}{result.sound ? "" : " (unsound)"}</td>
-            {measures.map((measure) => <td key={measure}>{number(result[measure])}</td>)}
+            {measures.map((measure) => (
+              <td key={measure}>{number(result[measure], measure === "bic" ? 6 : 4)}</td>
+            ))}
             {describe && <td>{describe(result.settings)}</td>}
           </tr>
         ))}
@@ -71,6 +73,7 @@ function Findings(
   const hasBic = results[0].bic !== null;
   const measures: Measure[] = hasBic ? wide ? ["J", "silhouette", "bic"] : ["J", "bic"] : ["J", "silhouette"];
   const best = results.find(({ k }) => k === suggested);
+  const units = hasBic && session.state.value!.settings.standardize && "BIC is of the standardised columns.";
   const sampled = sweep.notes.find(({ code }) => code === "silhouette-sampled");
   return (
     <>
@@ -86,7 +89,7 @@ function Findings(
       </div>
       <p class="sweep-reason" role="status">
         {describe && best && <b>{`${describe(best.settings)}. `}</b>}
-        {sweep.reason} <span class="muted">{sampled?.message} Choose a k to see its fit.</span>
+        {sweep.reason} <span class="muted">{units} {sampled?.message} Choose a k to see its fit.</span>
       </p>
     </>
   );
@@ -142,6 +145,13 @@ export function ChooseK({ session, wide }: { session: Session; wide: boolean }) 
   }
   return (
     <div class={`sweep ${wide ? "wide" : ""}`}>
+      {method.widerSweep && (
+        <Switch
+          label={method.widerSweep.label}
+          value={wider.value}
+          onChange={(on) => wider.value = on}
+        />
+      )}
       {sweep && (
         <Findings
           session={session}
@@ -158,22 +168,13 @@ export function ChooseK({ session, wide }: { session: Session; wide: boolean }) 
           <Button icon="chart" onClick={ask}>Fit each k</Button>
         </div>
       )}
-      <div class="sweep-options">
-        <Stepper
-          label="Try k up to"
-          min={2}
-          max={limit}
-          value={kMax}
-          onChange={(largest) => setLimits({ largest })}
-        />
-        {method.widerSweep && (
-          <Switch
-            label={method.widerSweep.label}
-            value={wider.value}
-            onChange={(on) => wider.value = on}
-          />
-        )}
-      </div>
+      <Stepper
+        label="Try k up to"
+        min={2}
+        max={limit}
+        value={kMax}
+        onChange={(largest) => setLimits({ largest })}
+      />
     </div>
   );
 }

@@ -122,7 +122,7 @@ function Sides({ player, onOpen }: { player: Lockstep; onOpen(side: Side): void 
                   onOpen(side)}
               />
             </header>
-            <Plot session={side.session} interaction={{}} />
+            <Plot session={side.session} interaction={{}} quiet />
             <div class="visually-hidden">
               <Sentence session={side.session} player={player} />
             </div>
