@@ -153,7 +153,7 @@ def test_choosing_k_takes_the_run_to_that_fit(open_page, rest, options):
     run.init()
     show(page, run)
     page.get_by_role("tab", name="Choose k").click()
-    expect(page.get_by_text("At k = 4")).to_be_visible()
+    expect(page.get_by_text("k = 4 fits best")).to_be_visible()
     assert_accessible(page)
     four = page.get_by_role("button", name="k = 4:")
     four.click()

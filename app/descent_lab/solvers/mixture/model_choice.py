@@ -92,7 +92,7 @@ class ModelChoice:
             settings = self.fits[form, k].em.settings
             penalty = settings.free_parameters(self.points.dims) / k * math.log(observations(self.points))
             if self._standing((form, k))[0] and not unsound:
-                # The BIC of an unsound fit says nothing, so that of its sound neighbour stands in.
+                # An unsound fit's BIC says nothing, so it is searched only if its k is next to the leader's.
                 if leader == (form, k - 1):
                     return form, k
             elif self._bic((form, k)) <= lowest + _PENALTY_SHARE * penalty + surprise:

@@ -165,9 +165,8 @@ def _better_half(candidates: list[Candidate]) -> tuple[list[Candidate], list[Can
     half, last = len(candidates) // 2, -np.inf
     for candidate in sorted(candidates, key=lambda each: each.objective):
         if candidate.objective - last > 1e-9:
-            (losers if len(winners) == half else winners if candidate.looks_sound else flawed).append(
-                candidate
-            )
+            group = losers if len(winners) == half else winners if candidate.looks_sound else flawed
+            group.append(candidate)
         last = candidate.objective
     ranked = winners + losers + sorted(flawed, key=lambda each: each.rank)
     return ranked[:half], ranked[half:]
