@@ -22,7 +22,7 @@ _FORMATS = ("PNG", "JPEG", "TIFF", "WEBP", "GIF", "BMP")
 # The sensor of a 24-megapixel camera has a little more than that.
 _MOST_PIXELS = 25_000_000
 _PALETTE_SIZE = 256
-# Higher levels take twice as long, for a tenth less.
+# The default level is slower, and saves only about a tenth.
 _COMPRESSION = 3
 
 
