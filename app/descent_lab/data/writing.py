@@ -19,7 +19,12 @@ from descent_lab.errors import TooLarge
 
 Columns = Mapping[str, pl.Series | NDArray[Any] | list[Any]]
 
-CSV, WORKBOOK = Dialect(), Dialect(workbook=True)
+
+class _Standard(Dialect):
+    """For programs, which never split a cell at another delimiter."""
+
+
+CSV, WORKBOOK = _Standard(), Dialect(workbook=True)
 
 _SHEET_ROWS = 2**20
 _FORMULA = r"\s*[=+\-@＝＋－＠]"
@@ -137,7 +142,12 @@ def _moment(text: str) -> datetime | None:
 def _delimited(frame: pl.DataFrame, dialect: Dialect) -> bytes:
     columns, height = frame.get_columns(), frame.height
     if texts := [at for at, column in enumerate(columns) if column.dtype == pl.String]:
-        flat = _quoted(_guarded(pl.concat([columns[at] for at in texts])), dialect.delimiter)
+        flat = _guarded(pl.concat([columns[at] for at in texts]))
+        if not isinstance(dialect, _Standard):
+            # A spreadsheet of another country splits `x;=1+1` at the semicolon, whatever the quotes.
+            others = ",;\t".replace(dialect.delimiter, "")
+            flat = flat.str.replace_all(rf'([{others}])("?(?:[=@]|[+-][\d.]*[^\d\s.,;]))', "${1}'${2}")
+        flat = _quoted(flat, dialect.delimiter)
         for index, at in enumerate(texts):
             columns[at] = flat.slice(index * height, height)
     for at, column in enumerate(columns):
@@ -163,7 +173,7 @@ def _guarded(cells: pl.Series) -> pl.Series:
 
 
 def _quoted(cells: pl.Series, delimiter: str) -> pl.Series:
-    """Also quotes `x;=1+1` between commas, since a spreadsheet may split on both."""
+    """Also quotes `x;=1+1` between commas, since a spreadsheet may split at both."""
     needed = cells.str.contains(rf'["\r\n\x{ord(delimiter):02x}]|[,;\t]{_FORMULA}').arg_true()
     doubled = cells.gather(needed).str.replace_all('"', '""', literal=True)
     return cells.scatter(needed, '"' + doubled + '"') if len(needed) else cells

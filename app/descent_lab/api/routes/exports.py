@@ -10,7 +10,7 @@ from fastapi.responses import HTMLResponse, PlainTextResponse, StreamingResponse
 
 from descent_lab.api.routing import AtStep, RunId, Service, api_router, attachment, extra_media_types
 from descent_lab.api.scheduler import MEDIUM, TheScheduler
-from descent_lab.data.options import XLSX, Dialect
+from descent_lab.data.options import XLSX
 from descent_lab.exports import scripts
 from descent_lab.exports.page import page_html
 from descent_lab.runs import shares
@@ -49,10 +49,10 @@ async def export(
 
     def read(snapshot: RunSnapshot) -> Response:
         # Not at the top, since a start should not wait for polars.
-        from descent_lab.data.writing import write
+        from descent_lab.data.writing import CSV, write
         from descent_lab.exports import csv_files
 
-        form = snapshot.table.dialect if dialect == "source" and snapshot.run.dataset else Dialect()
+        form = snapshot.table.dialect if dialect == "source" and snapshot.run.dataset else CSV
         if what == "clusters":
             chunks = csv_files.labelled_rows(snapshot, count_from, form)
         elif what == "centroids":
