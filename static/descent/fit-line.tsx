@@ -28,6 +28,9 @@ async function fitLine(session: Session): Promise<void> {
 
 export function FitLine({ session }: { session: Session }) {
   const frame = clusterFrame(session);
-  if (!frame || frame.state.columns.length < 2 || !frame.state.clustered_rows) return null;
+  // A recipe's columns are prepared ones, which the table does not have.
+  if (!frame?.state.clustered_rows || frame.state.columns.length < 2 || frame.state.settings.recipe) {
+    return null;
+  }
   return <Button onClick={() => fitLine(session).catch(report)}>Fit a line to two columns</Button>;
 }

@@ -1,12 +1,12 @@
 import { useEffect, useRef, useState } from "preact/hooks";
 import { count, plural } from "../core/format.ts";
 import { DARK, LIGHT } from "../core/theme.ts";
+import { stretchOf } from "../run/history.ts";
 import type { Session } from "../run/session.ts";
 import { Button, Dialog, download, ProgressBar, report, Segmented, Switch } from "../ui/index.ts";
 import { animate, chooseSteps, GIF_PIXELS } from "./animation.ts";
 import { Figure, PNG_PIXELS } from "./figure.ts";
 import { fileName } from "./names.ts";
-import { stretch } from "./stretch.ts";
 
 const FORMATS = { svg: "SVG", png: "PNG", gif: "Animated GIF" };
 const THEMES = { light: LIGHT, dark: DARK };
@@ -51,7 +51,7 @@ export function FigureDialog(
 
   const frame = session.frame.value!;
   const figure = new Figure(session, THEMES[paper], captioned);
-  const history = stretch(session, ["init"]);
+  const history = stretchOf(session.history.value, frame.state.step, "start");
   const steps = history.length ? chooseSteps(history[0].step, history.at(-1)!.step) : [];
   const unfinished = frame.state.step === session.head.value!.step && session.canStep.value;
 

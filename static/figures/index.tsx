@@ -1,11 +1,11 @@
 import { api, PATIENCE_MS } from "../core/api.ts";
 import type { Feature } from "../run/feature.tsx";
+import { stretchOf } from "../run/history.ts";
 import type { Session } from "../run/session.ts";
 import { exportItems } from "../shell/slots.ts";
 import { download, MenuHeading, MenuItem, openDialog, report, toast } from "../ui/index.ts";
 import type { Format } from "./dialog.tsx";
 import { fileName } from "./names.ts";
-import { stretch } from "./stretch.ts";
 
 function openFigure(session: Session, format: Format): void {
   session.player.pause();
@@ -19,7 +19,7 @@ function openFigure(session: Session, format: Format): void {
 /** Looking back does not cut the table short. */
 function saveSteps(session: Session, format: "csv" | "latex"): void {
   const state = session.state.value!;
-  const step = stretch(session, ["init", "points", "settings"]).at(-1)?.step;
+  const step = stretchOf(session.history.value, session.state.value!.step, "edit").at(-1)?.step;
   const name = `${fileName(state)}-steps.${format === "csv" ? "csv" : "tex"}`;
   api.bytes(`/runs/${state.id}/worked`, { format, step, bom: format === "csv" })
     .then((bytes) => download(new Blob([bytes]), name), report);
@@ -27,7 +27,7 @@ function saveSteps(session: Session, format: "csv" | "latex"): void {
 
 function savePage(session: Session): void {
   const state = session.state.value!;
-  const step = stretch(session, ["init", "points", "settings"]).at(-1)?.step;
+  const step = stretchOf(session.history.value, session.state.value!.step, "edit").at(-1)?.step;
   const axes = session.axes.value;
   const named = axes !== "pca" && [axes.x, axes.y].every((name) => state.columns.includes(name));
   const saved = api.bytes(`/runs/${state.id}/page`, { step, ...named && axes });

@@ -2,7 +2,7 @@ import { batch, computed, signal } from "@preact/signals";
 import type { HistoryEntry, State } from "../core/types.ts";
 import type { View } from "../plot/view.ts";
 import { loadMethod } from "./feature.tsx";
-import { extended, historyOf } from "./history.ts";
+import { extended, historyOf, stretchOf } from "./history.ts";
 import type { Frame } from "./method.ts";
 import type { Session } from "./session.ts";
 import { Steps } from "./steps.ts";
@@ -67,12 +67,11 @@ export class Cursor {
 
   #present(frame: Frame, head: State, history: HistoryEntry[], refit = false): State {
     const [before, after] = [this.frame.value, frame].map((each) => each?.method.plane?.(each));
-    const startOf = (each: Frame | null) => each?.path.findLast(({ phase }) => phase === "init");
-    const restarted = startOf(frame)?.step !== startOf(this.frame.value)?.step ||
-      frame.state.phase === "init";
+    const [init] = stretchOf(history, frame.state.step, "start");
+    const [initBefore] = stretchOf(this.history.value, this.state.value?.step ?? 0, "start");
+    const restarted = init?.step !== initBefore?.step || frame.state.phase === "init";
     const hidden = restarted &&
       frame.method.focus?.(frame).some((at) => !inView(this.session.viewport.view.value, at));
-    const init = history.findLast(({ phase, step }) => phase === "init" && step <= frame.state.step);
     batch(() => {
       this.history.value = history;
       this.head.value = head;
@@ -91,13 +90,12 @@ export class Cursor {
       method.load(state, this.session, shown, follows),
       steps.range(Math.max(0, step - method.memory(state)), step),
     ]);
-    const start = recent.findLastIndex((earlier) => earlier.phase === "init" || earlier.next === "init");
     return {
       ...loaded,
       method,
       state,
       before: recent.at(-2) ?? null,
-      path: recent.slice(Math.max(start, 0)),
+      path: stretchOf(recent, step, "start"),
     };
   }
 }

@@ -12,12 +12,12 @@ const OPENERS: Record<"start" | "settings" | "edit", Phase[]> = {
 };
 
 /** The steps around this one, from the last start (or change of settings, or any edit) up to the next. */
-export function stretchOf<Entry extends Pick<HistoryEntry, "step" | "phase">>(
+export function stretchOf<Entry extends { step: number; phase: Phase; next?: unknown }>(
   history: Entry[],
   step: number,
   since: keyof typeof OPENERS = "settings",
 ): Entry[] {
-  const opens = ({ phase }: Entry) => OPENERS[since].includes(phase);
+  const opens = ({ phase, next }: Entry) => OPENERS[since].includes(phase) || next === "init";
   const first = history.findLastIndex((entry) => opens(entry) && entry.step <= step);
   const end = history.findIndex((entry) => opens(entry) && entry.step > step);
   return history.slice(Math.max(first, 0), end < 0 ? undefined : end);
