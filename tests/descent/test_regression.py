@@ -145,6 +145,8 @@ def test_two_columns_of_a_table_with_gaps_are_saved_shared_and_set_out(client):
     shared = accepted(client.post(f"/api/runs/{accepted(run.send('share'), 201)['id']}/fork"), 201)
     assert "intercept,slope" in client.get(f"{run.path}/worked?format=csv").text
     assert r"\partial b" in client.get(f"{run.path}/worked?format=latex").text
+    assert "cluster" not in client.get(f"{run.path}/export").text
+    assert '"method":"regression"' in client.get(f"{run.path}/snippet?language=curl").text
     ends = [each.converge(max_iterations=4)["position"] for each in (run, opened, Run(client, shared))]
     assert ends[1:] == [ends[0]] * 2
 
