@@ -18,6 +18,7 @@ from scripts.live_server import ROOT
 
 NAMES = (
     "kmeans",
+    "embeddings",
     "optima",
     "library",
     "mixture",
@@ -33,7 +34,16 @@ NAMES = (
     "limits",
 )
 REPORT = ROOT / "docs" / "performance.md"
-_PACKAGES = ("numpy", "numba", "scikit-learn", "scikit-learn-intelex", "faiss-cpu", "bkmeans", "pandas")
+_PACKAGES = (
+    "numpy",
+    "numba",
+    "scikit-learn",
+    "scikit-learn-intelex",
+    "faiss-cpu",
+    "superkmeans",
+    "bkmeans",
+    "pandas",
+)
 
 
 def main() -> None:

@@ -1,5 +1,6 @@
 """k-means over REST beside its peers in-process: converge, seeding, single steps and memory."""
 
+import itertools
 import statistics
 import time
 from collections.abc import Callable, Iterator
@@ -22,6 +23,13 @@ ITERATIONS = 100
 ROUNDS = 5
 # A peer that is this much slower than the best one in a first run is not run again.
 OUT_OF_THE_RACE = 1.5
+METHOD = (
+    f"From the same start to a fixed point, or for {ITERATIONS} iterations, on float64 blobs, uniform noise and "
+    "patches of scikit-learn's sample photographs. Ours stores every half-step, with the data already loaded. "
+    "The peer is the fastest of scikit-learn's Lloyd and Elkan, scikit-learn-intelex, and faiss in float32. "
+    f"Times are means over the data of medians of {ROUNDS}. Seeding is greedy k-means++, against scikit-learn's."
+)
+HEADER = ["shape", "ours", "fastest peer", "lead", "lead in seeding"]
 
 
 @dataclass(frozen=True)
@@ -29,7 +37,6 @@ class Shape:
     rows: int
     columns: int
     k: int
-    target: int
     # The spread of the blobs' centres, in their standard deviations: neighbours overlap.
     spread: float
     patch: tuple[int, int]
@@ -39,11 +46,11 @@ class Shape:
 
 
 SHAPES = [
-    Shape(1_000_000, 2, 16, 6, 3.2, (1, 2)),
-    Shape(100_000, 2, 100, 6, 8.0, (1, 2)),
-    Shape(1_000_000, 8, 32, 5, 1.5, (2, 4)),
-    Shape(200_000, 32, 64, 3, 0.7, (4, 8)),
-    Shape(50_000, 128, 256, 2, 0.35, (8, 16)),
+    Shape(1_000_000, 2, 16, 3.2, (1, 2)),
+    Shape(100_000, 2, 100, 8.0, (1, 2)),
+    Shape(1_000_000, 8, 32, 1.5, (2, 4)),
+    Shape(200_000, 32, 64, 0.7, (4, 8)),
+    Shape(50_000, 128, 256, 0.35, (8, 16)),
 ]
 
 
@@ -64,12 +71,11 @@ def photographs(shape: Shape) -> Floats:
     return np.array(patches[np.unravel_index(chosen, patches.shape[:4])].reshape(shape.rows, -1), np.float64)
 
 
-def cases(options: Options) -> Iterator[tuple[Shape, str, Floats]]:
-    for shape in SHAPES[1:2] if options.quick else SHAPES:
-        for make in (blobs, uniform, photographs):
-            yield shape, make.__name__, make(shape)
-    if options.reference:
-        yield SHAPES[1], "birch1", np.loadtxt(options.reference / "birch1.csv", delimiter=",", skiprows=1)
+def cases(shape: Shape, options: Options) -> Iterator[tuple[str, Floats]]:
+    for make in (blobs, uniform, photographs):
+        yield make.__name__, make(shape)
+    if options.reference and shape is SHAPES[1]:
+        yield "birch1", np.loadtxt(options.reference / "birch1.csv", delimiter=",", skiprows=1)
 
 
 def start_for(rows: Floats, k: int) -> Floats:
@@ -95,10 +101,10 @@ def peers(rows: Floats, start: Floats, iterations: int) -> dict[str, Callable[[]
     }
 
 
-def converge(server: Server, dataset: str, start: Floats) -> Any:
+def converge(server: Server, dataset: str, start: Floats, iterations: int = ITERATIONS) -> Any:
     path = f"/api/runs/{server.post('/api/runs', {'dataset': dataset, 'k': len(start)})['id']}"
     server.post(f"{path}/init", {"centroids": start.tolist()})
-    server.post(f"{path}/converge", {"max_iterations": ITERATIONS})
+    server.post(f"{path}/converge", {"max_iterations": iterations})
     # scikit-learn too ends on an assign.
     return server.post(f"{path}/assign")
 
@@ -117,7 +123,8 @@ def agreement(server: Server, end: Any, rows: Floats) -> str:
     return f"{outcome} from iteration {start['iteration']}" if refilled else outcome
 
 
-def converge_row(server: Server, shape: Shape, kind: str, rows: Floats) -> list[object]:
+def converging(server: Server, shape: Shape, kind: str, rows: Floats) -> tuple[float, float]:
+    """Our seconds and the fastest peer's."""
     start = start_for(rows, shape.k)
     ours = partial(converge, server, server.upload(rows), start)
     began = time.perf_counter()
@@ -127,31 +134,26 @@ def converge_row(server: Server, shape: Shape, kind: str, rows: Floats) -> list[
     times = race(rivals, 1)
     close = {name: job for name, job in rivals.items() if times[name] < OUT_OF_THE_RACE * min(times.values())}
     times |= race({"ours": ours, **close}, ROUNDS)
-    ratio = min(times[name] for name in rivals) / times["ours"]
-    return [
-        shape,
-        kind,
-        state["iteration"],
-        f"{ms(times['ours'])} (first {ms(first)})",
-        *(ms(times[name]) for name in rivals),
-        verdict(ratio, shape.target),
-        agreement(server, state, rows),
-    ]
+    each = ", ".join(f"{name} {ms(duration)}" for name, duration in times.items())
+    labels = agreement(server, state, rows)
+    print(f"{shape}, {kind}, {state['iteration']} iterations: {each} (first {ms(first)}); labels {labels}")
+    return times["ours"], min(times[name] for name in rivals)
 
 
-def seeding_row(server: Server, shape: Shape) -> list[object]:
-    rows = blobs(shape)
+def seeding_lead(server: Server, shape: Shape) -> float:
+    rows, seeds = blobs(shape), itertools.count()
     run = server.post("/api/runs", {"dataset": server.upload(rows), "k": shape.k})["id"]
     jobs: dict[str, Callable[[], object]] = {
-        "ours": lambda: server.post(f"/api/runs/{run}/init"),
+        # A solver keeps its last seeding, so each round takes a new seed.
+        "ours": lambda: server.post(f"/api/runs/{run}/init", {"seed": next(seeds)}),
         "peer": lambda: kmeans_plusplus(rows, shape.k, random_state=0),
     }
     times = race(jobs, ROUNDS)
-    target = 3 if shape in SHAPES[:3] else None
-    return [shape, ms(times["ours"]), ms(times["peer"]), verdict(times["peer"] / times["ours"], target)]
+    print(f"{shape}, k-means++: ours {ms(times['ours'])}, scikit-learn {ms(times['peer'])}")
+    return times["peer"] / times["ours"]
 
 
-def stepping_row(shape: Shape) -> list[object]:
+def print_steps_and_memory(shape: Shape) -> None:
     """On a server of its own, so that its memory is this run's."""
     rows = blobs(shape)
     with serve() as server:
@@ -163,57 +165,23 @@ def stepping_row(shape: Shape) -> list[object]:
         server.post(f"{path}/converge", {"max_iterations": 20})
         server.client.get(f"{path}/objective").raise_for_status()
         peak = server.memory("VmHWM")
-    return [
-        shape,
-        ms(steps[0]),
-        ms(statistics.median(steps[2::2])),
-        ms(statistics.median(steps[1::2])),
-        f"{rows.nbytes / 1e6:,.0f} MB",
-        f"{idle / 1e6:,.0f} MB",
-        f"{peak / 1e6:,.0f} MB",
-    ]
+    print(
+        f"{shape}: first assign {ms(steps[0])}, later assign {ms(statistics.median(steps[2::2]))}, "
+        f"update {ms(statistics.median(steps[1::2]))}; data {rows.nbytes / 1e6:,.0f} MB, "
+        f"server {idle / 1e6:,.0f} MB idle and {peak / 1e6:,.0f} MB at its peak"
+    )
 
 
-def verdict(ratio: float, target: int | None) -> str:
-    if target is None:
-        return f"{ratio:.1f}×"
-    return f"{ratio:.1f}× ({'target' if ratio >= target else 'misses'} {target}×)"
+def shape_row(server: Server, shape: Shape, options: Options) -> list[object]:
+    ours, peer = np.transpose([converging(server, shape, *case) for case in cases(shape, options)])
+    leads = peer / ours
+    lead = f"{leads.min():.1f} to {leads.max():.1f}×"
+    return [shape, ms(ours.mean()), ms(peer.mean()), lead, f"{seeding_lead(server, shape):.1f}×"]
 
 
 def measure(options: Options) -> list[Section]:
-    shapes = SHAPES[1:2] if options.quick else SHAPES
     with serve() as server:
-        converging = [converge_row(server, *case) for case in cases(options)]
-        seeding = [seeding_row(server, shape) for shape in shapes]
-    large = [] if options.quick else [SHAPES[0], SHAPES[2], Shape(5_000_000, 8, 32, 0, 1.5, (2, 4))]
-    return [
-        Section(
-            "k-means: converge",
-            f"From the same start to a fixed point, or for {ITERATIONS} iterations. Ours creates a run on an "
-            "uploaded data set, sets the start and converges, over REST, storing every half-step with its J. "
-            "An earlier run has the data in memory; the first run, which has to load it, is given apart. "
-            "The peers `fit` in-process on all cores: scikit-learn's Lloyd and Elkan, scikit-learn-intelex, "
-            f"and faiss in float32 with no subsampling. Medians of {ROUNDS} alternating rounds; a peer over "
-            f"{OUT_OF_THE_RACE} times slower than the best runs once. The photographs are patches of "
-            "scikit-learn's two sample images. Labels are compared with scikit-learn's Lloyd, "
-            "from the last iteration that refilled an empty cluster, if any: the two rules differ. "
-            "On a processor that its own OpenBLAS does not recognise, faiss runs old kernels; naming newer "
-            "ones in `OPENBLAS_CORETYPE` can make it the fastest peer on wide data, and shrink the lead.",
-            ["shape", "data", "iterations", "ours", "Lloyd", "Elkan", "intelex", "faiss", "lead", "labels"],
-            converging,
-        ),
-        Section(
-            "k-means: seeding",
-            "Greedy k-means++ on overlapping blobs: `init` over REST against scikit-learn's "
-            "`kmeans_plusplus` in-process, with the same number of candidates.",
-            ["shape", "ours", "scikit-learn", "lead"],
-            seeding,
-        ),
-        Section(
-            "k-means: single steps and memory",
-            "Half-steps over REST on overlapping blobs. Memory is the whole server's: idle, and at its peak "
-            "over init, 25 iterations and `objective`.",
-            ["shape", "first assign", "later assign", "update", "data", "idle", "peak"],
-            [stepping_row(shape) for shape in [SHAPES[1], *large]],
-        ),
-    ]
+        rows = [shape_row(server, shape, options) for shape in (SHAPES[1:2] if options.quick else SHAPES)]
+    for shape in SHAPES[1:2] if options.quick else [*SHAPES[:3], Shape(5_000_000, 8, 32, 1.5, (2, 4))]:
+        print_steps_and_memory(shape)
+    return [Section("k-means from a given start", METHOD, HEADER, rows)]

@@ -1,7 +1,6 @@
 """How near `fit` comes to the best known inertia, and in what time, beside scikit-learn and bkmeans."""
 
 import json
-import statistics
 import time
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
@@ -21,6 +20,12 @@ _OURS, _THOROUGH, _TEN = "fit", "fit, thorough", "scikit-learn, n_init=10"
 _SWEEPS = (("s1.csv", 2, 25, 15), ("r15.csv", 2, 25, 15), ("faithful.csv", 1, 8, 2))
 # The peers' threads spin for a while after a fit, which would slow whoever comes next.
 REST_SECONDS = 0.05
+METHOD = (
+    "The mean excess over the best known inertia, and the total time, averaged over 5 seeds. The published cases "
+    "are iris, glass, Old Faithful and pendigits, Fränti and Sieranoja's benchmark sets, and TSPLIB's u1060. The "
+    "other cases are scikit-learn's sample data and noise. Far rows are 12 outliers among 300,000 × 4, with one "
+    "seed. For those two, the best known is the lowest that any of these runs reached."
+)
 
 
 @dataclass(frozen=True)
@@ -34,23 +39,22 @@ class Case:
 
 def measure(options: Options) -> list[Section]:
     seeds = range(1 if options.quick else 5)
+    groups = {"other": list(own_cases())[:: 3 if options.quick else 1], "far rows": list(_far_rows(options))}
+    if options.reference:
+        published = published_cases(options.reference)
+        groups = {
+            "published": [each for each in published if not options.quick or len(each.rows) < 20_000]
+        } | groups
     with serve() as server:
-        method = (
-            f"Mean over {len(seeds)} seed(s) of the excess over the best known inertia, and of the time. "
-            "`fit` goes over REST with the dataset uploaded; the peers run in-process."
-        )
-        own = list(own_cases())[:: 3 if options.quick else 1]
-        other = f"{method} Here the best known is the lowest that any of these runs reached."
-        sections = [_compare(server, "Local optima: other data", other, own, seeds)]
+        names = [name for name, job in _contestants(server, groups["other"][0]).items() if _timed(job, 0)]
+        rows = [
+            [f"{title} ({len(cases)})", *_compare(server, cases, seeds[:1] if title == "far rows" else seeds)]
+            for title, cases in groups.items()
+        ]
         if options.reference:
-            published = [
-                case
-                for case in published_cases(options.reference)
-                if not options.quick or len(case.rows) < 20_000
-            ]
-            sections.insert(0, _compare(server, "Local optima: published cases", method, published, seeds))
-            sections.append(_sweeps(server, options.reference))
-    return sections
+            for sweep in _SWEEPS:
+                _print_sweep(server, options.reference, *sweep)
+    return [Section("k-means: finding the best clusters", METHOD, ["cases", *names], rows)]
 
 
 def _read(file: Path) -> Floats:
@@ -76,6 +80,14 @@ def own_cases() -> Iterator[Case]:
         yield from (Case(name, np.ascontiguousarray(rows, np.float64), k) for k in ks)
 
 
+def _far_rows(options: Options) -> Iterator[Case]:
+    for seed in range(1 if options.quick else 4):
+        rng = np.random.default_rng(seed)
+        rows = 10 * rng.normal(size=(6, 4))[rng.integers(6, size=300_000)] + rng.normal(size=(300_000, 4))
+        rows[rng.choice(len(rows), 12, replace=False)] += rng.normal(0, 3_000, (12, 4))
+        yield Case("far rows", rows, 10)
+
+
 def _contestants(server: Server, case: Case) -> dict[str, Callable[[int], float]]:
     dataset = server.upload(case.rows)
 
@@ -98,38 +110,28 @@ def _timed(job: Callable[[int], float], seed: int) -> tuple[float, float]:
     return job(seed), time.perf_counter() - began
 
 
-def _compare(server: Server, title: str, method: str, cases: list[Case], seeds: range) -> Section:
-    names = [name for name, job in _contestants(server, cases[0]).items() if _timed(job, 0)]
-    rows, gaps, times = [], [], []
+def _compare(server: Server, cases: list[Case], seeds: range) -> Iterator[str]:
+    """For each contestant, the mean excess and the total time."""
+    gaps, times = [], []
     for case in cases:
-        jobs = _contestants(server, case).values()
-        inertias, seconds = np.array([[_timed(job, seed) for job in jobs] for seed in seeds]).T
+        jobs = _contestants(server, case)
+        inertias, seconds = np.array([[_timed(job, seed) for job in jobs.values()] for seed in seeds]).T
         gaps.append(inertias.mean(axis=1) / (case.best if case.best < np.inf else inertias.min()) - 1)
         times.append(seconds.mean(axis=1))
-        shape = " × ".join(f"{size:,}" for size in case.rows.shape)
-        rows.append([f"{case.name}, {shape}", case.k, *map(_cell, gaps[-1], times[-1])])
-    totals = map(_cell, map(statistics.fmean, np.transpose(gaps)), np.sum(times, axis=0))
-    rows.append(["**mean excess, total time**", "", *(f"**{total}**" for total in totals)])
-    return Section(title, method, ["data", "k", *names], rows)
+        cells = "; ".join(
+            f"{name} {_cell(*each)}" for name, *each in zip(jobs, gaps[-1], times[-1], strict=True)
+        )
+        print(f"{case.name}, {len(case.rows):,} × {case.rows.shape[1]}, k={case.k}: {cells}", flush=True)
+    return map(_cell, np.mean(gaps, axis=0), np.sum(times, axis=0))
 
 
 def _cell(gap: float, seconds: float) -> str:
     return f"{gap:z.3%} in {ms(seconds)}"
 
 
-def _sweeps(server: Server, folder: Path) -> Section:
-    rows = []
-    for file, k_min, k_max, known in _SWEEPS:
-        body = {"dataset": server.upload(_read(folder / file)), "k_min": k_min, "k_max": k_max}
-        cells = []
-        for method in ("kmeans", "mixture"):
-            began = time.perf_counter()
-            suggested = server.post("/api/sweep", body | {"method": method})["suggested_k"]
-            cells.append(f"{suggested} in {ms(time.perf_counter() - began)}")
-        rows.append([Path(file).stem, f"{k_min} to {k_max}", known, *cells])
-    return Section(
-        "Choosing k",
-        "The k that one `sweep` suggests, at default effort.",
-        ["data", "range", "known k", "k-means, by valleys", "mixture, by BIC"],
-        rows,
-    )
+def _print_sweep(server: Server, folder: Path, file: str, k_min: int, k_max: int, known: int) -> None:
+    body = {"dataset": server.upload(_read(folder / file)), "k_min": k_min, "k_max": k_max}
+    for method in ("kmeans", "mixture"):
+        began = time.perf_counter()
+        suggested = server.post("/api/sweep", body | {"method": method})["suggested_k"]
+        print(f"{file}, {method} sweep: k={suggested} (known: {known}) in {ms(time.perf_counter() - began)}")
