@@ -11,7 +11,7 @@ from sklearn.datasets import load_sample_images
 from superkmeans import SuperKMeans
 
 from benchmarks.harness import Options, Section, ms, race, seconds
-from benchmarks.kmeans import converge
+from descent_lab.sklearn import KMeans as OurKMeans
 from descent_lab.solvers.points import Cells
 from scripts.live_server import Server, serve
 
@@ -19,26 +19,17 @@ ITERATIONS = 25
 _DIRECTIONS = 40
 METHOD = (
     f"Rows are {_DIRECTIONS} latent directions plus noise, or patches of scikit-learn's sample photographs. "
-    f"{ITERATIONS} iterations are timed with the data already loaded, against the fastest of scikit-learn, faiss "
-    "and SuperKMeans on all the rows in float32. The default fit is beside scikit-learn's single start."
+    f"{ITERATIONS} iterations are timed in-process, from the bare array, against the fastest of "
+    "scikit-learn, faiss and SuperKMeans in float32. Over REST the data is already loaded, and every "
+    "half-step is stored. The default fit, over REST, is beside scikit-learn's single start."
 )
-HEADER = [
-    "data",
-    f"{ITERATIONS} iterations",
-    "fastest peer",
-    "lead",
-    "default fit",
-    "one start",
-    "our inertia",
-]
+HEADER = ["data", "ours", "fastest peer", "lead", "over REST", "default fit", "one start", "our inertia"]
 
 
 def latent(count: int, dims: int) -> Cells:
-    normal = partial(np.random.default_rng(0).standard_normal, dtype=np.float32)
-    return (
-        normal((count, _DIRECTIONS)) @ normal((_DIRECTIONS, dims)) / _DIRECTIONS**0.5
-        + normal((count, dims)) / 2
-    )
+    rng = np.random.default_rng(0)
+    signal = rng.normal(size=(count, _DIRECTIONS)) @ rng.normal(0, _DIRECTIONS**-0.5, (_DIRECTIONS, dims))
+    return (signal + rng.normal(0, 0.5, (count, dims))).astype(np.float32)
 
 
 def patches(count: int, dims: int) -> Cells:
@@ -73,27 +64,38 @@ def peers(rows: Cells, start: Cells) -> dict[str, Callable[[], object]]:
     }
 
 
-def case_row(server: Server, rounds: int, name: str, rows: Cells, k: int) -> list[object]:
-    name, dataset = f"{name}, {len(rows):,} × {rows.shape[1]}, k={k}", server.upload(rows)
+def iterations(server: Server, dataset: str, rows: Cells, k: int, rounds: int) -> list[str]:
+    def over_rest() -> None:
+        path = f"/api/runs/{server.post('/api/runs', {'dataset': dataset, 'k': k})['id']}"
+        server.post(f"{path}/init", {"start": "random"})
+        server.post(f"{path}/converge", {"max_iterations": ITERATIONS})
+
     start = rows[np.random.default_rng(1).choice(len(rows), k, replace=False)]
-    ours, rivals = partial(converge, server, dataset, start, ITERATIONS), peers(rows, start)
-    first, times = seconds(ours), race({"ours": ours, **rivals}, rounds)
-    print(f"{name}: {', '.join(f'{who} {ms(each)}' for who, each in times.items())} (our first {ms(first)})")
-    peer, single, fitted = min(times[who] for who in rivals), KMeans(k, n_init=1, random_state=0), {}
-    fit = seconds(lambda: fitted.update(server.post("/api/fit", {"dataset": dataset, "k": k})))
-    one_start = seconds(lambda: single.fit(rows))
-    inertia = sum(
-        np.square(row - single.cluster_centers_[label], dtype=float).sum()
-        for row, label in zip(rows, single.labels_, strict=True)
-    )
-    gain = f"{fitted['inertia'] / inertia - 1:+.2%}"
-    return [name, ms(times["ours"]), ms(peer), f"{peer / times['ours']:.1f}×", ms(fit), ms(one_start), gain]
+    ours, rivals = OurKMeans(k, init=start, n_init=1, tol=0, max_iter=ITERATIONS), peers(rows, start)
+    over_rest()
+    ours.fit(rows)
+    times = race({"REST": over_rest, "ours": partial(ours.fit, rows), **rivals}, rounds)
+    print(f"{rows.shape}, k={k}: {', '.join(f'{name} {ms(each)}' for name, each in times.items())}")
+    peer = min(times[name] for name in rivals)
+    return [ms(times["ours"]), ms(peer), f"{peer / times['ours']:.1f}×", ms(times["REST"])]
+
+
+def fits(server: Server, dataset: str, rows: Cells, k: int) -> list[str]:
+    single, fitted = KMeans(k, n_init=1, random_state=0), {}
+    ours = seconds(lambda: fitted.update(server.post("/api/fit", {"dataset": dataset, "k": k})))
+    theirs = seconds(lambda: single.fit(rows))
+    # scikit-learn adds up its own figure in float32.
+    inertia = np.square(rows - single.cluster_centers_[single.labels_]).sum(dtype=float)
+    return [ms(ours), ms(theirs), f"{fitted['inertia'] / inertia - 1:+.2%}"]
 
 
 def measure(options: Options) -> list[Section]:
+    table, rounds = [], 1 if options.quick else 3
     with serve() as server:
-        rows = [
-            case_row(server, 1 if options.quick else 3, make.__name__, make(count, dims), k)
-            for make, count, dims, k in CASES[: 1 if options.quick else None]
-        ]
-    return [Section("k-means on float32 embeddings", METHOD, HEADER, rows)]
+        for make, count, dims, k in CASES[: 1 if options.quick else None]:
+            rows = make(count, dims)
+            case = server, server.upload(rows), rows, k
+            table.append(
+                [f"{make.__name__}, {count:,} × {dims}, k={k}", *iterations(*case, rounds), *fits(*case)]
+            )
+    return [Section("k-means on float32 embeddings", METHOD, HEADER, table)]

@@ -24,10 +24,11 @@ ROUNDS = 5
 # A peer that is this much slower than the best one in a first run is not run again.
 OUT_OF_THE_RACE = 1.5
 METHOD = (
-    f"From the same start to a fixed point, or for {ITERATIONS} iterations, on float64 blobs, uniform noise and "
-    "patches of scikit-learn's sample photographs. Ours stores every half-step, with the data already loaded. "
-    "The peer is the fastest of scikit-learn's Lloyd and Elkan, scikit-learn-intelex, and faiss in float32. "
-    f"Times are means over the data of medians of {ROUNDS}. Seeding is greedy k-means++, against scikit-learn's."
+    f"From the same start to a fixed point, or for {ITERATIONS} iterations, on float64 blobs, uniform noise "
+    "and patches of scikit-learn's sample photographs. Ours stores every half-step, with the data already "
+    "loaded. The peer is the fastest of scikit-learn's Lloyd and Elkan, scikit-learn-intelex, and faiss in "
+    f"float32. Times are means over the data of medians of {ROUNDS}. Seeding is greedy k-means++, against "
+    "scikit-learn's."
 )
 HEADER = ["shape", "ours", "fastest peer", "lead", "lead in seeding"]
 
@@ -101,10 +102,10 @@ def peers(rows: Floats, start: Floats, iterations: int) -> dict[str, Callable[[]
     }
 
 
-def converge(server: Server, dataset: str, start: Floats, iterations: int = ITERATIONS) -> Any:
+def converge(server: Server, dataset: str, start: Floats) -> Any:
     path = f"/api/runs/{server.post('/api/runs', {'dataset': dataset, 'k': len(start)})['id']}"
     server.post(f"{path}/init", {"centroids": start.tolist()})
-    server.post(f"{path}/converge", {"max_iterations": iterations})
+    server.post(f"{path}/converge", {"max_iterations": ITERATIONS})
     # scikit-learn too ends on an assign.
     return server.post(f"{path}/assign")
 

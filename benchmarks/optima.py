@@ -21,10 +21,11 @@ _SWEEPS = (("s1.csv", 2, 25, 15), ("r15.csv", 2, 25, 15), ("faithful.csv", 1, 8,
 # The peers' threads spin for a while after a fit, which would slow whoever comes next.
 REST_SECONDS = 0.05
 METHOD = (
-    "The mean excess over the best known inertia, and the total time, averaged over 5 seeds. The published cases "
-    "are iris, glass, Old Faithful and pendigits, Fränti and Sieranoja's benchmark sets, and TSPLIB's u1060. The "
-    "other cases are scikit-learn's sample data and noise. Far rows are 12 outliers among 300,000 × 4, with one "
-    "seed. For those two, the best known is the lowest that any of these runs reached."
+    "The mean excess over the best known inertia, and the total time, averaged over 5 seeds. The published "
+    "cases are iris, glass, Old Faithful and pendigits, Fränti and Sieranoja's benchmark sets, and "
+    "TSPLIB's u1060. The other cases are scikit-learn's sample data and noise. Far rows are 12 outliers "
+    "among 300,000 × 4, with one seed. For those two, the best known is the lowest that any of these runs "
+    "reached."
 )
 
 

@@ -133,7 +133,7 @@ def test_on_a_grid_each_of_many_blobs_and_a_far_row_get_one_centroid(monkeypatch
 
 def test_a_wide_table_is_searched_on_axes_that_include_its_far_rows(monkeypatch):
     monkeypatch.setattr(race, "_WIDE_CELLS", 1)
-    monkeypatch.setattr(race, "_are_pixels", None)
+    monkeypatch.setattr(race, "_on_grid", None)
     rng = np.random.default_rng(0)
     means = np.concatenate([rng.normal(size=(20, 120)), 100 * rng.normal(size=(2, 120))])
     rows = np.concatenate(

@@ -1,4 +1,7 @@
-"""A float32 copy of the points for the screen, in panels of LANES rows."""
+"""A float32 copy of the points for the screen, in panels of LANES rows.
+
+Rows of a few columns are sorted in Z order (Morton order), so that a panel holds neighbours.
+"""
 
 import numpy as np
 from numpy.typing import NDArray

@@ -7,7 +7,7 @@ from descent_lab.solvers.kernels.compiled import compiled
 from descent_lab.solvers.kernels.parallel import claim, together
 from descent_lab.solvers.kernels.row_major import exact_distance
 from descent_lab.solvers.kernels.simd import LANES, Singles, lowest_bit, store
-from descent_lab.solvers.kmeans.ranking import GROUP, Rivals, place, rank
+from descent_lab.solvers.kmeans.ranking import GROUP, RankedCentroids, place, rank
 from descent_lab.solvers.points import Cells, aligned
 from descent_lab.solvers.scaling import SMALLEST_SPREAD
 
@@ -34,14 +34,14 @@ def _ranked_labels(
     centroids: Floats,
     origin: Floats,
     scale: float,
-    rivals: Rivals,
+    ranked: RankedCentroids,
     panel: Singles,
     scores: Singles,
     ticket: Ints,
     labels: Labels,
 ) -> None:
     k, dims = centroids.shape
-    listed, ranked = np.arange(k + GROUP).astype(np.uint32), np.empty(LANES, np.float32)
+    listed, winners = np.arange(k + GROUP).astype(np.uint32), np.empty(LANES, np.float32)
     while True:
         start = claim(ticket) * _BLOCK
         if start >= len(rows):
@@ -53,10 +53,10 @@ def _ranked_labels(
                 for lane in range(len(some)):
                     value = (rows[np.uint64(first + lane), column] - centre) * scale
                     panel[0, column, lane] = value if abs(value) < _FAR else _FAR
-            label, unsure = rank(panel, 0, rivals, listed, k, scores)
-            store(ranked, 0, label)
+            label, unsure = rank(panel, 0, ranked, listed, k, scores)
+            store(winners, 0, label)
             for lane in range(len(own)):
-                own[lane] = np.int16(ranked[lane])
+                own[lane] = np.int16(winners[lane])
             while unsure:
                 lane = lowest_bit(unsure)
                 unsure &= unsure - 1
@@ -72,14 +72,14 @@ def nearest_labels(rows: Cells, centroids: Floats) -> Labels:
         return labels
     origin = np.sort(centroids, axis=0)[k // 2]
     scale = 1 / max(float(np.abs(centroids - origin).max()), SMALLEST_SPREAD)
-    rivals, ticket = Rivals.blank(k, dims), np.zeros(1, np.int64)
-    place(centroids, origin, scale, rivals)
+    ranked, ticket = RankedCentroids.blank(k, dims), np.zeros(1, np.int64)
+    place(centroids, origin, scale, ranked)
 
     def task() -> None:
         scratch = aligned((dims + k + GROUP, LANES), np.float32)
         scratch[:] = 0
         _ranked_labels(
-            rows, centroids, origin, scale, rivals, scratch[None, :dims], scratch[dims:], ticket, labels
+            rows, centroids, origin, scale, ranked, scratch[None, :dims], scratch[dims:], ticket, labels
         )
 
     together(task, len(rows) * k * (dims + 6) / 6, 1 + len(rows) // _BLOCK)

@@ -1,4 +1,7 @@
-"""Ranking centroids for a panel of points in float32. docs/maths/kmeans.md derives the error bounds."""
+"""Finding the nearest centroids of a panel of points in float32, with bounds on the rounding error.
+
+docs/maths/kmeans.md derives the bounds.
+"""
 
 from typing import NamedTuple
 
@@ -35,7 +38,7 @@ _TINY = 1e-30
 _HUGE = 1e30
 
 
-class Rivals(NamedTuple):
+class RankedCentroids(NamedTuple):
     """The centroids in the panels' units. Those past the k-th are padding, and never win."""
 
     weights: Singles  # -2c
@@ -43,7 +46,7 @@ class Rivals(NamedTuple):
     columns: Singles  # c, transposed
 
     @classmethod
-    def blank(cls, k: int, dims: int) -> "Rivals":
+    def blank(cls, k: int, dims: int) -> "RankedCentroids":
         return cls(
             np.zeros((k + GROUP, dims), np.float32),
             np.full(k + GROUP, np.inf, np.float32),
@@ -52,7 +55,7 @@ class Rivals(NamedTuple):
 
 
 @compiled()
-def place(centroids: Floats, origin: Floats, scale: float, rivals: Rivals) -> None:
+def place(centroids: Floats, origin: Floats, scale: float, ranked: RankedCentroids) -> None:
     """If float32 cannot hold one centroid, all go to the origin: they tie, and the exact rule decides."""
     for factor in (scale, 0.0):
         largest = 0.0
@@ -60,24 +63,24 @@ def place(centroids: Floats, origin: Floats, scale: float, rivals: Rivals) -> No
             norm = 0.0
             for column in range(len(origin)):
                 value = (centroids[cluster, column] - origin[column]) * factor
-                rivals.weights[cluster, column], rivals.columns[column, cluster] = -2 * value, value
+                ranked.weights[cluster, column], ranked.columns[column, cluster] = -2 * value, value
                 norm += value * value
-            rivals.norms[cluster] = norm
+            ranked.norms[cluster] = norm
             largest = max(largest, norm)
         if largest <= _HUGE:
             return
 
 
 @compiled(inline=True, borrows=True)
-def shortlist(balls: Singles, panel: int, rivals: Rivals, squares: Singles, listed: Listed) -> int:
+def shortlist(balls: Singles, panel: int, ranked: RankedCentroids, squares: Singles, listed: Listed) -> int:
     """List the centroids that can be nearest to some point of a panel, pad the list, and count them."""
-    dims, width = rivals.columns.shape
+    dims, width = ranked.columns.shape
     nearest = splat(np.inf)
     for first in range(0, width, LANES):
         square = splat(0)
         for column in range(dims):
             offset = multiply_add(
-                load(rivals.columns, column * width + first), splat(-1), splat(balls[panel, column])
+                load(ranked.columns, column * width + first), splat(-1), splat(balls[panel, column])
             )
             square = multiply_add(offset, offset, square)
         store(squares, first, square)
@@ -91,12 +94,12 @@ def shortlist(balls: Singles, panel: int, rivals: Rivals, squares: Singles, list
             close &= close - 1
             count += 1
     for spare in range(GROUP):
-        listed[count + spare] = len(rivals.norms) - 1
+        listed[count + spare] = len(ranked.norms) - 1
     return count
 
 
 @compiled(inline=True, borrows=True)
-def _enter(
+def _keep_best_two(
     score: Lanes, cluster: int, best: Lanes, second: Lanes, label: Lanes
 ) -> tuple[Lanes, Lanes, Lanes]:
     label = if_less(score, best, splat(cluster), label)
@@ -115,12 +118,12 @@ def _subtracting_first(values: Singles, panel: int, weights: Singles) -> Lanes:
 
 @compiled(inline=True, borrows=True)
 def rank(
-    values: Singles, panel: int, rivals: Rivals, listed: Listed, count: int, scores: Singles
+    values: Singles, panel: int, ranked: RankedCentroids, listed: Listed, count: int, scores: Singles
 ) -> tuple[Lanes, int]:
     """A panel's labels among the listed centroids, by ‖c‖² - 2x·c, and a bit for each one in doubt."""
     if count == 1:
         return splat(listed[0]), 0
-    dims, weights, norms = values.shape[1], rivals.weights, rivals.norms
+    dims, weights, norms = values.shape[1], ranked.weights, ranked.norms
     best = second = splat(np.inf)
     label = square = splat(0)
     for at in range(0, count, GROUP):
@@ -133,10 +136,10 @@ def rank(
             b = multiply_add(x, splat(weights[q, column]), b)
             c = multiply_add(x, splat(weights[r, column]), c)
             d = multiply_add(x, splat(weights[s, column]), d)
-        best, second, label = _enter(a, p, best, second, label)
-        best, second, label = _enter(b, q, best, second, label)
-        best, second, label = _enter(c, r, best, second, label)
-        best, second, label = _enter(d, s, best, second, label)
+        best, second, label = _keep_best_two(a, p, best, second, label)
+        best, second, label = _keep_best_two(b, q, best, second, label)
+        best, second, label = _keep_best_two(c, r, best, second, label)
+        best, second, label = _keep_best_two(d, s, best, second, label)
         store(scores, at * LANES, a)
         store(scores, (at + 1) * LANES, b)
         store(scores, (at + 2) * LANES, c)
@@ -159,7 +162,7 @@ def rank(
     for at in range(count):
         if less(load(scores, at * LANES), limit) & unsure:
             distance = _subtracting_first(values, panel, weights[listed[at]])
-            least_direct, second_direct, label_direct = _enter(
+            least_direct, second_direct, label_direct = _keep_best_two(
                 distance, listed[at], least_direct, second_direct, label_direct
             )
     reach = multiply_add(root(square), splat(4.5 * _UNIT), splat(np.sqrt(_TINY)))

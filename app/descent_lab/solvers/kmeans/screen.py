@@ -12,7 +12,7 @@ from descent_lab.solvers.kernels.distances import tile_nearest
 from descent_lab.solvers.kernels.parallel import claim, together
 from descent_lab.solvers.kernels.simd import LANES, Singles, less, load, lowest_bit, prefetch, store
 from descent_lab.solvers.kmeans.panels import Order, Panels
-from descent_lab.solvers.kmeans.ranking import GROUP, Rivals, place, rank, shortlist
+from descent_lab.solvers.kmeans.ranking import GROUP, RankedCentroids, place, rank, shortlist
 from descent_lab.solvers.kmeans.totals import UNASSIGNED, Changes, Totals, gather, switch
 from descent_lab.solvers.points import aligned
 
@@ -42,7 +42,7 @@ def _relabel(
     order: Order,
     balls: Singles,
     centroids: Floats,
-    rivals: Rivals,
+    ranked: RankedCentroids,
     known: Labels,
     ticket: Ints,
     scores: Singles,
@@ -52,7 +52,7 @@ def _relabel(
     k, dims = centroids.shape
     claimed = max(1, min(_CLAIM_POINTS, _CLAIM_CELLS // dims) // LANES)
     listed, count = np.arange(k + GROUP).astype(np.uint32), k
-    ranked = np.empty(LANES, np.float32)
+    winners = np.empty(LANES, np.float32)
     room = claimed * LANES + TILE
     moving, doubtful, fresh = np.empty(room, np.int64), np.empty(room, np.int64), np.empty(room, np.int16)
     changed = doubts = 0
@@ -61,9 +61,9 @@ def _relabel(
         moves, line = 0, -1
         for panel in range(first, min(first + claimed, len(values))):
             if len(balls):
-                count = shortlist(balls, panel, rivals, scores, listed)
-            label, unsure = rank(values, panel, rivals, listed, count, scores)
-            store(ranked, 0, label)
+                count = shortlist(balls, panel, ranked, scores, listed)
+            label, unsure = rank(values, panel, ranked, listed, count, scores)
+            store(winners, 0, label)
             old = load(known, panel * LANES)
             visits = unsure | less(label, old) | less(old, label)
             while visits:
@@ -82,7 +82,7 @@ def _relabel(
                     doubts += 1
                 else:
                     moving[moves] = row
-                    fresh[moves] = known[spot] = np.int16(ranked[lane])
+                    fresh[moves] = known[spot] = np.int16(winners[lane])
                     moves += 1
         changed += switch(tiles, moving[:moves], fresh, changes)
         first = claim(ticket) * claimed
@@ -99,22 +99,22 @@ class Screen:
     def __init__(self, totals: Totals) -> None:
         self._totals = totals
         self._panels = totals.points.derived(Panels)
-        self._rivals = Rivals.blank(len(totals.sizes), totals.points.dims)
+        self._ranked = RankedCentroids.blank(len(totals.sizes), totals.points.dims)
         # The labels that the ranking was sure of, in the panels' order.
         self._known = np.full(len(self._panels.values) * LANES, UNASSIGNED, np.int16)
 
     def relabel(self, centroids: Floats) -> int:
         """Bring the totals to the labels of these centroids, and say how many changed."""
         totals, panels, ticket = self._totals, self._panels, np.zeros(1, np.int64)
-        place(centroids, panels.origin, panels.scale, self._rivals)
-        fixed = totals.points.tiles, panels.values, panels.order, panels.balls, centroids, self._rivals
+        place(centroids, panels.origin, panels.scale, self._ranked)
+        fixed = totals.points.tiles, panels.values, panels.order, panels.balls, centroids, self._ranked
 
         def task() -> tuple[int, Changes]:
             changes, scores = totals.no_changes(), aligned((len(centroids) + GROUP, LANES), np.float32)
             return _relabel(*fixed, self._known, ticket, scores, changes), changes
 
-        ranked = 2 * GROUP if len(panels.balls) else len(centroids)
-        work = totals.points.count * ranked * (totals.points.dims + 6) / 6
+        each = 2 * GROUP if len(panels.balls) else len(centroids)
+        work = totals.points.count * each * (totals.points.dims + 6) / 6
         # On many cores, the threads' own sums must not outweigh the data.
         shares = together(task, work, most=2 + totals.points.count // (6 * len(centroids)))
         for _, changes in shares:
@@ -123,4 +123,4 @@ class Screen:
 
     @property
     def nbytes(self) -> int:
-        return self._panels.nbytes + self._known.nbytes + sum(array.nbytes for array in self._rivals)
+        return self._panels.nbytes + self._known.nbytes + sum(array.nbytes for array in self._ranked)

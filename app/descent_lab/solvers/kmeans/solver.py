@@ -230,7 +230,7 @@ class KMeans(ClusterSolver[KMeansSettings, KMeansStart, KMeansParams]):
 
     @classmethod
     def warm_up(cls) -> None:
-        solver = cls(KMeansSettings(k=2), Points.of(np.arange(8000.0).reshape(-1, 2)))
+        solver = cls(KMeansSettings(k=2), Points.of(np.arange(60_000.0).reshape(-1, 2)))
         *_, state = iterate(solver, begin(solver), 2)
         solver.objective(state)
         solver.predict(state, state.params.centroids)
@@ -239,6 +239,8 @@ class KMeans(ClusterSolver[KMeansSettings, KMeansStart, KMeansParams]):
     def warm_up_later(cls) -> None:
         solver = cls(KMeansSettings(k=2), Points.of(np.arange(8.0).reshape(4, 2)))
         solver.escape(begin(solver, solver.search(False, no_progress)), no_progress)
+        rows = np.arange(200_000.0).reshape(-1, 2)
+        nearest_labels(rows, seeded_centroids(Points.of(rows), 40, "kmeans++", 0))
         silhouette.warm_up()
         valleys.warm_up()
 

@@ -6,7 +6,6 @@ exact in float64. Exact sums do not depend on their order. So only the points th
 and any history and any number of threads give the same bits.
 """
 
-import math
 from functools import partial
 from typing import NamedTuple
 
@@ -18,11 +17,10 @@ from descent_lab.solvers.kernels.distances import assigned_distances
 from descent_lab.solvers.kernels.double_double import two_product, two_sum
 from descent_lab.solvers.kernels.parallel import over_blocks
 from descent_lab.solvers.kernels.simd import LINE, prefetch
+from descent_lab.solvers.kmeans.limbs import LIMBS, surveyed
 from descent_lab.solvers.points import Cells, Points
 
 UNASSIGNED = -1
-_LIMBS = 3  # cut at once; enough for most data
-_SURVEY_BLOCK = 64  # tiles
 # Inertia is a difference of 32-digit numbers. Below this share of them, too few digits would be left.
 _CANCELLATION = 2.0**-40
 _UNDERFLOW = 1e-250
@@ -43,45 +41,6 @@ class Changes(NamedTuple):
     sums: Floats
 
 
-@compiled(borrows=True)
-def _survey(
-    tiles: Floats, weights: Floats, count: int, first: int, squares: Floats, smallest: Floats
-) -> None:
-    """Add one block's weighted squares to `squares`, and find each column's smallest magnitude but 0."""
-    high, low = squares[0], squares[1]
-    for t in range(first, min(first + _SURVEY_BLOCK, len(tiles))):
-        for column in range(tiles.shape[1]):
-            values = tiles[t, column]
-            for i in range(min(TILE, count - t * TILE)):
-                square, lost = two_product(values[i], values[i])
-                if len(weights):
-                    square, more = two_product(square, weights[t, i])
-                    lost = lost * weights[t, i] + more
-                high[i], carry = two_sum(high[i], square)
-                low[i] += carry + lost
-            least = smallest[column]
-            smaller = 0
-            for i in range(TILE):
-                smaller += (abs(values[i]) < least) & (values[i] != 0)
-            for i in range(TILE if smaller else 0):
-                if 0 < abs(values[i]) < smallest[column]:
-                    smallest[column] = abs(values[i])
-
-
-@compiled(borrows=True)
-def _survey_rows(rows: Cells, weights: Floats, first: int, squares: Floats, smallest: Floats) -> None:
-    """`_survey` for row-major float32 cells, whose squares are exact in float64."""
-    high, low = squares[0], squares[1]
-    for row in range(first * TILE, min((first + _SURVEY_BLOCK) * TILE, len(rows))):
-        weight = weights[row // TILE, row % TILE] if len(weights) else 1.0
-        for column in range(len(smallest)):
-            value = abs(np.float64(rows[row, column]))
-            square, lost = two_product(value * value, weight)
-            high[column], carry = two_sum(high[column], square)
-            low[column] += carry + lost
-            smallest[column] = value if (value > 0) & (value < smallest[column]) else smallest[column]
-
-
 @compiled(inline=True, borrows=True)
 def gather(tiles: Floats, rows: Ints, column: int, out: Floats) -> None:
     for i in range(len(rows)):
@@ -92,10 +51,10 @@ def gather(tiles: Floats, rows: Ints, column: int, out: Floats) -> None:
 def _transfer(values: Floats, column: int, old: Labels, fresh: Labels, changes: Changes) -> None:
     """Move some rows' values in one column from their old clusters' sums to the fresh ones'."""
     rounders, sums = changes.rounders, changes.sums
-    for first in range(0, changes.depths[column], _LIMBS):
+    for first in range(0, changes.depths[column], LIMBS):
         for i in range(len(values)):
             value, source, target = values[i], old[i], np.uint16(fresh[i])
-            for offset in range(_LIMBS):
+            for offset in range(LIMBS):
                 limb = np.uint64(first + offset)
                 part = (value + rounders[limb, column]) - rounders[limb, column]
                 value -= part
@@ -235,7 +194,7 @@ class Totals:
 
     def __init__(self, points: Points, k: int) -> None:
         self.points = points
-        self._squares, depths, rounders = points.derived(_surveyed)
+        self._squares, depths, rounders = points.derived(surveyed)
         self.labels = np.full(points.count, UNASSIGNED, np.int16)
         self._sizes, self._sums = np.zeros(k, np.int64), np.zeros((k, *rounders.shape))
         self._shared = self.labels, points.weight_tiles.reshape(-1), depths, rounders
@@ -296,43 +255,3 @@ class Totals:
 
 def overall_mean(points: Points) -> Floats:
     return Totals.of(points, np.zeros(points.count, np.int16), 1).means(np.zeros((1, points.dims)))
-
-
-def _surveyed(points: Points) -> tuple[tuple[float, float], Ints, Floats]:
-    """Σ w‖x‖² as a double-double, and the depths and rounders of `Changes`."""
-    blocks = -(-points.tile_count // _SURVEY_BLOCK)
-    largest = np.maximum(-points.low, points.high)
-    squares, smallest = (
-        np.zeros((blocks, 2, points.cells.shape[-1])),
-        np.repeat(largest[None], blocks, axis=0),
-    )
-
-    def survey(first: int, stop: int) -> None:
-        for block in range(first, stop):
-            start = block * _SURVEY_BLOCK
-            if points.row_major:
-                _survey_rows(points.cells, points.weight_tiles, start, squares[block], smallest[block])
-            else:
-                _survey(
-                    points.cells, points.weight_tiles, points.count, start, squares[block], smallest[block]
-                )
-
-    over_blocks(survey, blocks, 8 * points.count * points.dims)
-    parts = squares[squares != 0].tolist()
-    rounded = math.fsum(parts)
-    return (rounded, math.fsum([*parts, -rounded])), *_grids(points, smallest.min(axis=0), largest)
-
-
-def _grids(points: Points, smallest: Floats, largest: Floats) -> tuple[Ints, Floats]:
-    """Limbs that span every bit of each weighted column, and leave room to add up all the rows."""
-    digits, at_once = (24, 1) if points.row_major else (53, _LIMBS)
-    top, bottom, terms = np.frexp(largest)[1], np.frexp(smallest)[1] - digits, points.count
-    if (weights := points.weights) is not None:
-        whole = (weights == np.rint(weights)).all()
-        top = np.append(top, 0) + np.frexp(weights.max())[1]
-        bottom = np.append(bottom, 0) + (0 if whole else np.frexp(weights[weights > 0].min())[1] - 53)
-        terms *= 2  # a product and its rounding error
-    width = min(50, 52 - terms.bit_length())
-    depths = at_once * -((bottom - top).astype(np.int64) // (width * at_once))
-    with np.errstate(under="ignore"):
-        return depths, np.ldexp(1.5, 52 + top - width * np.arange(1, 1 + depths.max())[:, None])

@@ -5,7 +5,6 @@ its own random numbers, so the number of threads changes nothing.
 """
 
 from collections.abc import Callable
-from dataclasses import dataclass
 
 import numpy as np
 from numpy.random import Generator
@@ -14,24 +13,15 @@ from descent_lab.model import Floats, Ints, Labels, Progress
 from descent_lab.solvers.kernels.parallel import over_blocks
 from descent_lab.solvers.kmeans.lloyd import Lloyd
 from descent_lab.solvers.kmeans.search.summary import Sampler, merged, principal_axes, projected
-from descent_lab.solvers.kmeans.search.trial import MANY_CLUSTERS, Candidate, Trials
+from descent_lab.solvers.kmeans.search.trial import MANY_CLUSTERS, Candidate, Round, Trials
 from descent_lab.solvers.kmeans.seeding import plus_plus
 from descent_lab.solvers.kmeans.totals import Totals
 from descent_lab.solvers.points import Points
 
-
-@dataclass(frozen=True, slots=True)
-class _Round:
-    chains: int
-    # Each chain's share of the budget, and its first temperature.
-    share: float
-    temperature: float
-
-
-_DEFAULT = (_Round(2, 0.65, 0.07), _Round(2, 0.35, 0.03))
-_THOROUGH = (_Round(8, 1.5, 0.1), _Round(4, 3, 0.07), _Round(2, 4, 0.03))
+_DEFAULT = (Round(2, 0.65, 0.07), Round(2, 0.35, 0.03))
+_THOROUGH = (Round(8, 1.5, 0.1), Round(4, 3, 0.07), Round(2, 4, 0.03))
 # Wide tables and pictures get one short round. There, more search buys under 1% of J for a long wait.
-_PROJECTED = _PIXELS = (_Round(2, 0.15, 0.03),)
+_WIDE, _PIXELS = (Round(2, 0.15, 0.03),), (Round(2, 0.15, 0.03, polished=False),)
 
 _WIDE_COLUMNS, _WIDE_CELLS = 100, 2_000_000
 _GRID_COLUMNS, _FEWEST_PIXELS = 4, 100_000
@@ -48,21 +38,22 @@ _SAME = 1 + 1e-9
 
 def best_centroids(lloyd: Lloyd, seeds: Floats, thorough: bool, rng: Generator, progress: Progress) -> Floats:
     """The best found on a budget of work from k-means++ seeds, numbered as they first appear in the rows."""
-    points, k, rounds = lloyd.points, len(seeds), _THOROUGH if thorough else _DEFAULT
+    points, k = lloyd.points, len(seeds)
     if k == 1:
         return lloyd.update(seeds)[0]
     wide = points.dims >= _WIDE_COLUMNS and points.count * points.dims >= _WIDE_CELLS
+    pixels = not thorough and _are_pixels(points)
+    rounds = _THOROUGH if thorough else _WIDE if wide else _PIXELS if pixels else _DEFAULT
     if wide and (axes := principal_axes(Sampler(lloyd, seeds), k, rng)) is not None:
         flat, flat_seeds = Lloyd(projected(points, axes), k), seeds @ axes.T
         flat.assign(flat_seeds)
         if flat.totals.masses.all():
             trials = _sampled(flat, flat_seeds, rng)
-            flat.assign(_race(*trials, flat_seeds, rounds if thorough else _PROJECTED, rng, progress))
+            flat.assign(_race(*trials, flat_seeds, rounds, rng, progress))
             return _numbered(lloyd, Totals.of(points, flat.totals.labels, k).means(seeds))
-    pixels = not thorough and _are_pixels(points)
     cells = _on_grid(lloyd, seeds, _PIXELS_BLUR if pixels else _BLUR)
     trials = (cells, cells) if cells else _sampled(lloyd, seeds, rng)
-    return _numbered(lloyd, _race(*trials, seeds, _PIXELS if pixels else rounds, rng, progress))
+    return _numbered(lloyd, _race(*trials, seeds, rounds, rng, progress))
 
 
 def _are_pixels(points: Points) -> bool:
@@ -103,7 +94,7 @@ def _sampled(lloyd: Lloyd, seeds: Floats, rng: Generator) -> tuple[Trials, Trial
 
 
 def _race(
-    early: Trials, late: Trials, seeds: Floats, rounds: tuple[_Round, ...], rng: Generator, progress: Progress
+    early: Trials, late: Trials, seeds: Floats, rounds: tuple[Round, ...], rng: Generator, progress: Progress
 ) -> Floats:
     k, planned, done = len(seeds), sum(each.chains * each.share for each in rounds), 0.0
 
@@ -126,14 +117,14 @@ def _race(
 
 
 def _run_round(
-    trials: Trials, plan: _Round, starts: list[Candidate], rng: Generator, report: Callable[[float], None]
+    trials: Trials, plan: Round, starts: list[Candidate], rng: Generator, report: Callable[[float], None]
 ) -> list[Candidate]:
     """The best end comes first. A tie goes to the earlier chain, and not to rounding."""
     rngs, ends = rng.spawn(plan.chains), [starts[index % len(starts)] for index in range(plan.chains)]
 
     def task(first: int, stop: int) -> None:
         for index in range(first, stop):
-            ends[index] = trials.run(ends[index], plan.share, plan.temperature, rngs[index], report)
+            ends[index] = trials.run(ends[index], plan, rngs[index], report)
 
     over_blocks(task, plan.chains, trials.work(plan.share))
     tied = min(end.inertia for end in ends) * _SAME

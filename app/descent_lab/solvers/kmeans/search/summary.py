@@ -15,9 +15,10 @@ from descent_lab.solvers.kmeans.lloyd import Lloyd
 from descent_lab.solvers.points import Points
 
 _CELL_BITS = 15  # for each column of a grid
-_MOST_AXES, _AXES_ROWS = 96, 2_000
-# An axis is kept if its variance is this share of that of the k-th widest, or of the 16th if k is larger.
-_FAINT, _REFERENCE_AXIS = 0.1, 16
+_MOST_AXES, _SPARE_AXES, _AXES_ROWS = 50, 20, 2_000
+# Shares of the variance along the k-th axis, or the 16th if k is larger: an axis under the first is left out,
+# and one over the second must not be.
+_FAINT, _STRONG, _REFERENCE_AXIS = 0.1, 0.4, 16
 _BATCH_CELLS = 262_144
 
 
@@ -65,18 +66,20 @@ def merged(points: Points, width: float) -> Points | None:
 
 
 def principal_axes(sampler: Sampler, k: int, rng: Generator) -> Floats | None:
-    """The directions along which k clusters can part. None unless they are far fewer than the columns."""
+    """The directions along which k clusters can part. None if there are too many."""
     sample = sampler.sample(_AXES_ROWS, rng)
     assert sample.weights is not None
     rows, shares = sample.rows(np.arange(sample.count)), sample.weights / sample.total_weight
     rows = (rows - shares @ rows) * np.sqrt(shares)[:, None]
     rows /= np.abs(rows).max()
-    basis = rng.normal(size=(sample.dims, min(sample.dims, _MOST_AXES)))
+    basis = rng.normal(size=(sample.dims, _MOST_AXES + _SPARE_AXES))
     for _ in range(2):
         basis = np.linalg.qr(rows.T @ (rows @ basis)).Q
     variances, turn = np.linalg.eigh((rows @ basis).T @ (rows @ basis))
-    kept = variances > _FAINT * variances[-min(k, _REFERENCE_AXIS)]
-    return (basis @ turn[:, kept]).T if kept.sum() <= min(sample.dims / 2, _MOST_AXES * 3 / 4) else None
+    reference = variances[-min(k, _REFERENCE_AXIS)]
+    if variances[_SPARE_AXES - 1] > _STRONG * reference or reference <= 0:
+        return None
+    return np.asarray(basis @ turn[:, max(_SPARE_AXES, np.searchsorted(variances, _FAINT * reference)) :]).T
 
 
 def projected(points: Points, axes: Floats) -> Points:

@@ -24,6 +24,16 @@ MANY_CLUSTERS = 30
 
 
 @dataclass(frozen=True, slots=True)
+class Round:
+    chains: int
+    # Each chain's share of the budget, and its first temperature.
+    share: float
+    temperature: float
+    # Whether a chain ends with Hartigan's method at full reach, until no point moves.
+    polished: bool = True
+
+
+@dataclass(frozen=True, slots=True)
 class Candidate:
     """Where a chain starts or ends."""
 
@@ -65,8 +75,7 @@ class Trials:
     def run(
         self,
         start: Candidate,
-        share: float,
-        temperature: float,
+        plan: Round,
         rng: Generator,
         report: Callable[[float], None],
     ) -> Candidate:
@@ -85,9 +94,10 @@ class Trials:
         chain, passes = started(start.centroids, final=False)
         passes = start.passes or passes
         budget = self._budget(passes)
-        best = self._placed(chain.anneal(rng, share * budget, temperature))
+        best = self._placed(chain.anneal(rng, plan.share * budget, plan.temperature))
         del chain
-        best = self._placed(started(best, final=True)[0].means)
+        if plan.polished:
+            best = self._placed(started(best, final=True)[0].means)
         return Candidate(best, lloyd.settle(best, 0).inertia, passes)
 
     def work(self, share: float) -> float:
@@ -103,5 +113,5 @@ class Trials:
         count, dims, k = self.points.count, self.points.dims, self._k
         each_pair = 30 + 2 * dims + passes * (2 + 0.2 * dims)
         # A floor, which is lower for the tiniest tables because they have few optima.
-        least = 1.3e5 * (k - 1) + min(1.6e6 + 7e4 * k, 0.1 * k * (count * dims) ** 2)
+        least = 1.3e5 * (k - 1) + min(1.6e6 + 7e4 * k, 0.045 * k * (count * dims) ** 2)
         return min(least + count * (k + 15) * each_pair / (1 + k / 100), _MOST_WORK)
