@@ -216,7 +216,7 @@ def test_a_semicolon_file_comes_back_with_semicolons(client):
 
 def test_a_formula_behind_another_delimiter_is_guarded(client):
     found = own_download(client, "n,v\nx;=1+1;,1\nb;-5,2\nc,3\n").text
-    assert found.splitlines()[1:3] == ["x;'=1+1;,1,0", '"b;-5",2,0']
+    assert found.splitlines()[1:3] == ['"x;\'=1+1;",1,0', '"b;-5",2,0']
 
 
 def test_a_workbook_comes_back_as_a_workbook(client):

@@ -174,6 +174,6 @@ def _guarded(cells: pl.Series) -> pl.Series:
 
 def _quoted(cells: pl.Series, delimiter: str) -> pl.Series:
     """Also quotes `x;=1+1` between commas, since a spreadsheet may split at both."""
-    needed = cells.str.contains(rf'["\r\n\x{ord(delimiter):02x}]|[,;\t]{_FORMULA}').arg_true()
+    needed = cells.str.contains(rf'["\r\n\x{ord(delimiter):02x}]|[,;\t]\x27?{_FORMULA}').arg_true()
     doubled = cells.gather(needed).str.replace_all('"', '""', literal=True)
     return cells.scatter(needed, '"' + doubled + '"') if len(needed) else cells
