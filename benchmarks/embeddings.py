@@ -1,6 +1,5 @@
 """k-means on wide float32 data: iterations beside the fastest peer, and the default fit beside one start."""
 
-from collections.abc import Callable
 from functools import partial
 
 import faiss
@@ -10,7 +9,8 @@ from sklearn.cluster import KMeans
 from sklearn.datasets import load_sample_images
 from superkmeans import SuperKMeans
 
-from benchmarks.harness import Options, Section, ms, race, seconds
+from benchmarks.harness import Options, Section, ms, seconds
+from benchmarks.kmeans import Jobs, race_the_fastest
 from descent_lab.sklearn import KMeans as OurKMeans
 from descent_lab.solvers.points import Cells
 from scripts.live_server import Server, serve
@@ -49,7 +49,7 @@ CASES = [
 ]
 
 
-def peers(rows: Cells, start: Cells) -> dict[str, Callable[[], object]]:
+def peers(rows: Cells, start: Cells) -> Jobs:
     """SuperKMeans takes no start, and picks random rows itself."""
     (count, dims), k = rows.shape, len(start)
     whole = {"hierarchical": False, "sampling_fraction": 1.0, "early_termination": False}
@@ -74,7 +74,7 @@ def iterations(server: Server, dataset: str, rows: Cells, k: int, rounds: int) -
     ours, rivals = OurKMeans(k, init=start, n_init=1, tol=0, max_iter=ITERATIONS), peers(rows, start)
     over_rest()
     ours.fit(rows)
-    times = race({"REST": over_rest, "ours": partial(ours.fit, rows), **rivals}, rounds)
+    times = race_the_fastest({"REST": over_rest, "ours": partial(ours.fit, rows)}, rivals, rounds)
     print(f"{rows.shape}, k={k}: {', '.join(f'{name} {ms(each)}' for name, each in times.items())}")
     peer = min(times[name] for name in rivals)
     return [ms(times["ours"]), ms(peer), f"{peer / times['ours']:.1f}×", ms(times["REST"])]

@@ -17,11 +17,10 @@ from descent_lab.model import Floats
 from scripts.live_server import Server, serve
 
 _OURS, _THOROUGH, _TEN = "fit", "fit, thorough", "scikit-learn, n_init=10"
-_SWEEPS = (("s1.csv", 2, 25, 15), ("r15.csv", 2, 25, 15), ("faithful.csv", 1, 8, 2))
 # The peers' threads spin for a while after a fit, which would slow whoever comes next.
 REST_SECONDS = 0.05
 METHOD = (
-    "The mean excess over the best known inertia, and the total time, averaged over 5 seeds. The published "
+    "The mean excess over the best known inertia, and the total time, averaged over 3 seeds. The published "
     "cases are iris, glass, Old Faithful and pendigits, Fränti and Sieranoja's benchmark sets, and "
     "TSPLIB's u1060. The other cases are scikit-learn's sample data and noise. Far rows are 12 outliers "
     "among 300,000 × 4, with one seed. For those two, the best known is the lowest that any of these runs "
@@ -39,7 +38,7 @@ class Case:
 
 
 def measure(options: Options) -> list[Section]:
-    seeds = range(1 if options.quick else 5)
+    seeds = range(1 if options.quick else 3)
     groups = {"other": list(own_cases())[:: 3 if options.quick else 1], "far rows": list(_far_rows(options))}
     if options.reference:
         published = published_cases(options.reference)
@@ -52,9 +51,6 @@ def measure(options: Options) -> list[Section]:
             [f"{title} ({len(cases)})", *_compare(server, cases, seeds[:1] if title == "far rows" else seeds)]
             for title, cases in groups.items()
         ]
-        if options.reference:
-            for sweep in _SWEEPS:
-                _print_sweep(server, options.reference, *sweep)
     return [Section("k-means: finding the best clusters", METHOD, ["cases", *names], rows)]
 
 
@@ -82,7 +78,7 @@ def own_cases() -> Iterator[Case]:
 
 
 def _far_rows(options: Options) -> Iterator[Case]:
-    for seed in range(1 if options.quick else 4):
+    for seed in range(1 if options.quick else 3):
         rng = np.random.default_rng(seed)
         rows = 10 * rng.normal(size=(6, 4))[rng.integers(6, size=300_000)] + rng.normal(size=(300_000, 4))
         rows[rng.choice(len(rows), 12, replace=False)] += rng.normal(0, 3_000, (12, 4))
@@ -128,11 +124,3 @@ def _compare(server: Server, cases: list[Case], seeds: range) -> Iterator[str]:
 
 def _cell(gap: float, seconds: float) -> str:
     return f"{gap:z.3%} in {ms(seconds)}"
-
-
-def _print_sweep(server: Server, folder: Path, file: str, k_min: int, k_max: int, known: int) -> None:
-    body = {"dataset": server.upload(_read(folder / file)), "k_min": k_min, "k_max": k_max}
-    for method in ("kmeans", "mixture"):
-        began = time.perf_counter()
-        suggested = server.post("/api/sweep", body | {"method": method})["suggested_k"]
-        print(f"{file}, {method} sweep: k={suggested} (known: {known}) in {ms(time.perf_counter() - began)}")

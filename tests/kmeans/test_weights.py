@@ -8,6 +8,7 @@ import pytest
 from descent_lab.errors import BadInput
 from descent_lab.model import no_progress
 from descent_lab.solvers.driver import begin, iterate
+from descent_lab.solvers.fit import best_fit
 from descent_lab.solvers.kmeans.lloyd import Lloyd
 from descent_lab.solvers.kmeans.schema import KMeansSettings
 from descent_lab.solvers.kmeans.solver import KMeans
@@ -110,3 +111,16 @@ def test_escape_follows_the_weights():
     *_, trapped = iterate(solver, begin(solver, KMeansStart(centroids=[0.5, 10, 20])), 10)
     jump = solver.escape(trapped, no_progress)
     assert sorted(solver.lloyd.settle(jump.params.centroids, 10).centroids.flat) == [0, 1, 15]
+
+
+@pytest.mark.parametrize("channels", [1, 3])
+def test_pixels_are_fitted_as_their_weighted_colours(channels):
+    rows = (128 + 9 * blobs(100_001, channels, 5)).round().clip(0, 255)
+    solver = solver_for(rows, 6)
+    assert solver.condensed().points.count == len(np.unique(rows, axis=0))
+    single, condensed = (best_fit(each, "single", no_progress) for each in (solver, solver.condensed()))
+    assert (single.end.params.centroids == condensed.end.params.centroids).all()
+    found = best_fit(solver, "default", no_progress)
+    assert found.J <= single.J
+    assert (found.end.params.sizes == np.bincount(assign(rows, found.end.params.centroids))).all()
+    assert solver_for(rows / 2, 6).condensed() is None

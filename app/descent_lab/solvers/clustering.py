@@ -131,6 +131,10 @@ class ClusterSolver(RowSolver[ClusterSettingsT, StartT, ParamsT]):
         """A jump from a converged state after which the run settles lower; None if none is found."""
         raise OutOfTurn("Only a converged k-means run with the mean update can escape.")
 
+    def condensed(self) -> "AnyClusterSolver | None":
+        """A solver on fewer, weighted rows in clustered units that takes the very same steps."""
+        return None
+
     def search(self, thorough: bool, progress: Progress) -> StartT | None:
         """The best start found on a fixed budget of work; None for the default start."""
         return None

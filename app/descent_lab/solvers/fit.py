@@ -57,6 +57,9 @@ def fit_from(
 
 def best_fit(solver: AnyClusterSolver, effort: Effort, progress: Progress) -> Fit:
     """Each effort also makes the fits of the efforts below it, so it never ends above them."""
+    if effort != "single" and (quicker := solver.condensed()):
+        centroids = solver.points.scaling.to_own(quicker.centroids(best_fit(quicker, effort, progress).end))
+        return replace(fit_from(solver, solver.start_at(centroids), progress), by_search=True)
     efforts = list(EFFORT_PASSES)[: list(EFFORT_PASSES).index(effort) + 1 if solver.settings.k > 1 else 1]
     best, done, total = None, 0, sum(EFFORT_PASSES[each] for each in efforts)
     for each in efforts:

@@ -23,7 +23,7 @@ from descent_lab.solvers.points import Cells, Points, aligned
 CHOOSING = "Choosing a start"
 _BLOCK_CELLS = 32_768
 # From these rows and this k on, sorting rows of a few columns into compact tiles pays.
-_BOXED_ROWS, _BOXED_K = 90_000, 40
+_BOXED_ROWS, _BOXED_K = 30_000, 40
 
 
 class _Boxes(NamedTuple):

@@ -23,6 +23,7 @@ from descent_lab.solvers.kernels.distances import assigned_distances, nearest, s
 from descent_lab.solvers.kmeans import gradient
 from descent_lab.solvers.kmeans.empty import relocate_empty
 from descent_lab.solvers.kmeans.lloyd import Lloyd
+from descent_lab.solvers.kmeans.pixels import colours
 from descent_lab.solvers.kmeans.prediction import nearest_labels
 from descent_lab.solvers.kmeans.schema import BATCH_SHOWN, KMeansParams, KMeansReport, KMeansSettings
 from descent_lab.solvers.kmeans.search.jumps import escape_jump
@@ -110,6 +111,10 @@ class KMeans(ClusterSolver[KMeansSettings, KMeansStart, KMeansParams]):
                 status, notes = Status.DIVERGED, (gradient.diverged_note(before.step_size, totals.masses),)
         params = replace(before, centroids=moved, inertia=inertia, changed=None, overshoots=overshoots)
         return Move(params, inertia / self.points.total_weight, status, notes)
+
+    def condensed(self) -> "KMeans | None":
+        fewer = self.points.derived(colours) if self.settings.update_rule == "mean" else None
+        return fewer and KMeans(self.settings, fewer)
 
     def search(self, thorough: bool, progress: Progress) -> KMeansStart:
         seeds = self._seeded("kmeans++", self.settings.seed, lambda _, doing: progress(0, doing))

@@ -9,6 +9,7 @@ from pydantic import Field, model_validator
 from descent_lab.errors import BadInput
 from descent_lab.model import Floats, Input, Progress, Rows, Seed, no_progress
 from descent_lab.solvers.kmeans.bisecting import bisecting
+from descent_lab.solvers.kmeans.pixels import colours
 from descent_lab.solvers.kmeans.seeding import farthest_first, plus_plus, random_rows
 from descent_lab.solvers.kmeans.totals import UNASSIGNED, Totals
 from descent_lab.solvers.points import Points
@@ -41,6 +42,8 @@ def seeded_centroids(
     rng = np.random.default_rng(seed)
     if start == "bisecting":
         return bisecting(points, k, rng, progress)
+    if start == "kmeans++":
+        points = points.derived(colours) or points
     return points.rows(_PICKERS[start](points, k, rng, progress))
 
 

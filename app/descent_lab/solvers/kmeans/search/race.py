@@ -12,11 +12,11 @@ from numpy.random import Generator
 from descent_lab.model import Floats, Ints, Labels, Progress
 from descent_lab.solvers.kernels.parallel import over_blocks
 from descent_lab.solvers.kmeans.lloyd import Lloyd
+from descent_lab.solvers.kmeans.pixels import are_pixels
 from descent_lab.solvers.kmeans.search.summary import Sampler, merged, principal_axes, projected
 from descent_lab.solvers.kmeans.search.trial import MANY_CLUSTERS, Candidate, Round, Trials
 from descent_lab.solvers.kmeans.seeding import plus_plus
 from descent_lab.solvers.kmeans.totals import Totals
-from descent_lab.solvers.points import Points
 
 _DEFAULT = (Round(2, 0.65, 0.07), Round(2, 0.35, 0.03))
 _THOROUGH = (Round(8, 1.5, 0.1), Round(4, 3, 0.07), Round(2, 4, 0.03))
@@ -24,7 +24,7 @@ _THOROUGH = (Round(8, 1.5, 0.1), Round(4, 3, 0.07), Round(2, 4, 0.03))
 _WIDE, _PIXELS = (Round(2, 0.15, 0.03),), (Round(2, 0.15, 0.03, polished=False),)
 
 _WIDE_COLUMNS, _WIDE_CELLS = 100, 2_000_000
-_GRID_COLUMNS, _FEWEST_PIXELS = 4, 100_000
+_GRID_COLUMNS = 4
 _BLUR, _PIXELS_BLUR = 0.01, 0.06
 
 # All rounds but the last see a sample of this many rows, and of at least so many for each cluster.
@@ -42,7 +42,7 @@ def best_centroids(lloyd: Lloyd, seeds: Floats, thorough: bool, rng: Generator, 
     if k == 1:
         return lloyd.update(seeds)[0]
     wide = points.dims >= _WIDE_COLUMNS and points.count * points.dims >= _WIDE_CELLS
-    pixels = not thorough and _are_pixels(points)
+    pixels = not thorough and are_pixels(points)
     rounds = _THOROUGH if thorough else _WIDE if wide else _PIXELS if pixels else _DEFAULT
     if wide and (axes := principal_axes(Sampler(lloyd, seeds), k, rng)) is not None:
         flat, flat_seeds = Lloyd(projected(points, axes), k), seeds @ axes.T
@@ -56,16 +56,6 @@ def best_centroids(lloyd: Lloyd, seeds: Floats, thorough: bool, rng: Generator, 
     return _numbered(lloyd, _race(*trials, seeds, rounds, rng, progress))
 
 
-def _are_pixels(points: Points) -> bool:
-    """Many rows of a few 8-bit numbers."""
-    return (
-        points.dims <= _GRID_COLUMNS
-        and points.total_weight >= _FEWEST_PIXELS
-        and 0 <= points.low.min() <= points.high.max() <= 255
-        and bool((points.cells == np.rint(points.cells)).all())
-    )
-
-
 def _on_grid(lloyd: Lloyd, seeds: Floats, blur: float) -> Trials | None:
     """On grid cells that hide about this share of J, if they are far fewer than the rows."""
     points, k = lloyd.points, len(seeds)
@@ -74,7 +64,7 @@ def _on_grid(lloyd: Lloyd, seeds: Floats, blur: float) -> Trials | None:
     variance = lloyd.settle(seeds, 0).inertia / points.total_weight / points.dims
     # Few clusters make few cells, which can then be finer.
     cells = merged(points, np.sqrt(12 * blur * variance) * min(1, k / 100) ** (1 / 2 / points.dims))
-    if cells is None or not 10 * k <= cells.count <= min(points.count / 2, _MOST_ROWS):
+    if cells is None or not 10 * k <= cells.count <= min(points.count * 2 / 3, _MOST_ROWS):
         return None
     return Trials(cells, k)
 
