@@ -83,3 +83,13 @@ def test_the_layouts_give_the_same_start_and_the_same_tiles(monkeypatch):
     layouts = both_layouts(monkeypatch, blobs(700, 70, 5).astype(np.float32), np.arange(700.0) % 3)
     assert np.array_equal(*(plus_plus(points, 9, np.random.default_rng(0)) for points in layouts))
     assert np.array_equal(*(points.tiles for points in layouts))
+
+
+def test_the_layouts_give_the_same_escape(monkeypatch):
+    rows, jumps = blobs(700, 70, 5).astype(np.float32), []
+    for points in both_layouts(monkeypatch, rows):
+        solver = KMeans(KMeansSettings(k=5), points)
+        start = KMeansStart(centroids=rows[np.argsort(np.square(rows - rows[0]).sum(axis=1))[:5]].tolist())
+        *_, trapped = iterate(solver, begin(solver, start), 100)
+        jumps.append(solver.escape(trapped, no_progress).params.centroids)
+    assert np.array_equal(*jumps)

@@ -114,7 +114,7 @@ class KMeans(ClusterSolver[KMeansSettings, KMeansStart, KMeansParams]):
 
     def condensed(self) -> "KMeans | None":
         fewer = self.points.derived(colours) if self.settings.update_rule == "mean" else None
-        return fewer and KMeans(self.settings, fewer)
+        return None if fewer is None else KMeans(self.settings, fewer)
 
     def search(self, thorough: bool, progress: Progress) -> KMeansStart:
         seeds = self._seeded("kmeans++", self.settings.seed, lambda _, doing: progress(0, doing))
