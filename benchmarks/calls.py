@@ -16,6 +16,10 @@ Job = Callable[[], object]
 
 _COLUMNS = 8
 _K = 8
+_MAIN = {
+    *("upload CSV", "create a run", "export CSV", "share", "save to a file", "open the file", "web page"),
+    *("fit", "fit a mixture", "sweep, k = 2 to 8", "segment", "report", "apply to another table"),
+}
 
 
 def measure(options: Options) -> list[Section]:
@@ -33,21 +37,22 @@ def measure(options: Options) -> list[Section]:
         ]
         for name, (taken, system) in large.items()
     ]
-    method = (
-        f"Over REST, on overlapping blobs with {_COLUMNS} columns and a text column, k = {_K}. Each "
-        "figure is the median of five first calls, on new data. Growth is the cost of ten times the rows. "
-        "The last column is the operating system's part of the largest call, to the nearest 10 ms: small "
-        "calls reuse memory, while large ones wait for fresh pages, which is slow in a virtual machine. "
-        "`escape` stops early when a jump helps, so its time depends on the data."
-    )
     header = ["call", *(f"{rows:,} rows" for rows in sizes), "growth", "system"]
-    return [Section("Every other call", method, header, table)]
+    detail = (
+        "Growth is the cost of ten times the rows; system is the operating system's part of the largest call."
+    )
+    print(Section("Every call", detail, header, table).markdown())
+    method = (
+        f"On overlapping blobs with {_COLUMNS} columns and a text column, k = {_K}. Each figure is the "
+        "median of three first calls, on new data."
+    )
+    return [Section("Other calls", method, header[:4], [row[:4] for row in table if row[0] in _MAIN])]
 
 
 def _medians(server: Server, rows: int) -> dict[str, Floats]:
     """For each call, its seconds in all and in the operating system."""
     times = defaultdict(list)
-    for seed in range(5):
+    for seed in range(3):
         for name, job in _jobs(server, rows, seed):
             before = server.system_seconds()
             times[name].append((seconds(job), server.system_seconds() - before))
@@ -106,6 +111,11 @@ def _jobs(server: Server, rows: int, seed: int) -> Iterator[tuple[str, Job]]:
     yield "save to a file", get(f"{run}/file")
     yield "open the file", partial(send, "/api/runs/open", "run", server.client.get(f"{run}/file").content)
     yield "fit", post("/api/fit", dataset=dataset, k=_K)
+    yield "web page", get(f"/api/runs/{made[-1]['id']}/page")
     yield "escape", post(f"/api/runs/{made[-1]['id']}/escape")
     yield "fit a mixture", post("/api/fit", dataset=dataset, k=_K, method="mixture")
-    yield "sweep, k = 2 to 8, with silhouettes", post("/api/sweep", dataset=dataset, k_min=2, k_max=_K)
+    yield "sweep, k = 2 to 8", post("/api/sweep", dataset=dataset, k_min=2, k_max=_K)
+    yield "segment", post("/api/segment", dataset=dataset)
+    run = f"/api/runs/{made[-1]['id']}"
+    yield "report", get(f"{run}/report")
+    yield "apply to another table", post(f"{run}/predict", dataset=dataset)

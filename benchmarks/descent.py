@@ -39,7 +39,7 @@ def measure(options: Options) -> list[Section]:
     return [
         Section(
             "Descent previews",
-            "The median time of `POST /api/preview` over loopback, until the last byte. The target is 50 ms.",
+            "The median time of `POST /api/preview` over loopback, until the last byte.",
             ["request", "iterations", "time"],
             [[name, f"{iterations[name]:,}", ms(times[name])] for name in bodies],
         ),

@@ -13,4 +13,12 @@ def measure(options: Options) -> list[Section]:
         "sending the request."
     )
     rows = [[each.name, each.status, ms(each.seconds), f"{each.memory / 1e6:.0f} MB"] for each in outcomes]
-    return [Section("Refusals", method, ["request", "status", "time", "peak memory grew by"], rows)]
+    print(
+        Section("Each refusal", method, ["request", "status", "time", "peak memory grew by"], rows).markdown()
+    )
+    worst = [
+        len(outcomes),
+        ms(max(each.seconds for each in outcomes)),
+        f"{max(each.memory for each in outcomes) / 1e6:.0f} MB",
+    ]
+    return [Section("Refusals", method, ["limits provoked", "slowest refusal", "most memory"], [worst])]

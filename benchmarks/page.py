@@ -13,7 +13,7 @@ from benchmarks.harness import Options, Section
 from scripts.chromium import launch
 from scripts.live_server import Server, serve
 
-TARGET_MS = {1_000: 50, 100_000: 100, 1_000_000: 250}
+SIZES = (1_000, 100_000, 1_000_000)
 METHODS = {"kmeans": "k-means", "mixture": "mixture"}
 K = 8
 # Long enough for whatever the last step set off, such as the side panels' own requests, to be over.
@@ -22,10 +22,10 @@ REST_MS = 900
 METHOD = (
     f"Headless Chromium with no GPU at 1366 × 768, on the `blobs` example with k = {K} from a random start. "
     "Every point is drawn. A step is timed inside the page, from the press of the button until the frame "
-    "with its picture has been rendered (medians). Frame rates are means, and the browser caps them at 60: "
-    "the targets are 60 for a glide and 30 for pan and zoom. A clicked point is due in the next frame."
+    "with its picture has been rendered (medians). Frame rates are means, and the browser caps them at 60. "
+    "A clicked point is due in the next frame."
 )
-HEADER = ["method", "points", "assign", "update", "target", "glide", "pan", "zoom", "click"]
+HEADER = ["method", "points", "assign", "update", "glide", "pan", "zoom", "click"]
 
 
 def measure(options: Options) -> list[Section]:
@@ -35,7 +35,7 @@ def measure(options: Options) -> list[Section]:
         rows = [
             _row(server, browser, title, {"method": method, "example": "blobs", "n": size}, iterations)
             for method, title in METHODS.items()
-            for size in TARGET_MS
+            for size in SIZES
         ]
         rows.append(_row(server, browser, "k-means on a photograph", _photograph(server), iterations))
     return [Section("The page", METHOD, HEADER, rows)]
@@ -72,7 +72,7 @@ def _row(server: Server, browser: Browser, title: str, data: dict[str, Any], ite
     return [
         title,
         f"{size:,}",
-        *(f"{delay:.0f} ms" for delay in (assign, update, TARGET_MS[size])),
+        *(f"{delay:.0f} ms" for delay in (assign, update)),
         *(f"{rate:.0f} fps" for rate in (glide, pan, zoom)),
         click,
     ]

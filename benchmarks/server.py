@@ -26,18 +26,18 @@ def measure(options: Options) -> list[Section]:
             cold, compiled = _start(browser, _WAITING, NUMBA_CACHE_DIR=empty)
     rows = 500_000 if options.quick else 5_000_000
     table = [
-        ["a half-step on 1,000 points, steps 2 to 100", ms(early), "5 ms"],
-        ["the same, steps 2,000 to 2,100", ms(late), "no slower"],
-        ["from the command to a usable page", f"{warm:.2f} s", "2 s"],
-        ["first start: to a page that says what it waits for", f"{cold:.2f} s", "2 s"],
-        ["first start: until k-means is compiled; until all is", compiled, ""],
+        ["a half-step on 1,000 points, steps 2 to 100", ms(early)],
+        ["the same, steps 2,000 to 2,100", ms(late)],
+        ["from the command to a usable page", f"{warm:.2f} s"],
+        ["first start: to a page that says what it waits for", f"{cold:.2f} s"],
+        ["first start: until k-means is compiled; until all is", compiled],
         *_memory(rows),
     ]
     method = (
         "Times are medians over REST, storage included, as an httpx client or Chromium sees them. Memory is "
         "the server's peak resident size from upload to 20 iterations, labels and objective, k = 16."
     )
-    return [Section("The server", method, ["what", "measured", "target"], table)]
+    return [Section("The server", method, ["what", "measured"], table)]
 
 
 def _half_steps(server: Server) -> tuple[float, float]:
@@ -79,12 +79,12 @@ def _memory(rows: int) -> list[list[str]]:
             work()
             peak = server.memory("VmHWM")
             measured = f"{(peak - idle) / data.nbytes:.2f}× the data, above {idle / 1e6:.0f} MB when idle"
-            table.append([f"memory of a {method} run on {rows:,} × 8", measured, "3×"])
+            table.append([f"memory of a {method} run on {rows:,} × 8", measured])
             if method == "kmeans":
                 for _ in range(5):
                     work()
                 growth = (server.memory("VmHWM") - idle) / data.nbytes
-                table.append(["after six such runs", f"{growth:.2f}×", "bounded"])
+                table.append(["after six such runs", f"{growth:.2f}×"])
     return table
 
 
