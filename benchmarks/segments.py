@@ -1,6 +1,7 @@
 """Segmenting a table against the usual script, and how often the suggested k is right."""
 
 import tempfile
+import time
 from collections.abc import Iterator
 from functools import partial
 from itertools import product
@@ -19,6 +20,8 @@ from descent_lab.model import Floats
 from scripts.live_server import Server, serve
 
 SILHOUETTE_SAMPLE = 10_000
+# The script is stopped at the first k that ends after this many seconds.
+PATIENCE = 25
 PUBLISHED = {"s1": 15, "s2": 15, "a1": 20, "a2": 35, "r15": 15, "dim32": 16, "unbalance": 8}
 # k-means can recover a set if, told its k, it agrees with the truth at this adjusted Rand index.
 RECOVERED = 0.85
@@ -45,15 +48,18 @@ def ours(server: Server, path: Path) -> None:
 
 
 def usual_script(path: Path) -> None:
+    deadline = time.perf_counter() + PATIENCE
     rows = StandardScaler().fit_transform(pandas.read_csv(path).drop(columns="customer_id"))
     sample = SILHOUETTE_SAMPLE if len(rows) > SILHOUETTE_SAMPLE else None
     for k in range(2, 11):
         labels = KMeans(k, n_init=10, random_state=0).fit_predict(rows)
         silhouette_score(rows, labels, sample_size=sample, random_state=0)
+        if time.perf_counter() > deadline:
+            return
 
 
 def timing(options: Options) -> Section:
-    sizes = {1_000: 3} if options.quick else {1_000: 7, 10_000: 3, 1_000_000: 1}
+    sizes = {1_000: 3} if options.quick else {1_000: 7, 10_000: 1, 1_000_000: 1}
     rows = []
     with tempfile.TemporaryDirectory() as scratch, serve() as server:
         for job in (partial(ours, server), usual_script):
@@ -63,20 +69,15 @@ def timing(options: Options) -> Section:
             times = race(
                 {"ours": partial(ours, server, path), "peer": partial(usual_script, path)}, sizes[size]
             )
-            rows.append(
-                [
-                    f"{size:,}",
-                    shape,
-                    ms(times["ours"]),
-                    ms(times["peer"]),
-                    f"{times['peer'] / times['ours']:.1f}×",
-                ]
-            )
+            own, peer = times["ours"], times["peer"]
+            over = "over " * (peer > PATIENCE)
+            rows.append([f"{size:,}", shape, ms(own), over + ms(peer), f"{over}{peer / own:.1f}×"])
     method = (
         "A CSV of an id and 6 numbers, 3 of them log-normal. Ours is the upload, `segment` with no settings "
         "and `stability`, over HTTP. The script is pandas, `StandardScaler`, and `KMeans(n_init=10)` with a "
         f"silhouette for k = 2 to 10, in-process; past {SILHOUETTE_SAMPLE:,} rows its silhouette samples "
-        "that many. Medians of 7, 3 and 1 alternating rounds."
+        f"that many. It is stopped after {PATIENCE} s. Medians of 7 alternating rounds at 1,000 rows, and "
+        "one round of the others."
     )
     return Section("Segmenting a table", method, ["rows", "data", "ours", "usual script", "ratio"], rows)
 
