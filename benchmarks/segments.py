@@ -21,7 +21,7 @@ from scripts.live_server import Server, serve
 
 SILHOUETTE_SAMPLE = 10_000
 # The script is stopped at the first k that ends after this many seconds.
-PATIENCE = 25
+PATIENCE = 15
 PUBLISHED = {"s1": 15, "s2": 15, "a1": 20, "a2": 35, "r15": 15, "dim32": 16, "unbalance": 8}
 # k-means can recover a set if, told its k, it agrees with the truth at this adjusted Rand index.
 RECOVERED = 0.85

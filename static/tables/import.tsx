@@ -111,6 +111,7 @@ export function ImportDialog({ file, session, onClose }: Props) {
               <p class="table-hint">
                 {preview.notes.find((note) => note.code === DOMINANT)?.message ??
                   "Standardising gives each column the same say, whatever its units."}
+                {use && ` “${use.label}” always does.`}
               </p>
             </div>
           </>

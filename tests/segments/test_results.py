@@ -12,7 +12,6 @@ from descent_lab.data.table import Table
 from descent_lab.errors import Cancelled
 from descent_lab.main import create_app
 from descent_lab.runs import solving
-from descent_lab.segments.segmenting import segment
 from descent_lab.solvers.kmeans.solver import KMeans, KMeansSettings
 from descent_lab.store.inventory import items
 from tests.segments.support import customers, rows_of, segmented, uploaded
@@ -121,7 +120,9 @@ def test_it_reports_progress_and_a_cancel_stores_nothing(client):
         client.app.state.service,
         [],
     )
-    segment(table, KMeans, KMeansSettings(), progress=lambda done, doing: heard.append(done))
+    solving.segment(
+        service, KMeans, KMeansSettings(), table, None, 10, "default", lambda done, _: heard.append(done)
+    )
     assert (heard == sorted(heard), heard[-1] >= 0.7) == (True, True)
 
     def cancel(done, doing):

@@ -113,13 +113,8 @@ class Selection:
         return np.maximum(squares / points.count - np.square(sums / points.count), 0)
 
 
-def selected(table: Table, settings: RowSettingsT) -> tuple[RowSettingsT, Layout, Selection]:
-    """All the steps below in one. The settings come back with their recipe completed."""
-    settings, layout = laid_out(table, settings)
-    return settings, layout, select(table, layout, scaling_of(table, layout, settings.standardizes))
-
-
 def laid_out(table: Table, settings: RowSettingsT) -> tuple[RowSettingsT, Layout]:
+    """The settings come back with their recipe completed."""
     given = Layout.of(settings, ())
     if given.recipe:
         recipe = completed(table, given.recipe, given.weights(table))

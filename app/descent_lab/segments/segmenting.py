@@ -1,4 +1,4 @@
-"""From a table to segments in one call: prepare the columns, choose k, and fit."""
+"""From a table to segments: prepare the columns, choose k, and fit."""
 
 from dataclasses import dataclass, replace
 from typing import Any
@@ -6,12 +6,12 @@ from typing import Any
 import numpy as np
 
 from descent_lab.data.planning import planned
-from descent_lab.data.selection import Layout, Selection, selected
+from descent_lab.data.selection import Layout, Selection
 from descent_lab.data.table import Table
 from descent_lab.errors import BadInput, OutOfTurn
-from descent_lab.model import Labels, Progress, no_progress, part_of
+from descent_lab.model import Labels, Progress, part_of
 from descent_lab.solvers.choice import Choice, Tried
-from descent_lab.solvers.clustering import AnyClusterSolver, ClusterSettings, ClusterSettingsT
+from descent_lab.solvers.clustering import AnyClusterSolver, ClusterSettingsT
 from descent_lab.solvers.fit import Effort, Fit, best_fit, fit_from
 from descent_lab.solvers.protocol import State
 from descent_lab.solvers.sampling import representative
@@ -52,21 +52,6 @@ def _assigned(labels: Labels | None) -> Labels:
     if labels is None:
         raise OutOfTurn("The points have no clusters at this step; call assign first.")
     return labels
-
-
-def segment(
-    table: Table,
-    method: type[AnyClusterSolver],
-    settings: ClusterSettings,
-    k_max: int = K_MAX,
-    effort: Effort = "default",
-    progress: Progress = no_progress,
-) -> Clustering:
-    """k is chosen, unless the settings were given one."""
-    most = None if "k" in settings.model_fields_set else k_max
-    settings, layout, selection = selected(table, prepared(table, settings))
-    solver, fit, choice = fitted(method(settings, selection.points), most, effort, progress)
-    return Clustering(table, layout, selection, solver, fit.end, choice)
 
 
 def prepared(table: Table, settings: ClusterSettingsT) -> ClusterSettingsT:

@@ -33,7 +33,6 @@ class TypicalRow:
 @dataclass(frozen=True)
 class Segment:
     name: str
-    headline: str
     sentence: str
     size: int
     # Of the rows that have a segment, or of their weight.
@@ -73,7 +72,7 @@ def summarise(clustering: Clustering, names: Sequence[str] = (), progress: Progr
     segments = [
         Segment(
             name,
-            *described(columns, at),
+            described(columns, at),
             profiler.sizes[at],
             float(profiler.shares[at]),
             None if np.isnan(agreement[at]) else float(agreement[at]),

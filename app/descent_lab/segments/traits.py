@@ -1,4 +1,4 @@
-"""What sets a segment apart, in a few words and in a sentence."""
+"""What sets a segment apart, in a sentence."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -19,19 +19,18 @@ class _Trait:
     figures: str
 
 
-def described(columns: Sequence[ColumnProfile], segment: int) -> tuple[str, str]:
-    """A headline and a sentence, from the clustered columns."""
+def described(columns: Sequence[ColumnProfile], segment: int) -> str:
+    """From the clustered columns."""
     traits = [trait for column in columns if column.recipe.clustered and (trait := _trait(column, segment))]
     traits = sorted(traits, key=lambda trait: -trait.strength)[:3]
     if not traits:
-        return "Near the middle", "Its medians are close to those of all the rows."
-    headline = ", ".join(trait.words for trait in traits[:2])
+        return "Its medians are close to those of all the rows."
     # The word is needed only once.
     first, median, rest = listed([f"{trait.words} ({trait.figures})" for trait in traits]).partition(
         "(median "
     )
     sentence = first + median + rest.replace("(median ", "(")
-    return headline[0].upper() + headline[1:], f"{sentence[0].upper()}{sentence[1:]}."
+    return f"{sentence[0].upper()}{sentence[1:]}."
 
 
 def _trait(column: ColumnProfile, segment: int) -> _Trait | None:
