@@ -108,7 +108,7 @@ function Results({ session, state, summary, stale }: Shown & { session: Session;
         <div class="segments-verdict">
           <p role="status">
             <span class={`chip ${summary.distinct ? "good" : ""}`}>
-              {summary.distinct ? "Distinct groups" : "Cuts, not groups"}
+              {summary.distinct ? "Distinct groups" : "Cuts"}
             </span>{" "}
             {summary.verdict}
           </p>
