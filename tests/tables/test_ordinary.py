@@ -76,6 +76,7 @@ def test_what_the_notes_name():
         (" $ (1,234.50)", -1234.5),
         ("($12.00)", -12),
         ("-$3", -3),
+        ("(4.5%)", -4.5),
         ("CHF 1'200.50", 1200.5),
         ("12.5 EUR", 12.5),
         ("2 p", 2),
@@ -103,6 +104,11 @@ QUARTERS = ["Sales Q1", "Sales Q2", "Cost Q1", "Cost Q2"]
         ("Report\n\nShop,Sales,Sales,Cost,Cost\n,Q1,Q2,Q1,Q2\n" + BODY, QUARTERS),
         ("Shop,Sales,,Cost,\n,Q1,Q2,Q1,Q2\n,EUR,EUR,EUR,EUR\n" + BODY, QUARTERS),
         ("Shop,A,,B,\n,2019,2020,2019,2020\n" + BODY, ["A 2019", "A 2020", "B 2019", "B 2020"]),
+        (",2023,,2024,\nShop,Pay,Tax,Pay,Tax\n" + BODY, ["2023 Pay", "2023 Tax", "2024 Pay", "2024 Tax"]),
+        (
+            "Sales,,,,\nShop,2023,,2024,\n,Pay,Tax,Pay,Tax\n,EUR,EUR,EUR,EUR\n" + BODY,
+            ["2023 Pay", "2023 Tax", "2024 Pay", "2024 Tax"],
+        ),
         (",X,,Y,\n,p,q,p,q\nShop,v,v,v,v\n" + BODY, ["X p v", "X q v", "Y p v", "Y q v"]),
         (
             "Who,Q1,Q2,Q3,Q4\nName,Age?,Pets?,Cars?,Rooms?\n{a},{b},{c},{d},{e}\n" + BODY,
@@ -149,6 +155,15 @@ def test_totals_are_left_out_and_data_stays(rows, left_out):
     assert ("total-row" in notes(table)) == bool(left_out)
 
 
+@pytest.mark.parametrize("dashes", ["-", "--", "---"])
+def test_a_first_row_of_dashes_is_data_with_gaps(dashes):
+    assert read(f"shop,sales,units\nz,{dashes},{dashes}\n{SHOPS}").table.rows == 7
+
+
+def test_a_column_of_quoted_blanks_is_empty():
+    assert read('"a","b"\n"1",""\n"2",""\n').table.columns[1].reason == "empty"
+
+
 def test_a_long_footer_leaves_the_first_column_numbers():
     table = read("a,b\n1.5,2\n3,4\n5,7\n8,9\n1,1\n4,4\nExported in May\nPage 1 of 1\nConfidential\n").table
     assert (list(clustered(table)), set(notes(table))) == (["a", "b"], {"footer-rows"})
@@ -181,9 +196,11 @@ YEARS = "1990 1993 1993 2001 1987 2010"
             DISTINCT,
             "id",
         ),
+        ("CLIENTNUM|custno|Asiakasnumero|ZIP5|Matricule|会员卡号", DISTINCT, "id"),
+        ("created_at|Date joined", "1704067200000 1704153600000 1704240000000", "date"),
         ("store_id|Postal Code|zipcode|PLZ", FEW, "id"),
         ("anything", "007 12 130 4 55 6", "id"),
-        ("Class|Cluster|cluster_2|label|target", FEW, "label"),
+        ("Class|Cluster|cluster_2|Cluster_ID|cluster_kmeans|label|target", FEW, "label"),
         ("Channel|Region|sex", FEW, "category"),
         ("Year|year_of_sale|Jahr|YrSold", YEARS, "year"),
         ("Year_Birth|Geburtsjahr|YearBuilt|weight", YEARS, "measurement"),
@@ -192,7 +209,11 @@ YEARS = "1990 1993 1993 2001 1987 2010"
             DISTINCT,
             "measurement",
         ),
-        ("class size|Year|uric acid|Customers|NO2|sales per year", DISTINCT, "measurement"),
+        (
+            "class size|cluster size|pay per annum|wavenumber|Year|uric acid|Customers|NO2|sales per year",
+            DISTINCT,
+            "measurement",
+        ),
         ("number|rooms|No", FEW, "measurement"),
         ("dose|week", COUNT, "measurement"),
         ("id|No.|Class|zip|", "1.5 2.5 3.5 4.5 5.5 6.5", "measurement"),

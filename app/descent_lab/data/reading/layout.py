@@ -19,9 +19,11 @@ Record = Sequence[str]
 HEAD_RECORDS = 300
 _SAMPLE_RECORDS, _SAMPLE_COLUMNS = 30, 64
 _COMMENT = re.compile(r"#+(\s|$|[A-Za-z][a-z])|% |// ")
+# The line that Markdown and SQL shells draw under a header.
+_RULE = re.compile(r"[:-]{3,}( +[:-]{3,})*")
 _MOST_HEADER_ROWS = 3
 _UNIT = re.compile(
-    r"[(\[].*[)\]]|[:-]{3,}|.*[°%µ²³$€£/].*|[nukcdmKMGh]?(?:m|g|s|[lL]|Hz|Pa|Wh?|V|A|N|J|B|mol|bar|cal)[23]?"
+    r"[(\[].*[)\]]|.*[°%µ²³$€£/].*|[nukcdmKMGh]?(?:m|g|s|[lL]|Hz|Pa|Wh?|V|A|N|J|B|mol|bar|cal)[23]?"
     r"|[hKCFt]|(?i:mins?|secs?|hrs?|yrs?|lbs?|ft|in|oz|mph|rpm|bpm|pp[mb]|deg.?|rad|db|usd|eur|gbp|pcs|mmhg"
     r"|(?:unit|year|month|day|hour|minute|second|gram|count|degree)s?|(?:milli|centi|kilo)\w+|met(?:er|re)s?)"
 )
@@ -111,7 +113,7 @@ class _Head:
 
     def find_header(self) -> int:
         rows = self._below_preamble()
-        data = next((row for row in rows if self.is_data(row)), None)
+        data = next((row for row in rows if self.is_data(row) and not self._years_over_names(row)), None)
         if data is None:
             return max(rows[:_SAMPLE_RECORDS], key=lambda row: self.spans_table(row))
         above = [row for row in rows if row < data and self._could_name(row, data)]
@@ -123,6 +125,13 @@ class _Head:
         if gaps and len(candidates) == 1 and self.is_units(above[-1], surely=True):
             return above[-2]
         return max(candidates, key=lambda row: self._merit(row, is_first=row == candidates[0]))
+
+    def _years_over_names(self, row: int) -> bool:
+        """Years pass for data, but not with a row of names below them."""
+        if row + 1 == len(self.records) or not _years(self.tally(row)[0]):
+            return False
+        numbers, words = self.tally(row + 1)
+        return len(words) > 1 and not numbers
 
     def _merit(self, row: int, is_first: bool) -> tuple[int, ...]:
         """Rank a row as the header: column names are distinct and fill the row, unlike groups or a title."""
@@ -190,6 +199,8 @@ class _Head:
     def is_units(self, row: int, surely: bool = False) -> bool:
         """`surely` asks for brackets, since columns may be called m, g and s too."""
         numbers, words = self.tally(row)
+        if not surely and _RULE.fullmatch(" ".join(self.records[row]).strip()):
+            return True
         if not words or any(number.strip() not in ("1", "(1)") for number in numbers):
             return False
         if surely:

@@ -12,7 +12,7 @@ from descent_lab.model import Floats, Ints
 
 MISSING = frozenset(
     {"", "na", "n/a", "n.a.", "#n/a", "#na", "<na>", "nan", "-nan", "nat", "null", "#null!", "none", "nil"}
-    | {"missing", "\\n", "-", "--", "–", "—", "?", ".", "..", "...", "…", ":"}
+    | {"missing", "\\n", "-", "--", "---", "–", "—", "?", ".", "..", "...", "…", ":"}
 )
 
 _LOOKALIKES = dict(
@@ -21,7 +21,7 @@ _LOOKALIKES = dict(
 _TO_ASCII = str.maketrans(_LOOKALIKES)
 _CURRENCY = r"(?:US|[ACR])?\$|[€£¥￥₹₩₽₺円元]|USD|EUR|GBP|CHF|JPY|CNY|INR|[kK]r\.?|zł|Kč"
 _SYMBOL = rf" *(?:{_CURRENCY}|%$) *"
-_ACCOUNTING = r"^\(([0-9.,' ]+)\)$|^([0-9.,' ]+)-$"
+_ACCOUNTING = r"^\(([0-9.,' ]+?) ?%?\)$|^([0-9.,' ]+)-$"
 # A dash is 0 in the accounting format, which shows by its currency sign or its three spaces.
 _ZERO = rf"^ *(?:(?:{_CURRENCY}) *-|- *(?:{_CURRENCY})) *$|^ ?-   $"
 # Statistical offices mark a value as provisional, estimated and so on: 2 p, 9.5 be, 7 (e), 3*.
@@ -39,7 +39,7 @@ def _number(mark: str, group: str) -> str:
 
 _NUMBER: dict[Mark, str] = {".": _number(".", ","), ",": _number(",", ".")}
 _ANY_NUMBER = re.compile("|".join(_NUMBER.values()))
-_DECORATED = re.compile(f"{_SYMBOL}|[()]|-$")
+_DECORATED = re.compile(f"{_SYMBOL}|[(]|%?[)]|-$")
 _WORDY, _DRESSED = r"[A-DF-Za-df-z:/]", f"[0-9].*(?:{_CURRENCY}|{_FLAG})|^\\(?-?(?:{_CURRENCY})"
 
 

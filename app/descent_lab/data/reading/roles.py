@@ -17,26 +17,29 @@ MEASUREMENT: Verdict = ("measurement", "")
 _WORD = re.compile(r"(?<=[a-z])(?=[A-Z])|(?<=[A-Z])(?=[A-Z][a-z]{2})|[^\w#№°]+|_")
 # Under these names, any whole numbers are codes.
 _CODE = re.compile(
-    r"\w id$|^id \w|\b(zip|plz|fips|sku|isbn|ean|gtin|postleitzahl|código|codigo|codice|код)\b|\bpostal$"
-    r"|(?<!lines of )code$|^code \w|(邮编|郵便番号|代码|代碼|コード)$"
+    r"\w id$|^id \w|\b(zip\d?|plz|cep|fips|sku|isbn|ean|upc|gtin|postleitzahl|código|codigo|codice|код)\b"
+    r"|\bpostal$|(?<!lines of )code$|^code \w|(邮编|郵便番号|代码|代碼|コード)$"
 )
 # Under these, whole numbers are ids if they hardly repeat. "Number of rooms" ends in no such word.
 _ID = re.compile(
-    r"(\b(no|n°|nº|№|num|number|numero|número|numéro|key|ref|idx|serial|phone|номер)|#|id|nr|nummer)$"
-    r"|(编号|編號|序号|序號|学号|番号|번호)$|^(nr|nº|n°|№|номер|id|pid|uid) "
+    r"(\b(no|n°|nº|№|key|ref|idx|serial|phone|номер)|#|id|nr|num|number|numm?er|n[uú]m[eé]ro|号|號|번호)$"
+    r"|(cust|acct?|emp|ord|inv|item|part|roll|reg|seq)no$|^(nr|nro|nº|n°|№|номер|id|pid|uid) |^matr[ií]c[uo]l"
     r"|^(unnamed 0|index level 0|level 0)$"
     r"|^(row )?(index|names?)$|^(s n|row|obs|observation|case|record|sample|subject|participant|respondent"
-    r"|patient|student|customer|client|kunde|user|account|invoice|order|item)$"
+    r"|patient|student|customer|cliente?|kunde|member|employee|user|account|invoice|order|item)$"
 )
-_ENDS_LIKE_ID = re.compile(r"(paid|acid|lipid|solid|[ql]uid|valid|\b(aid|bid|mid|grid)|humid|covid|oid)$")
+_ENDS_LIKE_ID = re.compile(
+    r"(paid|acid|lipid|solid|[ql]uid|valid|\b(aid|bid|mid|grid)|humid|covid|oid|annum|[dt][ei]num|wavenumber|信号)$"
+)
 _LABEL = re.compile(
     r"\b(class|cluster|label|target|segment|group|species|cultivar|variety|outcome|diagnosis|klasse|gruppe"
-    r"|classe|clase|grupo|groupe)( (\d+|label|no|number))?$|^labels$|(类别|類別|标签|クラス)$"
+    r"|classe|clase|grupo|groupe)( (\d+|label|id|no|number))?$|^labels$|^cluster (?!size|count)"
+    r"|(类别|類別|标签|クラス)$"
 )
 _CATEGORY = re.compile(r"\b(category|type|channel|region|sex|gender|status|kategorie|geschlecht)$")
 _YEAR = re.compile(r"\b(year|yr|fy|année|annee|año|ano|anno|jaar|år|rok|год)\b|jahr$|^年[份度]?$")
 _OWN_YEAR = re.compile(r"birth|born|buil[td]|found|geburt|bau|naiss|nac[ie]|nasc|geboorte|рожд|per year")
-_DAY = re.compile(r"\b(date|datum|fecha|timestamp)$")
+_DAY = re.compile(r"\b(date|datum|fecha|timestamp|datetime|at|created|updated)$|^(date|dt|fecha) ")
 _DATE = (
     r"^(\d{4}[-/.]\d\d?([-/.]\d\d?)?|\d\d?[-/.]\d\d?[-/.]\d{2,4}|\d\d?[ -]\w{3,9}\.?[ -]\d{2,4}"
     r"|\w{3,9}\.? \d\d?,? \d{4}|\d{4}年\d\d?月\d\d?日)([T ,]+\d\d?:\d\d.*)?$|^\d\d?:\d\d(:\d\d.*)?$"
@@ -51,7 +54,7 @@ _FEW_GAPS = 0.05
 
 def role_of_text(heading: str, cells: pl.Series) -> Verdict:
     """`cells` are the column's first rows."""
-    cells, name = cells.drop_nulls().str.strip_chars(), _words(heading)
+    cells, name = cells.str.strip_chars().replace("", None).drop_nulls(), _words(heading)
     if cells.is_empty():
         return "text", "empty"
     if 2 * cells.head(20).str.contains(_DATE).sum() > min(len(cells), 20):
