@@ -28,16 +28,24 @@ def test_rows_come_out_whole(rows, layout):
     assert parsed == {"name": around["name"], "columns": around["columns"]}
 
 
-def test_other_requests_get_turns_meanwhile():
+@pytest.mark.parametrize("text", ["plain", '},{"a": 1}]'])
+def test_records_come_out_whole(text):
+    records = [{"a": a, "b": text} for a in ROWS[:, 0].tolist()]
+    for body in ({"points": records, "recipe": records}, {"inner": {"points": records}, "points": []}):
+        assert parse(json.dumps(body)) == body
+
+
+@pytest.mark.parametrize("rows", [ROWS.tolist(), [dict(zip("abc", row, strict=True)) for row in ROWS]])
+def test_other_requests_get_turns_meanwhile(rows):
     async def turns():
-        parsing = asyncio.create_task(json_body.parse(json.dumps({"points": ROWS.tolist()}).encode()))
+        parsing = asyncio.create_task(json_body.parse(json.dumps({"points": rows}).encode()))
         await asyncio.sleep(0)
         for _ in range(10):
             await asyncio.sleep(0)
             assert not parsing.done()
         return await parsing
 
-    assert np.array_equal(asyncio.run(turns())["points"], ROWS)
+    assert np.array_equal(asyncio.run(turns())["points"], rows)
 
 
 @settings(max_examples=400, deadline=None, derandomize=True)

@@ -7,6 +7,7 @@ import asyncio
 import re
 import secrets
 from collections.abc import Iterator
+from contextlib import suppress
 from itertools import chain
 from typing import TYPE_CHECKING, Annotated, Any
 
@@ -21,8 +22,9 @@ from descent_lab.model import Floats, Input, Rows
 _PIECE = 32_768  # bytes
 # Room for the settings around the rows.
 _SPARE = 65_536
-_BULK_FIELD = re.compile(rb'"(points|add)"\s*:\s*\[\s*(\[)?')
+_BULK_FIELD = re.compile(rb'"(points|add)"\s*:\s*\[\s*([\[{])?')
 _ROW_END, _NUMBER_END = re.compile(rb"\]\s*,"), re.compile(rb",")
+_RECORD_END = re.compile(rb"}\s*,(?=\s*{)")
 
 Records = list[dict[str, Any]]
 _Cells = Annotated[list[float | None], Field(fail_fast=True)]
@@ -108,6 +110,8 @@ async def _in_pieces(body: bytes) -> dict[str, Any]:
     if not field:
         raise ValueError("no rows")
     name, nested, first = field[1].decode(), bool(field[2]), body.index(b"[", field.start()) + 1
+    if field[2] == b"{":
+        return await _records_in_pieces(body, name, first)
     # Numbers hold no quote and no brace, so the rows end before the next of either.
     beyond = min(place if (place := body.find(mark, first)) > 0 else len(body) for mark in (b'"', b"}"))
     stop = body.rindex(b"]", first, beyond)
@@ -125,6 +129,23 @@ async def _in_pieces(body: bytes) -> dict[str, Any]:
         arrays.append(_as_array(rows))
         await asyncio.sleep(0)
     return parsed | {name: await asyncio.to_thread(np.concatenate, arrays)}
+
+
+async def _records_in_pieces(body: bytes, name: str, first: int) -> dict[str, Any]:
+    """A piece that is cut within a text, or past the last record, is not JSON, and goes with the rest."""
+    records, rest = [], first
+    with suppress(orjson.JSONDecodeError):
+        while found := _RECORD_END.search(body, rest + _PIECE):
+            records += orjson.loads(b"[" + body[rest : found.end() - 1] + b"]")
+            rest = found.end()
+            await asyncio.sleep(0)
+    stand_in = secrets.token_hex()
+    parsed = orjson.loads(body[:first] + orjson.dumps(stand_in) + b"," + body[rest:])
+    last = parsed.get(name) if isinstance(parsed, dict) else None
+    if not isinstance(last, list) or last[:1] != [stand_in]:
+        raise ValueError("the records are not the field's value")
+    records += last[1:]
+    return {**parsed, name: records}
 
 
 def _pieces(body: bytes, first: int, stop: int, separator: re.Pattern[bytes]) -> Iterator[bytes]:
