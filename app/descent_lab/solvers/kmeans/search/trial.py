@@ -113,5 +113,5 @@ class Trials:
         count, dims, k = self.points.count, self.points.dims, self._k
         each_pair = 30 + 2 * dims + passes * (2 + 0.2 * dims)
         # A floor, which is lower for the tiniest tables because they have few optima.
-        least = 1.3e5 * (k - 1) + min(1.6e6 + 7e4 * k, 0.025 * k * (count * dims) ** 2)
+        least = 1.3e5 * (k - 1) + min(1.6e6 + 7e4 * k, 0.045 * k * (count * dims) ** 2)
         return min(least + count * (k + 15) * each_pair / (1 + k / 100), _MOST_WORK)
