@@ -1,5 +1,7 @@
 """Where the built page and the templates are."""
 
+import json
+from functools import cache
 from pathlib import Path
 
 _PACKAGE = Path(__file__).resolve().parent
@@ -8,3 +10,10 @@ _HOME = _PACKAGE if (_PACKAGE / "templates").is_dir() else _PACKAGE.parents[1]
 
 TEMPLATES = _HOME / "templates"
 DIST = _HOME / "static" / "dist"
+
+
+@cache
+def palette() -> list[str]:
+    """The clusters' colours in the page."""
+    colours: list[str] = json.loads((DIST / "palette.json").read_bytes())
+    return colours

@@ -11,7 +11,7 @@ import openpyxl
 import pytest
 import xlsxwriter
 
-from descent_lab.data.reading import table_of, wording
+from descent_lab.data.reading import refusals, table_of
 from descent_lab.errors import BadInput, TooLarge
 from tests.tables.files import clustered, notes, npy, read, workbook
 
@@ -326,7 +326,7 @@ def test_a_world_bank_download():
 
 
 def test_the_size_limit_holds_after_unpacking(monkeypatch):
-    monkeypatch.setattr(wording, "MAX_UPLOAD_BYTES", 2**20)
+    monkeypatch.setattr(refusals, "MAX_UPLOAD_BYTES", 2**20)
     for content in gzip.compress(b"1\n" * 2**20), zipped({"a.csv": b"1\n" * 2**20}):
         with pytest.raises(TooLarge, match="unpacked"):
             read(content)

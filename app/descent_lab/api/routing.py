@@ -1,7 +1,7 @@
 """What every router shares: how bodies are read, and how answers are written."""
 
 from collections.abc import Callable, Coroutine
-from typing import Annotated, Any
+from typing import Annotated, Any, Literal
 
 import numpy as np
 import orjson
@@ -129,3 +129,7 @@ Service = Annotated[RunService, Depends(_service)]
 RunId = Annotated[str, Path(alias="id", description="The `id` that creating the run answered.")]
 DatasetId = Annotated[str, Path(alias="id", description="The `id` that creating the dataset answered.")]
 AtStep = Annotated[int | None, Query(ge=0, description="Look at this step; by default the current one.")]
+Format = Annotated[Literal["json", "binary"], Query(alias="format")]
+Bom = Annotated[
+    bool, Query(description="Start a CSV file with a byte-order mark, by which Excel knows UTF-8.")
+]

@@ -1,19 +1,31 @@
-"""Long work that shows its progress, and stops when the client goes away."""
+"""Answers in pieces: tables, and long work that shows its progress and stops when the client goes away."""
 
 import asyncio
-from collections.abc import AsyncIterator, Callable, Hashable
+import codecs
+from collections.abc import AsyncIterator, Callable, Hashable, Iterator
+from itertools import chain
 
 from fastapi import Request, Response
+from fastapi.responses import StreamingResponse
 from fastapi.sse import EventSourceResponse, format_sse_event
 
 from descent_lab.api.refusals import EXPECTED, refusal_of
-from descent_lab.api.routing import Json
+from descent_lab.api.routing import Json, attachment
 from descent_lab.api.scheduler import Scheduler, Work
+from descent_lab.data.options import Dialect
 from descent_lab.errors import Cancelled
 from descent_lab.model import Progress, to_json
 
 EVENT_STREAM = "text/event-stream"
 TICK_SECONDS = 0.1
+
+
+def table_file(
+    scheduler: Scheduler, stem: str, chunks: Iterator[bytes], dialect: Dialect, bom: bool = False
+) -> Response:
+    """A download; call it in a job."""
+    body = scheduler.chunks(chain([codecs.BOM_UTF8] if bom and not dialect.workbook else [], chunks))
+    return StreamingResponse(body, 200, attachment(f"{stem}.{dialect.suffix}"), dialect.media_type)
 
 
 def event(name: str, data: object) -> bytes:

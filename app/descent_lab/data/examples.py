@@ -3,14 +3,16 @@
 from collections.abc import Callable
 from dataclasses import dataclass
 from functools import cache, partial
+from typing import Annotated
 
 import numpy as np
 from numpy.random import Generator
+from typing_extensions import TypedDict
 
 from descent_lab.data.published import CREDITS, example_photo, example_table
 from descent_lab.data.table import Table
 from descent_lab.errors import BadInput
-from descent_lab.model import Floats
+from descent_lab.model import Floats, shown_as
 
 DEFAULT_ROWS = 300
 _THUMBNAIL_ROWS = 120
@@ -168,12 +170,23 @@ def example(name: str, rows: int | None = None, seed: int = 0) -> Table:
     return table
 
 
+class ExampleDataset(TypedDict):
+    name: str
+    title: str
+    description: str
+    credit: str | None
+    k: int
+    rows: int
+    resizable: bool
+    thumbnail: Annotated[Floats, shown_as(list[list[float]])]
+
+
 @cache
-def catalogue() -> list[dict[str, object]]:
+def catalogue() -> list[ExampleDataset]:
     return [_entry(name, chosen) for name, chosen in EXAMPLES.items()]
 
 
-def _entry(name: str, chosen: Shape | Published | Pictured) -> dict[str, object]:
+def _entry(name: str, chosen: Shape | Published | Pictured) -> ExampleDataset:
     if isinstance(chosen, Pictured):
         dots = np.array([list(line) for line in reversed(chosen.icon.split())]) == "#"
         rows, points = chosen.rows, np.argwhere(np.kron(dots.T, np.ones((2, 2)))).astype(float)

@@ -20,15 +20,13 @@ from descent_lab.runs.snapshot import RunSnapshot
 _MOST_MATRIX_COLUMNS = 170
 
 
-def labelled_rows(
-    snapshot: RunSnapshot, count_from: int = 0, dialect: Dialect = CSV, added: Columns | None = None
-) -> Iterator[bytes]:
-    """The user's own table plus, after an assign, `cluster`, `segment`, `added` and any probabilities."""
+def labelled_rows(snapshot: RunSnapshot, count_from: int = 0, dialect: Dialect = CSV) -> Iterator[bytes]:
+    """The user's own table plus, after an assign, `cluster`, `segment` and any probabilities."""
     # Whatever can be refused is refused here, before the answer has begun.
     table, labels = snapshot.table, snapshot.labels() if snapshot.clusters else np.empty(0, np.int16)
     if not (labels >= 0).any():
         return write(Sheet.of_table(table, {}, dialect), dialect)
-    columns = {**label_columns(labels, snapshot.names, count_from), **(added or {})}
+    columns = label_columns(labels, snapshot.names, count_from)
     sheet = Sheet.of_table(table, columns, dialect)
 
     def chunks() -> Iterator[bytes]:

@@ -1,19 +1,18 @@
 """A run as the answers to the reads that the page's drawing code makes. static/standalone replays them."""
 
 import base64
-import json
 import math
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
-from functools import cache
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
-from descent_lab.assets import DIST
+from descent_lab.assets import palette
 from descent_lab.model import Floats, Ints, Progress, no_progress
 from descent_lab.runs.snapshot import RunSnapshot
+from descent_lab.runs.steps import BEGINNINGS
 from descent_lab.solvers.descent.base import DescentSolver, unpacked
 from descent_lab.solvers.descent.preview import grid, look_ahead
 from descent_lab.solvers.descent.window import Window
@@ -43,12 +42,6 @@ class Look:
     panel: str | None = None
 
 
-@cache
-def palette() -> list[str]:
-    colours: list[str] = json.loads((DIST / "palette.json").read_bytes())
-    return colours
-
-
 def sample_of(snapshot: RunSnapshot, most: int) -> Ints:
     """The table's rows that are clustered, or so many of them at random."""
     rows = np.flatnonzero(snapshot.selection.per_row(np.ones(snapshot.step.setup.clustered_rows, bool), 0))
@@ -59,7 +52,7 @@ def record(
     snapshots: Sequence[RunSnapshot], name: str, look: Look, progress: Progress = no_progress
 ) -> dict[str, Any]:
     """Consecutive steps on the same rows, numbered from 0. `name` replaces the run's id, which is its key."""
-    kept = snapshots[-max(1, min(_MOST_STEPS, _STATE_NUMBERS // snapshots[-1].step.numbers)) :]
+    kept = snapshots[-max(1, min(_MOST_STEPS, _STATE_NUMBERS // snapshots[-1].step.state.numbers)) :]
     last = kept[-1]
     reads: list[Iterator[Read]] = [_landscapes(kept, look), _panels(kept, look)]
     sample, stride = np.empty(0, np.int64), None
@@ -119,8 +112,7 @@ def _binary(*arrays: NDArray[Any]) -> dict[str, object]:
 
 
 def _new_setups(steps: Sequence[RunSnapshot]) -> list[int]:
-    interludes = (Phase.INIT, Phase.POINTS, Phase.SETTINGS)
-    return [step for step, each in enumerate(steps) if not step or each.step.state.phase in interludes]
+    return [step for step, each in enumerate(steps) if not step or each.step.state.phase in BEGINNINGS]
 
 
 def _points(steps: Sequence[RunSnapshot], sample: Ints, look: Look) -> Iterator[Read]:
@@ -210,7 +202,7 @@ def _widened(window: Window, curve: bool) -> Window:
     return Window(**dict(zip("xy", ends.clip(-1e300, 1e300).tolist(), strict=False)))
 
 
-def _coarse(values: Any) -> Floats:
+def _coarse(values: Floats) -> Floats:
     """Heights above the lowest are enough for contours, which have no labels."""
     heights = values - values[np.isfinite(values)].min(initial=math.inf)
     return _to_four_digits(heights)

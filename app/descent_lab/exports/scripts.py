@@ -9,7 +9,6 @@ from itertools import groupby
 from typing import Any
 
 import numpy as np
-import orjson
 
 from descent_lab.limits import MAX_ITERATIONS
 from descent_lab.runs.codec import decode_edit
@@ -46,7 +45,7 @@ def script_of(service: RunService, snapshot: RunSnapshot) -> Script:
     run, last = snapshot.run.id, snapshot.step.number
     # A share's history may begin in mid-run.
     phases = [Phase.NEW if service.snapshot(run, 0).step.state.params is None else Phase.INIT]
-    phases += [Phase(orjson.loads(entry)["phase"]) for entry in service.history(run, last)]
+    phases += [Phase(entry["phase"]) for entry in service.entries(run, last)]
     first = next(
         (number for number in range(last, -1, -1) if _begins(service, run, number, phases[number])), None
     )
@@ -67,11 +66,9 @@ def script_of(service: RunService, snapshot: RunSnapshot) -> Script:
 
 def _begins(service: RunService, run: str, number: int, phase: Phase) -> bool:
     """Whether the steps before this one have no bearing on it."""
-    return phase is Phase.INIT or (phase is Phase.SETTINGS and _is_return(service.snapshot(run, number)))
-
-
-def _is_return(snapshot: RunSnapshot) -> bool:
-    return "from_step" in (snapshot.step.request or ())
+    if phase is Phase.SETTINGS:
+        return service.snapshot(run, number).step.from_step is not None
+    return phase is Phase.INIT
 
 
 def _inline(snapshot: RunSnapshot) -> Body | None:
@@ -113,13 +110,13 @@ def _calls(service: RunService, run: str, phases: list[Phase], first: int, whole
 def _call(snapshot: RunSnapshot, offset: int | None) -> Iterator[Call]:
     """`offset` turns the new run's step numbers into this run's, if the script makes all its steps."""
     step = snapshot.step
-    if _is_return(snapshot) and offset is not None:
-        yield Call("settings", {"from_step": (step.request or {})["from_step"] - offset})
+    if step.from_step is not None and offset is not None:
+        yield Call("settings", {"from_step": step.from_step - offset})
         return
     wanted = step.setup.method.start_type.model_fields
     # A share may begin with no request, and a search may start from parameters that no request can give.
     unspoken = step.state.phase is Phase.INIT and not wanted.keys() >= set(step.request or ())
-    if step.number == 0 or unspoken or _is_return(snapshot):
+    if step.number == 0 or unspoken or step.from_step is not None:
         if step.state.params is not None:
             state = snapshot.report()
             yield Call("init", {name: np.asarray(state[name]).tolist() for name in wanted if name in state})

@@ -4,7 +4,8 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from descent_lab.exports.recording import palette, sample_of
+from descent_lab.assets import palette
+from descent_lab.exports.recording import sample_of
 from descent_lab.model import Floats
 from descent_lab.runs.snapshot import RunSnapshot
 

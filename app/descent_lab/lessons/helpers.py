@@ -7,6 +7,8 @@ import numpy as np
 from markupsafe import Markup
 from numpy.typing import ArrayLike
 
+from descent_lab.wording import counted, joined
+
 _SUPERSCRIPTS = str.maketrans("-0123456789", "⁻⁰¹²³⁴⁵⁶⁷⁸⁹")
 
 
@@ -34,13 +36,8 @@ def percent(share: float, decimals: int = 0) -> str:
     return f"{share:.{decimals}%}"
 
 
-def plural(count: int, word: str) -> str:
-    return f"{count:,} {word}{'' if count == 1 else 's'}"
-
-
 def listed(items: Iterable[object]) -> str:
-    *most, last = map(str, map(written, items))
-    return f"{', '.join(most)} and {last}" if most else last
+    return joined([str(written(item)) for item in items])
 
 
 def close(first: ArrayLike, second: ArrayLike, within: float = 1e-9) -> bool:
@@ -59,5 +56,5 @@ def look(step: int, text: str) -> Markup:
     return Markup('<button data-look="{}">{}</button>').format(step, text)
 
 
-FILTERS = {"listed": listed, "number": number, "percent": percent, "plural": plural}
+FILTERS = {"listed": listed, "number": number, "percent": percent, "plural": counted}
 GLOBALS = {"array": np.array, "close": close, "clouds": clouds, "look": look, "math": math}

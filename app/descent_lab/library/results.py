@@ -276,9 +276,7 @@ class Segments(Clustering):
             if file.suffix.lower() == ".xlsx":
                 file.write_bytes(report_workbook(self.summary, snapshot.table, snapshot.labels()))
             else:
-                file.write_text(
-                    report_page(self.summary, file.stem, self.method, self._solver.settings), "utf-8"
-                )
+                file.write_text(report_page(self.summary, file.stem, snapshot.step.setup), "utf-8")
 
 
 @dataclass(frozen=True)

@@ -23,6 +23,7 @@ from descent_lab.solvers.clustering import ClusterSettings, ClusterSolver
 from descent_lab.solvers.protocol import AnySolver, Phase, State, Status
 from descent_lab.solvers.registry import METHODS
 from descent_lab.solvers.rows import RowSettings
+from descent_lab.wording import counted
 
 Action = Callable[[RunSnapshot], list[Step]]
 
@@ -35,7 +36,7 @@ def restarted(snapshot: RunSnapshot, settings: Input | None = None) -> RunSnapsh
             snapshot.source, setup.method, settings or setup.settings, setup.edits, keep=None
         )
     if (lacking := setup.fewest_points - setup.distinct) > 0:
-        found = f"{setup.distinct} distinct point{'' if setup.distinct == 1 else 's'}"
+        found = counted(setup.distinct, "distinct point")
         cure = f"add {lacking} more" + (", or lower k" if setup.distinct else "")
         if left_out := setup.rows - setup.clustered_rows:
             cure = f"missing values leave out {left_out:,} of its rows, so choose other columns, or {cure}"

@@ -11,6 +11,7 @@ from descent_lab.runs.steps import Step
 from descent_lab.segments import segmenting
 from descent_lab.solvers.fit import Effort, Fit, best_fit
 from descent_lab.solvers.sweep import Sweep, sweep
+from descent_lab.wording import counted
 
 
 def fitted(new: RunSnapshot, effort: Effort, progress: Progress) -> tuple[RunSnapshot, Fit]:
@@ -48,12 +49,13 @@ def survey(snapshot: RunSnapshot, ks: range, effort: Effort, progress: Progress,
     try:
         fresh = actions.restarted(snapshot, snapshot.step.setup.settings.model_copy(update={"k": ks[-1]}))
     except BadInput as refusal:
-        if not (distinct := refusal.fields.get("distinct")):
+        distinct = refusal.fields.get("distinct")
+        if not (distinct and isinstance(distinct, int)):
             raise
-        if or_fewer and isinstance(distinct, int) and distinct in ks:
+        if or_fewer and distinct in ks:
             return survey(snapshot, range(ks[0], distinct + 1), effort, progress, False)
         raise BadInput(
-            f"The data has {distinct} distinct point{'' if distinct == 1 else 's'}, too few for "
+            f"The data has {counted(distinct, 'distinct point')}, too few for "
             f"k_max = {ks[-1]}; lower k_max to {distinct}.",
             distinct=distinct,
         ) from None

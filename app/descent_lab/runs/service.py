@@ -5,9 +5,10 @@ from contextlib import suppress
 from dataclasses import replace
 from functools import partial
 from pathlib import Path
-from typing import Protocol
+from typing import Any, Protocol
 
 import apsw
+import orjson
 
 from descent_lab.data.table import Table
 from descent_lab.errors import BadInput, OutOfTurn
@@ -113,6 +114,10 @@ class RunService:
         """One JSON object for each step."""
         with self.database.reading() as db:
             return runs.summaries(db, run, last)
+
+    def entries(self, run: str, last: int) -> list[dict[str, Any]]:
+        """The history, parsed."""
+        return list(map(orjson.loads, self.history(run, last)))
 
     def extend(
         self, run: str, action: Action, if_revision: int | None = None

@@ -6,7 +6,6 @@ from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
-import orjson
 
 from descent_lab.data.table import Table
 from descent_lab.errors import NotFound
@@ -67,12 +66,12 @@ def revoke(service: RunService, run: str, key: str) -> None:
 
 def _since_data_changed(service: RunService, shown: RunSnapshot) -> list[Step]:
     setup, last = shown.step.setup, shown.step.number
-    steps, numbers = [shown.step], shown.step.numbers
+    steps, numbers = [shown.step], shown.step.state.numbers
     for earlier in service.walk(shown.run.id, max(0, last - _MOST_STEPS), last - 1, backwards=True):
         if earlier.run.revision != shown.run.revision:
             raise Moved
         step = earlier.step
-        numbers += step.numbers
+        numbers += step.state.numbers
         if numbers > _MOST_NUMBERS or (step.setup.edits, step.setup.layout) != (setup.edits, setup.layout):
             break
         steps.append(step)
@@ -85,7 +84,7 @@ def _without_erased_rows(service: RunService, shown: RunSnapshot, steps: list[St
         return steps
     first = 0
     for index, step in enumerate(steps):
-        carried = step.state.phase is Phase.POINTS or "from_step" in (step.request or ())
+        carried = step.state.phase is Phase.POINTS or step.from_step is not None
         if carried and step.state.params is not None:
             first = max(first, _first_safe(shown, steps, index))
     return steps[first:]
@@ -94,7 +93,7 @@ def _without_erased_rows(service: RunService, shown: RunSnapshot, steps: list[St
 def _erased_since_start(service: RunService, shown: RunSnapshot, first: Step) -> bool:
     """Whether rows went after the last start before `first`; or ever, if settings may have gone back."""
     run, at_start = shown.run.id, None
-    for entry in map(orjson.loads, reversed(service.history(run, shown.step.number))):
+    for entry in reversed(service.entries(run, shown.step.number)):
         if entry["phase"] == Phase.SETTINGS:
             break
         if entry["phase"] == Phase.INIT and entry["step"] <= first.number:
@@ -130,8 +129,8 @@ def _renumbered(steps: list[Step]) -> list[Step]:
 def _request(step: Step, first: int) -> dict[str, Any] | None:
     if step.request is None or step.number == first:
         return None
-    if "from_step" in step.request:
-        return {"from_step": max(0, step.request["from_step"] - first)}
+    if step.from_step is not None:
+        return {"from_step": max(0, step.from_step - first)}
     # A recipe names the columns that stay private too.
     return {name: value for name, value in step.request.items() if name != "recipe"}
 

@@ -20,7 +20,7 @@ from descent_lab.notes import Note
 from descent_lab.runs.codec import digest_of
 from descent_lab.runs.solver_cache import SolverCache, Source
 from descent_lab.runs.steps import Step, unstarted
-from descent_lab.segments.segmenting import Clustering
+from descent_lab.segments.segmenting import Clustering, assigned
 from descent_lab.segments.summary import Summary, summarise
 from descent_lab.segments.wording import segment_names
 from descent_lab.solvers.clustering import AnyClusterSolver, ClusterSolver, Explanation, Objective, Slice
@@ -29,8 +29,6 @@ from descent_lab.solvers.recipe import Recipe
 from descent_lab.solvers.rows import RowSolver
 from descent_lab.solvers.silhouette import Silhouette, silhouette
 from descent_lab.store.records import Run
-
-_UNASSIGNED = "The points have no clusters at this step; call assign first."
 
 
 class RunFields(TypedDict):
@@ -198,9 +196,7 @@ class RunSnapshot:
     def blend(self, palette: Floats) -> NDArray[np.uint8]:
         with self.cluster_solver() as solver:
             colours = solver.blend(self.step.state, np.resize(palette, (solver.settings.k, 3)))
-            if colours is None:
-                raise OutOfTurn(_UNASSIGNED)
-            return self.selection.per_row(colours, 0)
+            return self.selection.per_row(assigned(colours), 0)
 
     def objective(self) -> Objective:
         if not self.clusters or self.step.state.params is None:
@@ -239,8 +235,7 @@ class RunSnapshot:
 
     def silhouette(self, progress: Progress) -> Silhouette:
         with self.cluster_solver() as solver:
-            if (labels := solver.labels(self.step.state)) is None:
-                raise OutOfTurn(_UNASSIGNED)
+            labels = assigned(solver.labels(self.step.state))
             return silhouette(solver.points, labels, self.k, solver.settings.seed, progress)
 
     def need_rows(self) -> None:

@@ -8,7 +8,6 @@ from descent_lab.limits import MAX_ITERATIONS
 from descent_lab.model import Progress, part_of
 from descent_lab.notes import Note
 from descent_lab.runs import actions, fitting
-from descent_lab.runs.fitting import segmented, survey
 from descent_lab.runs.service import RunService
 from descent_lab.runs.snapshot import RunSnapshot
 from descent_lab.segments import segmenting
@@ -88,7 +87,7 @@ def segment(
     progress(0, "Preparing the columns")
     draft = service.draft(method, settings, data, name)
     try:
-        return store_fit(service, *segmented(draft, k_max, effort, progress), inline, progress)
+        return store_fit(service, *fitting.segmented(draft, k_max, effort, progress), inline, progress)
     except BaseException:
         service.cache.forget(draft.run.id)
         raise
@@ -106,7 +105,7 @@ def store_sweep(
     """Store a run for each k, all on one dataset. Nothing is stored until all the fits are known."""
     stored: list[str] = []
     try:
-        found = survey(draft, ks, effort, progress, or_fewer)
+        found = fitting.survey(draft, ks, effort, progress, or_fewer)
         saving = part_of(progress, 1, 1, "Storing the runs")
         for each in found.candidates:
             saving(None, "")

@@ -13,6 +13,9 @@ from descent_lab.solvers.protocol import AnySolver, Phase, State, Status
 from descent_lab.solvers.rows import RowSettings
 from descent_lab.solvers.scaling import Scaling
 
+# After one of these, the run descends afresh.
+BEGINNINGS = (Phase.INIT, Phase.POINTS, Phase.SETTINGS)
+
 
 @dataclass(frozen=True, eq=False)
 class Setup:
@@ -70,8 +73,9 @@ class Step:
         return next_phase(self.setup.method, self.state)
 
     @property
-    def numbers(self) -> int:
-        return self.state.numbers
+    def from_step(self) -> int | None:
+        """The earlier step that this one returns to, if it does."""
+        return (self.request or {}).get("from_step")
 
     @property
     def summary(self) -> dict[str, Any]:

@@ -1,6 +1,6 @@
 """Trials: where a run would go from one of its steps, with other settings or another start.
 
-A trial is read like a run, but is never stored. Its id holds its recipe, so any worker can compute it again.
+A trial is read like a run, but is never stored. Its id holds its plan, so any worker can compute it again.
 """
 
 import base64
@@ -27,7 +27,7 @@ _STEP_BYTES = 2_000
 _MARK = "~"
 
 
-class Recipe(Input):
+class Plan(Input):
     step: int
     # Keeps trials apart when a step is rewound and written anew.
     revision: int
@@ -79,29 +79,29 @@ class TrialService(RunService):
         super().find(run)
         if (known := self._trials.get(trial)) is None:
             try:
-                recipe = Recipe.model_validate_json(base64.urlsafe_b64decode(encoded))
+                plan = Plan.model_validate_json(base64.urlsafe_b64decode(encoded))
             except ValueError:
                 raise NotFound("No trial has this id; ask for a new one.") from None
-            known, size = _carried_out(super().snapshot(run, recipe.step), recipe, trial, progress)
+            known, size = _carried_out(super().snapshot(run, plan.step), plan, trial, progress)
             self._trials.put(trial, known, size)
         return known
 
 
 def _carried_out(
-    base: RunSnapshot, recipe: Recipe, trial: str, progress: Progress
+    base: RunSnapshot, plan: Plan, trial: str, progress: Progress
 ) -> tuple[list[RunSnapshot], int]:
     """The steps, and their size in bytes. A trial that would grow too large stops early."""
     now = replace(base, source=replace(base.source, run=trial))
-    if recipe.settings:
-        now = now.at(actions.change_settings(now, recipe.settings)[-1])
-    if recipe.start is not None or now.step.state.params is None:
-        start = now.step.setup.method.start_type.model_validate(recipe.start or {})
+    if plan.settings:
+        now = now.at(actions.change_settings(now, plan.settings)[-1])
+    if plan.start is not None or now.step.state.params is None:
+        start = now.step.setup.method.start_type.model_validate(plan.start or {})
         now = now.at(actions.init(now, start, progress)[-1])
     steps, size = [replace(now.step, number=0)], 0
     with now.solver() as solver:
-        while steps[-1].next and len(steps) <= min(recipe.half_steps, MOST_HALF_STEPS) and size < _MOST_BYTES:
+        while steps[-1].next and len(steps) <= min(plan.half_steps, MOST_HALF_STEPS) and size < _MOST_BYTES:
             steps.append(steps[-1].then(driver.half_step(solver, steps[-1].state)))
-            size += _STEP_BYTES + 8 * steps[-1].numbers
+            size += _STEP_BYTES + 8 * steps[-1].state.numbers
             progress(None, f"Iteration {steps[-1].state.iteration:,}")
     last = len(steps) - 1
     # Like a share, it is frozen.

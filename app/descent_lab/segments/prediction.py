@@ -14,13 +14,12 @@ from descent_lab.limits import MAX_ANSWER_NUMBERS
 from descent_lab.model import Floats, Ints, Labels
 from descent_lab.notes import Note
 from descent_lab.segments.segmenting import Clustering
-from descent_lab.segments.wording import counted, listed
 from descent_lab.solvers.kernels.distances import assigned_distances, nearest
 from descent_lab.solvers.points import Points
+from descent_lab.wording import SHOWN, counted, joined, listed
 
 # A far row is this many times farther from every centroid than all but this share of the run's own rows.
 _FAR, _RARE = 1.25, 0.001
-_NAMED = 5
 
 
 @dataclass(frozen=True)
@@ -69,9 +68,9 @@ def _matched(clustering: Clustering, table: Table) -> Features:
         c.name: c.name if c.name in exact else loose.get(c.name.strip().casefold()) for c in recipe.clustered
     }
     if missing := [repr(name) for name, match in theirs.items() if match is None]:
-        named = listed(missing[:_NAMED] + [f"{len(missing) - _NAMED} more"] * (len(missing) > _NAMED))
         raise BadInput(
-            f"The table lacks the column{'s' * (len(missing) > 1)} {named}, which the segments are made of.",
+            f"The table lacks the column{'s' * (len(missing) > 1)} {listed(missing)}, "
+            "which the segments are made of.",
             missing=[name for name, match in theirs.items() if match is None],
         )
     columns = [column.model_copy(update={"name": theirs[column.name]}) for column in recipe.clustered]
@@ -87,7 +86,7 @@ def _notes(features: Features, labels: Labels, far: Ints) -> Iterator[Note]:
             yield Note(
                 "unseen-category",
                 f"In {counted(int(unseen.sum()), 'row')}, {column.name} has a value that the segments "
-                f"were not made with, such as {listed(values[:_NAMED])}; it counts as no known one.",
+                f"were not made with, such as {joined(values[:SHOWN])}; it counts as no known one.",
             )
         if column.fill is not None and (filled := int((features.gaps(column) & (labels >= 0)).sum())):
             yield Note(

@@ -8,9 +8,10 @@ import numpy as np
 from descent_lab.data import plotting
 from descent_lab.data.selection import Selection
 from descent_lab.model import Floats, Integers, Labels, Matrix, Vector
-from descent_lab.segments.wording import figure, listed
+from descent_lab.segments.wording import figure
 from descent_lab.solvers.points import Points
 from descent_lab.solvers.sampling import representative
+from descent_lab.wording import joined
 
 _SAMPLE, _FARTHEST = 2_000, 30
 
@@ -72,4 +73,4 @@ def _leanings(columns: Sequence[str], loadings: Floats) -> str:
     strongest = [
         at for at in np.argsort(-np.abs(loadings))[:2] if abs(loadings[at]) >= np.abs(loadings).max() / 2
     ]
-    return listed([f"{'higher' if loadings[at] > 0 else 'lower'} {columns[at]}" for at in strongest])
+    return joined([f"{'higher' if loadings[at] > 0 else 'lower'} {columns[at]}" for at in strongest])

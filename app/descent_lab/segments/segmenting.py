@@ -1,7 +1,7 @@
 """From a table to segments: prepare the columns, choose k, and fit."""
 
 from dataclasses import dataclass, replace
-from typing import Any
+from typing import Any, TypeVar
 
 import numpy as np
 
@@ -17,6 +17,8 @@ from descent_lab.solvers.protocol import State
 from descent_lab.solvers.sampling import representative
 from descent_lab.solvers.stability import STABLE, stability
 from descent_lab.solvers.sweep import Candidate, sweep
+
+Found = TypeVar("Found")
 
 K_MAX = 10
 
@@ -40,18 +42,19 @@ class Clustering:
     @property
     def labels(self) -> Labels:
         """One for each row of the table; -1 where a row has nothing to go on."""
-        return _assigned(self.selection.labels(self.solver, self.state))
+        return assigned(self.selection.labels(self.solver, self.state))
 
     @property
     def point_labels(self) -> Labels:
         """One for each of the rows that are clustered."""
-        return _assigned(self.solver.labels(self.state))
+        return assigned(self.solver.labels(self.state))
 
 
-def _assigned(labels: Labels | None) -> Labels:
-    if labels is None:
+def assigned(found: Found | None) -> Found:
+    """Labels, or what is made of them."""
+    if found is None:
         raise OutOfTurn("The points have no clusters at this step; call assign first.")
-    return labels
+    return found
 
 
 def prepared(table: Table, settings: ClusterSettingsT) -> ClusterSettingsT:
@@ -129,7 +132,7 @@ def _cut(
     weakest: dict[int, float] = {}
     for each in cuts:
         solver = type(base)(each.settings, base.points)
-        labels = _assigned(solver.labels(each.fit.end))
+        labels = assigned(solver.labels(each.fit.end))
         weakest[each.k] = float(np.nan_to_num(stability(solver, labels, progress, _QUICK_RESAMPLES)).min())
         if weakest[each.k] >= STABLE:
             break

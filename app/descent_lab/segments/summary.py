@@ -12,12 +12,13 @@ from descent_lab.segments.columns import ColumnProfile, Profiler
 from descent_lab.segments.row_map import RowMap, row_map
 from descent_lab.segments.segmenting import Clustering
 from descent_lab.segments.traits import described
-from descent_lab.segments.wording import counted, listed, percent, segment_names
+from descent_lab.segments.wording import percent, segment_names
 from descent_lab.solvers.choice import Choice, Evidence
 from descent_lab.solvers.kernels.distances import assigned_distances
 from descent_lab.solvers.recipe import ColumnRecipe
 from descent_lab.solvers.stability import STABLE, stability, stability_word
 from descent_lab.solvers.valleys import Terrain
+from descent_lab.wording import counted, joined
 
 _TYPICAL_ROWS = 3
 _TINY_SHARE, _MANY_GAPS = 0.01, 0.05
@@ -138,7 +139,7 @@ def _caveats(clustering: Clustering, segments: list[Segment], columns: list[Colu
     layout, rows = clustering.layout, sum(segment.size for segment in segments)
     # By number, so that the words stay true when a segment is renamed.
     if shaky := [str(at) for at, each in enumerate(segments, 1) if (each.stability or 0) < STABLE]:
-        which = f"Segment {shaky[0]} changes" if len(shaky) == 1 else f"Segments {listed(shaky)} change"
+        which = f"Segment {shaky[0]} changes" if len(shaky) == 1 else f"Segments {joined(shaky)} change"
         yield Note(
             "unstable", f"{which} when the rows are resampled, so another sample may not show the same."
         )

@@ -6,7 +6,8 @@ from dataclasses import dataclass
 import numpy as np
 
 from descent_lab.segments.columns import MEDIAN, OTHER, ColumnProfile
-from descent_lab.segments.wording import figure, listed, percent
+from descent_lab.segments.wording import figure, percent
+from descent_lab.wording import joined
 
 # How far the rank of a segment's median is from a half, or a level's share is above its share overall.
 _NOTABLE, _STRIKING = 0.12, 0.35
@@ -26,7 +27,7 @@ def described(columns: Sequence[ColumnProfile], segment: int) -> str:
     if not traits:
         return "Its medians are close to those of all the rows."
     # The word is needed only once.
-    first, median, rest = listed([f"{trait.words} ({trait.figures})" for trait in traits]).partition(
+    first, median, rest = joined([f"{trait.words} ({trait.figures})" for trait in traits]).partition(
         "(median "
     )
     sentence = first + median + rest.replace("(median ", "(")

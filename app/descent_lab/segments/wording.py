@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 
 from descent_lab.solvers.recipe import ColumnRecipe
+from descent_lab.wording import counted
 
 
 def segment_names(k: int, given: Sequence[str] = ()) -> list[str]:
@@ -26,14 +27,6 @@ def percent(share: float) -> str:
     if share != share:
         return "–"
     return "<1%" if 0 < share < 0.005 else ">99%" if 0.995 <= share < 1 - 1e-12 else f"{share:.0%}"
-
-
-def counted(count: int, noun: str) -> str:
-    return f"{count:,} {noun}{'' if count == 1 else 's'}"
-
-
-def listed(items: Sequence[str]) -> str:
-    return " and ".join(filter(None, [", ".join(items[:-1]), *items[-1:]]))
 
 
 def treatment(column: ColumnRecipe, missing: int) -> str:

@@ -1,33 +1,24 @@
 """What the server has to say about itself."""
 
+from collections.abc import Sequence
+
 from fastapi import Request, Response
-from pydantic import BaseModel
+from typing_extensions import TypedDict
 
 from descent_lab import __version__
 from descent_lab.api.routing import Json, api_router
 from descent_lab.api.scheduler import TheScheduler
 from descent_lab.api.schemas import responses
-from descent_lab.data.examples import catalogue
+from descent_lab.data.examples import ExampleDataset, catalogue
 from descent_lab.solvers.descent.presets import FIT_PRESETS, PRESETS, FitPreset, Preset
 
 router = api_router("", "Server")
 
 
-class ExampleDataset(BaseModel):
-    name: str
-    title: str
-    description: str
-    credit: str | None
-    k: int
-    rows: int
-    resizable: bool
-    thumbnail: list[list[float]]
-
-
-class Examples(BaseModel):
+class Examples(TypedDict):
     datasets: list[ExampleDataset]
-    functions: list[Preset]
-    fits: list[FitPreset]
+    functions: Sequence[Preset]
+    fits: Sequence[FitPreset]
 
 
 @router.get("/health", response_model=responses.Health)
@@ -56,5 +47,5 @@ async def health(request: Request) -> Response:
 async def examples(scheduler: TheScheduler) -> Response:
     """The built-in data sets, with a few points of each for a thumbnail, and the built-in functions."""
     return await scheduler.run(
-        lambda: Json({"datasets": catalogue(), "functions": PRESETS, "fits": FIT_PRESETS})
+        lambda: Json(Examples(datasets=catalogue(), functions=PRESETS, fits=FIT_PRESETS))
     )

@@ -22,7 +22,7 @@ async def create_dataset(
 
     def create() -> Response:
         table = body.table()
-        return Json({"id": service.add_dataset(table), **describe(table)}, 201)
+        return Json(Dataset(id=service.add_dataset(table), **describe(table)), 201)
 
     return await scheduler.run(create, body.cells * _WORK_PER_CELL)
 
@@ -30,7 +30,7 @@ async def create_dataset(
 @router.get("/{id}", response_model=Dataset)
 async def read_dataset(dataset: DatasetId, service: Service, scheduler: TheScheduler) -> Response:
     """Its size, its columns and the notes from reading it."""
-    return await scheduler.run(lambda: Json({"id": dataset, **describe(service.table(dataset))}))
+    return await scheduler.run(lambda: Json(Dataset(id=dataset, **describe(service.table(dataset)))))
 
 
 @router.delete("/{id}", status_code=204)

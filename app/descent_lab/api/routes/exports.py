@@ -1,15 +1,13 @@
 """Taking results away: tables, pictures, and scripts that make a run again."""
 
-import codecs
-from itertools import chain
 from typing import Annotated, Literal
 
-import orjson
 from fastapi import Query, Request, Response
 from fastapi.responses import HTMLResponse, PlainTextResponse, StreamingResponse
 
-from descent_lab.api.routing import AtStep, RunId, Service, api_router, attachment, extra_media_types
+from descent_lab.api.routing import AtStep, Bom, RunId, Service, api_router, attachment, extra_media_types
 from descent_lab.api.scheduler import MEDIUM, TheScheduler
+from descent_lab.api.streams import table_file
 from descent_lab.data.options import XLSX
 from descent_lab.exports import scripts
 from descent_lab.exports.page import page_html
@@ -29,9 +27,7 @@ async def export(
     service: Service,
     scheduler: TheScheduler,
     what: Literal["clusters", "centroids", "history"] = "clusters",
-    bom: Annotated[
-        bool, Query(description="Start with a byte-order mark, by which Excel knows UTF-8.")
-    ] = False,
+    bom: Bom = False,
     count_from: Annotated[
         int, Query(ge=0, le=1, description="The first cluster's number; the page's is 1.")
     ] = 0,
@@ -58,12 +54,8 @@ async def export(
         elif what == "centroids":
             chunks = write(csv_files.centroids(snapshot, count_from), form)
         else:
-            steps = list(map(orjson.loads, service.history(run, snapshot.step.number)))
-            chunks = write(csv_files.history(steps), form)
-        body = scheduler.chunks(chain([codecs.BOM_UTF8] if bom and not form.workbook else [], chunks))
-        return StreamingResponse(
-            body, headers=attachment(f"{what}.{form.suffix}"), media_type=form.media_type
-        )
+            chunks = write(csv_files.history(service.entries(run, snapshot.step.number)), form)
+        return table_file(scheduler, what, chunks, form, bom)
 
     return await scheduler.read(run, step, read)
 

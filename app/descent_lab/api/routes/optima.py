@@ -7,10 +7,10 @@ from typing import Annotated
 import numpy as np
 from fastapi import Query, Request, Response
 
-from descent_lab.api.routes.reading import Format
 from descent_lab.api.routing import (
     AtStep,
     Binary,
+    Format,
     Json,
     RunId,
     Service,

@@ -4,25 +4,22 @@ from collections.abc import Callable
 from typing import Annotated, Literal
 
 from fastapi import Response
-from pydantic import BaseModel, Field
+from pydantic import Field
 
 from descent_lab.api.routing import AtStep, Json, RunId, Service, api_router, example
 from descent_lab.api.scheduler import HEAVY, TheScheduler
 from descent_lab.errors import OutOfTurn
 from descent_lab.limits import MAX_ITERATIONS
 from descent_lab.model import Input
-from descent_lab.notes import Note
 from descent_lab.runs.snapshot import RunSnapshot
 from descent_lab.solvers.descent.base import AnyDescentSolver
-from descent_lab.solvers.descent.basins import MAX_ENDS, basins
-from descent_lab.solvers.descent.preview import look_ahead, trace, window_for
+from descent_lab.solvers.descent.basins import Basins, basins
+from descent_lab.solvers.descent.preview import DescentPreview, look_ahead, trace, window_for
 from descent_lab.solvers.descent.regression import BatchedRule, Regression
-from descent_lab.solvers.descent.report import DescentReport
 from descent_lab.solvers.descent.rules import Iterate, iterate_at
 from descent_lab.solvers.descent.settings import DescentSettings, DescentStart, RuleSettings
 from descent_lab.solvers.descent.solver import Descent
 from descent_lab.solvers.descent.window import Window
-from descent_lab.solvers.protocol import Status
 
 router = api_router("", "Previews")
 
@@ -34,7 +31,6 @@ _EVALUATIONS_PER_ITERATION = 3
 _STEPS_PER_PREVIEW = 1_000
 
 Iterations = Annotated[int, Field(ge=0, le=MAX_ITERATIONS, description="The most updates from a start.")]
-Rows = Annotated[list[list[int]], Field(description="One row for each y, or one in all for one variable.")]
 _RIVALS = Field(max_length=8, description="Other rules or step sizes, raced from the same start.")
 
 
@@ -71,55 +67,6 @@ class FitPreviewRequest(_PathRequest, BatchedRule):
 
 class FitBasinsRequest(_GridOfStarts, BatchedRule):
     pass
-
-
-class DescentPath(BaseModel):
-    positions: list[list[float]] = Field(description="The start, then the position after each update.")
-    J: list[float | None] = Field(description="f at each position.")
-    iterations: int
-    status: Status
-    notes: list[Note]
-    target: list[float] | None = Field(description="The point of zero slope that the path ends at or nears.")
-
-
-class GridAxes(BaseModel):
-    x: list[float]
-    y: list[float] | None
-
-
-class Grid(GridAxes):
-    values: list[list[float | None]] = Field(
-        description="values[j][i] is f(x[i], y[j]); null outside f's domain."
-    )
-
-
-class DescentPreview(BaseModel):
-    latex: str
-    variables: list[str]
-    symbols: list[str]
-    window: Window
-    start: DescentReport | None = Field(description="The first `approximate`; null outside f's domain.")
-    path: DescentPath
-    rivals: list[DescentPath]
-    grid: Grid | None
-
-
-class BasinEnd(BaseModel):
-    status: Status
-    position: list[float] | None = Field(
-        description=f"Given for the {MAX_ENDS} most visited points; other starts are grouped by status."
-    )
-    J: float | None
-    starts: int
-    slow_starts: int = Field(description="Those of them that were still on their way there.")
-
-
-class Basins(GridAxes):
-    ends: list[BasinEnd]
-    cells: Annotated[
-        Rows, Field(description="cells[j][i] is the index in `ends` for the start (x[i], y[j]).")
-    ]
-    iterations: Rows
 
 
 _RACE = {

@@ -5,8 +5,7 @@ from typing import Annotated
 from fastapi import Query, Response
 from pydantic import BaseModel, Field
 
-from descent_lab.api.routes.reading import Format
-from descent_lab.api.routing import AtStep, Binary, Json, RunId, api_router, extra_media_types
+from descent_lab.api.routing import AtStep, Binary, Format, Json, RunId, api_router, extra_media_types
 from descent_lab.api.scheduler import TheScheduler
 from descent_lab.runs.snapshot import RunSnapshot
 from descent_lab.segments import profiles

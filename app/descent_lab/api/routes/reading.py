@@ -12,6 +12,7 @@ from descent_lab.api.followers import TheFollowers
 from descent_lab.api.routing import (
     AtStep,
     Binary,
+    Format,
     Json,
     RunId,
     Service,
@@ -22,7 +23,8 @@ from descent_lab.api.routing import (
 )
 from descent_lab.api.scheduler import MEDIUM, TheScheduler
 from descent_lab.api.schemas import responses
-from descent_lab.api.streams import EVENT_STREAM, event_stream, long_work
+from descent_lab.api.streams import EVENT_STREAM, event_stream, long_work, table_file
+from descent_lab.data.options import Dialect
 from descent_lab.data.projection import Projection
 from descent_lab.errors import TooLarge
 from descent_lab.limits import MAX_ANSWER_NUMBERS
@@ -33,7 +35,6 @@ from descent_lab.solvers.clustering import Slice
 
 router = api_router("/runs/{id}", "Reading")
 
-Format = Annotated[Literal["json", "binary"], Query(alias="format")]
 Column = Annotated[str | None, Query(description="A clustered column; by default the first two.")]
 
 _MOST_STATES = 500
@@ -156,8 +157,7 @@ async def labels(
             # Not at the top, since a start should not wait for polars.
             from descent_lab.exports.csv_files import labelled_rows
 
-            chunks = scheduler.chunks(labelled_rows(snapshot))
-            return StreamingResponse(chunks, headers=attachment("clusters.csv"), media_type="text/csv")
+            return table_file(scheduler, "clusters", labelled_rows(snapshot), Dialect())
         found = snapshot.labels()
         if form == "binary":
             return Binary(found)

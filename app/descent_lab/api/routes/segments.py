@@ -1,16 +1,14 @@
 """Segmenting a table: one call to do it, and the calls that describe, name and reuse the result."""
 
-import codecs
-from itertools import chain
 from typing import Annotated, Literal
 
 import numpy as np
-import orjson
 from fastapi import Query, Request, Response
-from fastapi.responses import HTMLResponse, StreamingResponse
+from fastapi.responses import HTMLResponse
 
 from descent_lab.api.routing import (
     AtStep,
+    Bom,
     Json,
     RunId,
     Service,
@@ -18,27 +16,27 @@ from descent_lab.api.routing import (
     attachment,
     example,
     extra_media_types,
+    with_nulls,
 )
 from descent_lab.api.scheduler import TheScheduler
 from descent_lab.api.schemas import requests, responses
 from descent_lab.api.schemas import segments as shapes
-from descent_lab.api.streams import EVENT_STREAM, long_work
+from descent_lab.api.streams import EVENT_STREAM, long_work, table_file
 from descent_lab.data.options import XLSX
 from descent_lab.data.table import Table
 from descent_lab.errors import BadInput
-from descent_lab.model import Progress, no_progress, to_json
+from descent_lab.model import Progress, no_progress
 from descent_lab.runs import solving
 from descent_lab.runs.service import RunService
 from descent_lab.runs.snapshot import RunSnapshot
 from descent_lab.segments import prediction
 from descent_lab.segments.summary import Summary
-from descent_lab.solvers.clustering import ClusterSettings
 from descent_lab.solvers.fit import EFFORT_PASSES
 from descent_lab.solvers.stability import RESAMPLES, stability, stability_word
 
 router = api_router("", "Segments")
 
-SUMMARY_PASSES, _TABLE_PASSES = 2_000, 100
+_SUMMARY_PASSES, _TABLE_PASSES = 2_000, 100
 _CUSTOMERS = [{"visits": visits, "spend": spend} for visits, spend in [(1, 9), (2, 12), (9, 310), (11, 280)]]
 
 
@@ -61,17 +59,12 @@ async def segment(
     """
 
     def job(progress: Progress) -> object:
-        given = body.model_fields_set & set(body.solver_type.settings_type.model_fields)
-        settings = body.solver_type.settings_type.model_validate(
-            {name: getattr(body, name) for name in given}
-        )
-        data, k_max = body.data(), None if "k" in given else body.k_max
-        assert isinstance(settings, ClusterSettings)
+        data, k_max = body.data(), None if "k" in body.model_fields_set else body.k_max
         assert data is not None
         snapshot = solving.segment(
-            service, body.solver_type, settings, data, body.name, k_max, body.effort, progress
+            service, body.solver_type, body.given_settings(), data, body.name, k_max, body.effort, progress
         )
-        return snapshot.report() | ({} if body.points is None else {"labels": _or_null(snapshot.labels())})
+        return snapshot.report() | ({} if body.points is None else {"labels": with_nulls(snapshot.labels())})
 
     return await long_work(
         request, scheduler, job, lambda: 3 * body.work(service) * EFFORT_PASSES[body.effort], status=201
@@ -87,7 +80,7 @@ async def segments(
     def job(progress: Progress) -> object:
         return service.snapshot(run, step).summary(progress)
 
-    return await long_work(request, scheduler, job, scheduler.work_of(run, SUMMARY_PASSES))
+    return await long_work(request, scheduler, job, scheduler.work_of(run, _SUMMARY_PASSES))
 
 
 @router.get(
@@ -103,7 +96,7 @@ async def cluster_stability(
             found = stability(clustering.solver, clustering.point_labels, progress)
         return {"per_cluster": found, "words": list(map(stability_word, found)), "resamples": RESAMPLES}
 
-    return await long_work(request, scheduler, job, scheduler.work_of(run, SUMMARY_PASSES))
+    return await long_work(request, scheduler, job, scheduler.work_of(run, _SUMMARY_PASSES))
 
 
 @router.get("/runs/{id}/report", response_class=HTMLResponse, responses=extra_media_types(XLSX))
@@ -120,18 +113,13 @@ async def report(
         from descent_lab.exports.report.page import report_page
         from descent_lab.exports.report.workbook import report_workbook
 
-        summary, setup, headers = (
-            snapshot.summary(no_progress),
-            snapshot.step.setup,
-            attachment(f"segments.{form}"),
-        )
+        summary, headers = snapshot.summary(no_progress), attachment(f"segments.{form}")
         if form == "xlsx":
             return Response(report_workbook(summary, snapshot.table, snapshot.labels()), 200, headers, XLSX)
-        assert isinstance(setup.settings, ClusterSettings)
         title = snapshot.run.name or "Segments"
-        return HTMLResponse(report_page(summary, title, setup.method.name, setup.settings), 200, headers)
+        return HTMLResponse(report_page(summary, title, snapshot.step.setup), 200, headers)
 
-    return await scheduler.read(run, step, read, SUMMARY_PASSES)
+    return await scheduler.read(run, step, read, _SUMMARY_PASSES)
 
 
 @router.post("/runs/{id}/names", response_model=responses.RunState)
@@ -159,7 +147,7 @@ async def predict(
         Literal["json", "csv", "xlsx", "source"],
         Query(alias="format", description="`source` is the kind of file that the table came as."),
     ] = "json",
-    bom: Annotated[bool, Query(description="Start a CSV file with a byte-order mark.")] = False,
+    bom: Bom = False,
     count_from: Annotated[int, Query(ge=0, le=1, description="In a file, the first cluster's number.")] = 0,
 ) -> Response:
     """The clusters of new rows. Columns are matched by name, and prepared as the run's own were.
@@ -173,7 +161,7 @@ async def predict(
             found = prediction.predict(clustering, table)
         if form == "json":
             answer = shapes.Predicted(
-                labels=_or_null(found.labels),
+                labels=with_nulls(found.labels),
                 distances=found.distances,
                 names=snapshot.names,
                 sizes=np.bincount(found.labels + 1, minlength=snapshot.k + 1)[1:].tolist(),
@@ -192,11 +180,7 @@ async def predict(
             "distance": found.distances.round(6),
         }
         chunks = writing.write(writing.Sheet.of_table(table, added, dialect), dialect)
-        return StreamingResponse(
-            scheduler.chunks(chain([codecs.BOM_UTF8] if bom and not dialect.workbook else [], chunks)),
-            headers=attachment(f"segmented.{dialect.suffix}"),
-            media_type=dialect.media_type,
-        )
+        return table_file(scheduler, "segmented", chunks, dialect, bom)
 
     return await scheduler.read(
         run, step, read, _TABLE_PASSES if body.points is None else 1 + len(body.points) / 1_000
@@ -214,7 +198,3 @@ def _new_table(service: RunService, body: shapes.Predict, columns: list[str]) ->
             f"columns; give a list of {len(columns)} numbers for each."
         )
     return Table.of_numbers(body.points, columns)
-
-
-def _or_null(labels: np.ndarray) -> orjson.Fragment:
-    return orjson.Fragment(to_json(labels).replace(b"-1", b"null"))

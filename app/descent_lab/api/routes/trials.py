@@ -10,7 +10,7 @@ from descent_lab.api.scheduler import TheScheduler
 from descent_lab.api.schemas import requests, responses
 from descent_lab.api.streams import EVENT_STREAM, long_work
 from descent_lab.model import Input, Progress, Seed
-from descent_lab.runs.trials import MOST_HALF_STEPS, Recipe, TrialService
+from descent_lab.runs.trials import MOST_HALF_STEPS, Plan, TrialService
 
 router = api_router("/runs/{id}", "Local optima")
 
@@ -39,14 +39,14 @@ async def trial(
     def job(progress: Progress) -> object:
         assert isinstance(service, TrialService)
         base = service.snapshot(run, body.step)
-        recipe = Recipe(
+        plan = Plan(
             step=base.step.number,
             revision=base.run.revision,
             settings=body.settings.model_dump(exclude_unset=True) if body.settings else {},
             start=body.model_dump(include={"start", "seed"}, exclude_none=True) or None,
             half_steps=body.half_steps,
         )
-        return service.trial(recipe.id_for(run), progress)[-1].report()
+        return service.trial(plan.id_for(run), progress)[-1].report()
 
     work = scheduler.work_of(run, 1 + body.half_steps)
     return await long_work(request, scheduler, job, work, brief=body.half_steps == 1)

@@ -2,7 +2,7 @@
 
 import hashlib
 import threading
-from typing import TYPE_CHECKING, Annotated, Any
+from typing import TYPE_CHECKING, Annotated
 
 from fastapi import Form, Query, Response, UploadFile
 from pydantic import Field
@@ -62,9 +62,9 @@ def _remember(key: str, reading: "Reading") -> None:
     forget.start()
 
 
-def _preview(reading: "Reading") -> dict[str, Any]:
+def _preview(reading: "Reading") -> TablePreview:
     table = reading.table
-    return describe(table) | {"read_as": reading.read_as, "head": table.cells(0, _HEAD_ROWS)}
+    return TablePreview(**describe(table), read_as=reading.read_as, head=table.cells(0, _HEAD_ROWS))
 
 
 @router.post("/upload", status_code=201, response_model=Uploaded)
@@ -79,7 +79,7 @@ async def upload(form: Annotated[Upload, Form()], service: Service, scheduler: T
         reading = form.read()
         reading.need_numbers()
         preview = _preview(reading)
-        return Json({"id": service.add_dataset(reading.table), **preview}, 201)
+        return Json(Uploaded(id=service.add_dataset(reading.table), **preview), 201)
 
     return await scheduler.run(store, form.work)
 
@@ -104,6 +104,6 @@ async def dataset_rows(
         table = service.table(dataset)
         if min(count, table.rows) * len(table.columns) > _MOST_CELLS:
             raise TooLarge(f"At most {_MOST_CELLS:,} cells are given at once; lower `count`.")
-        return Json({"columns": table.names, "rows": table.cells(first, first + count)})
+        return Json(Rows(columns=table.names, rows=table.cells(first, first + count)))
 
     return await scheduler.run(read, _LEAST_WORK)

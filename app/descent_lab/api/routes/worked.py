@@ -5,7 +5,7 @@ from typing import Annotated, Literal
 
 from fastapi import Query, Response
 
-from descent_lab.api.routing import AtStep, RunId, Service, api_router, attachment, extra_media_types
+from descent_lab.api.routing import AtStep, Bom, RunId, Service, api_router, attachment, extra_media_types
 from descent_lab.api.scheduler import MEDIUM, TheScheduler
 from descent_lab.exports.worked import table
 from descent_lab.exports.worked.handout import as_latex
@@ -39,9 +39,7 @@ async def worked_steps(
     service: Service,
     scheduler: TheScheduler,
     form: Annotated[Literal["csv", "latex"], Query(alias="format")] = "csv",
-    bom: Annotated[
-        bool, Query(description="Start CSV with a byte-order mark, by which Excel knows UTF-8.")
-    ] = False,
+    bom: Bom = False,
     step: AtStep = None,
 ) -> Response:
     def read() -> Response:

@@ -1,8 +1,10 @@
 """Datasets, and files as they were read."""
 
-from typing import Any
+from collections.abc import Sequence
+from typing import Annotated
 
-from pydantic import BaseModel, Field
+from pydantic import Field
+from typing_extensions import TypedDict
 
 from descent_lab.data.options import Dialect, ReadAs
 from descent_lab.data.table import Column, Table
@@ -11,12 +13,14 @@ from descent_lab.notes import Note
 Cells = list[list[str | None]]
 
 
-class _Table(BaseModel):
+class _Table(TypedDict):
     rows: int
-    columns: list[Column]
-    notes: list[Note]
+    columns: Sequence[Column]
+    notes: Sequence[Note]
     dialect: Dialect
-    picture: tuple[int, int] | None = Field(description="Its height and width, if the rows are pixels.")
+    picture: Annotated[
+        tuple[int, int] | None, Field(description="Its height and width, if the rows are pixels.")
+    ]
 
 
 class Dataset(_Table):
@@ -25,17 +29,23 @@ class Dataset(_Table):
 
 class TablePreview(_Table):
     read_as: ReadAs
-    head: Cells = Field(description="The first rows, as given; null for a blank cell.")
+    head: Annotated[Cells, Field(description="The first rows, as given; null for a blank cell.")]
 
 
 class Uploaded(TablePreview, Dataset):
     """A dataset, and how its file was read."""
 
 
-class Rows(BaseModel):
+class Rows(TypedDict):
     columns: list[str]
     rows: Cells
 
 
-def describe(table: Table) -> dict[str, Any]:
-    return {name: getattr(table, name) for name in _Table.model_fields}
+def describe(table: Table) -> _Table:
+    return _Table(
+        rows=table.rows,
+        columns=table.columns,
+        notes=table.notes,
+        dialect=table.dialect,
+        picture=table.picture,
+    )

@@ -1,6 +1,6 @@
 """The bodies and answers of the calls in segments.py."""
 
-from typing import TYPE_CHECKING, Annotated, NotRequired, Self
+from typing import TYPE_CHECKING, Annotated, Any, NotRequired, Self
 
 from pydantic import Field, model_validator
 from typing_extensions import TypedDict
@@ -22,6 +22,13 @@ class NewSegments(requests.Fit):
         if {"k", "k_max"} <= self.model_fields_set:
             raise ValueError("Give `k`, or `k_max` to have it chosen, but not both")
         return self
+
+    def given_settings(self) -> Any:
+        """Only those that were sent count as set, since `segment` chooses the others."""
+        kind = self.solver_type.settings_type
+        return kind(
+            **{name: getattr(self, name) for name in self.model_fields_set & kind.model_fields.keys()}
+        )
 
 
 if TYPE_CHECKING:

@@ -16,10 +16,10 @@ from descent_lab.data.reading.arrays import read_npy, read_parquet
 from descent_lab.data.reading.assemble import Reading
 from descent_lab.data.reading.documents import is_arff, is_json, read_arff, read_json
 from descent_lab.data.reading.isolation import MOST_MEMORY, Crashed, Exhausted, isolated
+from descent_lab.data.reading.refusals import check_size, refusing_damage
 from descent_lab.data.reading.sheet import read_workbook
 from descent_lab.data.reading.text import read_text
 from descent_lab.data.reading.typed import table_of
-from descent_lab.data.reading.wording import check_size, refusing_damage
 from descent_lab.errors import BadInput, TooLarge
 
 __all__ = ["Reading", "read_table", "table_of"]

@@ -8,9 +8,10 @@ from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
 from typing import IO, Any, BinaryIO, Literal
 
-from descent_lab.data.reading.wording import check_size, listed, quoted, refusing_damage
+from descent_lab.data.reading.refusals import check_size, refusing_damage
 from descent_lab.errors import BadInput, TooLarge
 from descent_lab.notes import Note
+from descent_lab.wording import listed, quoted
 
 WorkbookKind = Literal["xlsx", "xlsb", "xls", "ods"]
 

@@ -14,8 +14,8 @@ from descent_lab.data import pictures
 from descent_lab.data.columns import check_shape
 from descent_lab.data.options import ReadAs, ReadOptions
 from descent_lab.data.reading.assemble import Reading
+from descent_lab.data.reading.refusals import check_size, refusing_damage
 from descent_lab.data.reading.typed import no_lists, table_of_columns
-from descent_lab.data.reading.wording import check_size, refusing_damage
 from descent_lab.errors import BadInput
 
 _CHANNELS = (1, 3, 4)

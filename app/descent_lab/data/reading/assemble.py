@@ -13,13 +13,13 @@ from descent_lab.data.reading.numbers import is_missing, is_number
 from descent_lab.data.reading.roles import MEASUREMENT, Verdict, role_of_numbers, role_of_text, sparsest
 from descent_lab.data.reading.scan import Scan, Scanned
 from descent_lab.data.reading.totals import summary_rows
-from descent_lab.data.reading.wording import SHOWN, counted, listed, quoted
 from descent_lab.data.storage import InMemory
 from descent_lab.data.table import Table
 from descent_lab.data.variance import dominant_column
 from descent_lab.errors import BadInput
 from descent_lab.model import Floats
 from descent_lab.notes import Note
+from descent_lab.wording import SHOWN, counted, listed, quoted
 
 _LONGEST_FOOTER = 20
 _VARIANCE_ROWS = 50_000

@@ -10,9 +10,9 @@ from statistics import median_low
 from descent_lab.data.columns import check_shape
 from descent_lab.data.options import NO_HEADER
 from descent_lab.data.reading.numbers import is_missing, is_number
-from descent_lab.data.reading.wording import counted, listed, quoted
 from descent_lab.errors import BadInput
 from descent_lab.notes import Note
+from descent_lab.wording import counted, listed, quoted
 
 Record = Sequence[str]
 

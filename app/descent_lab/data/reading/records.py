@@ -7,9 +7,9 @@ import polars as pl
 from descent_lab.data.columns import check_shape
 from descent_lab.data.reading.layout import Record
 from descent_lab.data.reading.scan import Batch
-from descent_lab.data.reading.wording import counted
 from descent_lab.data.table import BATCH_CELLS
 from descent_lab.notes import Note
+from descent_lab.wording import counted
 
 BATCH_CHARACTERS = 2**21
 

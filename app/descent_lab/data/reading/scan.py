@@ -11,9 +11,10 @@ from descent_lab.data import cells
 from descent_lab.data.columns import check_shape
 from descent_lab.data.options import Mark
 from descent_lab.data.reading.numbers import SIGNS, mark_evidence, parse
-from descent_lab.data.reading.wording import SHOWN, check_size
+from descent_lab.data.reading.refusals import check_size
 from descent_lab.data.storage import Block
 from descent_lab.model import Floats, Ints
+from descent_lab.wording import SHOWN
 
 _HEAD_CELLS = 5_000
 

@@ -18,9 +18,9 @@ from descent_lab.data.reading.layout import HEAD_RECORDS, Record, filled, find_l
 from descent_lab.data.reading.looks import PERCENT, Looks, looks_of
 from descent_lab.data.reading.numbers import is_number
 from descent_lab.data.reading.typed import cell_text, scan_columns
-from descent_lab.data.reading.wording import SHOWN, counted, listed, quoted
 from descent_lab.errors import BadInput, TooLarge
 from descent_lab.notes import Note
+from descent_lab.wording import SHOWN, counted, listed, quoted
 
 # A sheet's values from A1, with None for an empty cell.
 Grid = list[list[Any]]

@@ -19,10 +19,10 @@ from descent_lab.data.reading.layout import HEAD_RECORDS, Record, filled, find_l
 from descent_lab.data.reading.numbers import is_number
 from descent_lab.data.reading.records import BATCH_CHARACTERS, Rows
 from descent_lab.data.reading.scan import Batch, Scan
-from descent_lab.data.reading.wording import quoted
 from descent_lab.errors import BadInput, TooLarge
 from descent_lab.limits import MAX_CELLS, MAX_ROWS
 from descent_lab.notes import Note
+from descent_lab.wording import quoted
 
 _MAX_LINE = 2**22
 _MOST_LINES_A_ROW = 4

@@ -17,9 +17,9 @@ from descent_lab.data.options import Mark
 from descent_lab.data.reading.assemble import Known, assemble
 from descent_lab.data.reading.records import BATCH_CHARACTERS
 from descent_lab.data.reading.scan import Batch, Scan, Scanned
-from descent_lab.data.reading.wording import quoted
 from descent_lab.data.table import Table
 from descent_lab.errors import BadInput
+from descent_lab.wording import quoted
 
 Values = Sequence[Any] | NDArray[Any] | pl.Series
 # A column's numbers in consecutive pieces, if floats hold them exactly, or else its cells.

@@ -5,39 +5,28 @@ from functools import cache
 import numpy as np
 from jinja2 import Environment, PackageLoader, StrictUndefined, Template
 
+from descent_lab.assets import palette
+from descent_lab.runs.steps import Setup
 from descent_lab.segments import wording
 from descent_lab.segments.columns import MEDIAN, ColumnProfile
 from descent_lab.segments.summary import Summary
-from descent_lab.solvers.clustering import ClusterSettings
 from descent_lab.solvers.stability import RESAMPLES
+from descent_lab.wording import counted
 
-# The page's own, from static/core/theme.ts.
-_PALETTE = [
-    "#2f7fd6",
-    "#ef9218",
-    "#0fa67f",
-    "#d870ad",
-    "#5cc0ee",
-    "#d6502b",
-    "#7d5bd0",
-    "#c9b81e",
-    "#96674a",
-    "#86c98a",
-]
 _MOST_COLUMNS = 40
 # So many fit across a printed page.
 _SEGMENTS_ACROSS, _CELLS_ACROSS = 6, 7
 
 
-def report_page(summary: Summary, title: str, method: str, settings: ClusterSettings) -> str:
-    columns = summary.columns
+def report_page(summary: Summary, title: str, setup: Setup) -> str:
+    columns, k = summary.columns, len(summary.segments)
     return _template().render(
         summary=summary,
         title=title,
-        method=method,
-        settings=settings,
+        method=setup.method.name,
+        settings=setup.settings,
         profiled=_most_telling(columns),
-        blocks=np.array_split(range(settings.k), -(-settings.k // _SEGMENTS_ACROSS)),
+        blocks=np.array_split(range(k), -(-k // _SEGMENTS_ACROSS)),
         typical=_typical_columns(columns),
         recipes=sorted(columns, key=lambda column: not column.recipe.clustered)[: 2 * _MOST_COLUMNS],
     )
@@ -61,9 +50,9 @@ def _template() -> Template:
     environment = Environment(
         loader=PackageLoader(__package__, "."), autoescape=True, undefined=StrictUndefined, trim_blocks=True
     )
-    environment.filters |= {"figure": wording.figure, "percent": wording.percent, "counted": wording.counted}
+    environment.filters |= {"figure": wording.figure, "percent": wording.percent, "counted": counted}
     environment.globals |= {
-        "colour": lambda segment: _PALETTE[segment % len(_PALETTE)],
+        "colour": lambda segment: palette()[segment % len(palette())],
         "MEDIAN": MEDIAN,
         "RESAMPLES": RESAMPLES,
         "treatment": wording.treatment,

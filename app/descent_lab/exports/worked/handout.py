@@ -6,6 +6,7 @@ from itertools import groupby
 from descent_lab.exports.worked import tex
 from descent_lab.exports.worked.table import Column, Line, Stage, Worked, columns_of
 from descent_lab.solvers.protocol import Phase
+from descent_lab.wording import counted
 
 _ITERATION = Column("iteration", "Iteration")
 _ACTION = Column("phase", "Step")
@@ -112,7 +113,7 @@ def _lines(worked: Worked, stage: Stage) -> list[Line]:
 
 def _outcome(worked: Worked) -> str:
     status, count = worked.state["status"], worked.state["iteration"]
-    after = f"After {count:,} iteration{'' if count == 1 else 's'}"
+    after = f"After {counted(count, 'iteration')}"
     if status in ("converged", "diverged"):
         return f"{after} the run has {status}."
     if status == "running":

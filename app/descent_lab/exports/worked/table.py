@@ -6,18 +6,17 @@ from itertools import combinations_with_replacement
 from typing import Any
 
 import numpy as np
-import orjson
 
 from descent_lab.errors import OutOfTurn, TooLarge
 from descent_lab.limits import BY_HAND_COLUMNS, BY_HAND_K, BY_HAND_ROWS
 from descent_lab.runs.service import RunService
 from descent_lab.runs.snapshot import RunSnapshot
+from descent_lab.runs.steps import BEGINNINGS
 from descent_lab.solvers.protocol import AnySolver, Phase
 
 MOST_STEPS = 2_100
 MOST_CELLS = 60_000
 
-_BEGINNINGS = (Phase.INIT, Phase.POINTS, Phase.SETTINGS)
 _CLOSING_STEPS = 2
 _DISTANCES = "$d_j^2$ is a point's squared distance to centroid $j$."
 _RESPONSIBILITIES = "$r_j$ is the responsibility of component $j$ for a point."
@@ -71,8 +70,8 @@ def work_through(service: RunService, snapshot: RunSnapshot) -> Worked:
     if snapshot.step.state.params is None:
         raise OutOfTurn("The run has no start at this step, so no steps to set out; call init first.")
     run, last = snapshot.run.id, snapshot.step.number
-    history = map(orjson.loads, service.history(run, last))
-    first = max((entry["step"] for entry in history if entry["phase"] in _BEGINNINGS), default=0)
+    history = service.entries(run, last)
+    first = max((entry["step"] for entry in history if entry["phase"] in BEGINNINGS), default=0)
     state = snapshot.report()
     by_point = snapshot.clusters and (
         state["clustered_rows"] <= BY_HAND_ROWS
@@ -106,7 +105,9 @@ def _room(snapshot: RunSnapshot, by_point: bool) -> int:
             "export the centroids and the history of J instead."
         )
     # Reading a step also reads what the table leaves out, such as wide covariances.
-    return max(_CLOSING_STEPS + 1, min(MOST_STEPS, MOST_CELLS // max(cells, snapshot.step.numbers // 100)))
+    return max(
+        _CLOSING_STEPS + 1, min(MOST_STEPS, MOST_CELLS // max(cells, snapshot.step.state.numbers // 100))
+    )
 
 
 def _is_news(snapshot: RunSnapshot) -> bool:

@@ -1,17 +1,19 @@
 """Where each start of a grid ends up."""
 
 from dataclasses import dataclass
+from typing import Annotated
 
 import numpy as np
 from numpy.typing import NDArray
+from pydantic import Field
 
-from descent_lab.model import Floats, Ints
+from descent_lab.model import Floats, Ints, shown_as
 from descent_lab.solvers.descent.base import AnyDescentSolver
 from descent_lab.solvers.descent.paths import paths_from_grid
 from descent_lab.solvers.descent.sentences import status_of
 from descent_lab.solvers.descent.settings import RuleSettings
 from descent_lab.solvers.descent.steps import STATIONARY, Verdict
-from descent_lab.solvers.descent.window import Window
+from descent_lab.solvers.descent.window import Coordinates, Window
 from descent_lab.solvers.protocol import Status
 
 # Operations of the formula, shared equally among the starts.
@@ -20,23 +22,32 @@ MAX_ENDS = 24
 # Ends closer than this share of the window are one.
 _SAME_END = 1e-4
 
+_Rows = Annotated[Ints, shown_as(list[list[int]])]
+
 
 @dataclass(frozen=True, slots=True)
-class Destination:
+class BasinEnd:
     status: Status
-    position: list[float] | None
+    position: Annotated[
+        list[float] | None,
+        Field(
+            description=f"Given for the {MAX_ENDS} most visited points; other starts are grouped by status."
+        ),
+    ]
     J: float | None
     starts: int
-    slow_starts: int
+    slow_starts: Annotated[int, Field(description="Those of them that were still on their way there.")]
 
 
 @dataclass(frozen=True, slots=True)
 class Basins:
-    x: Floats
-    y: Floats | None
-    ends: list[Destination]
-    cells: Ints
-    iterations: Ints
+    x: Coordinates
+    y: Coordinates | None
+    ends: list[BasinEnd]
+    cells: Annotated[
+        _Rows, Field(description="cells[j][i] is the index in `ends` for the start (x[i], y[j]).")
+    ]
+    iterations: Annotated[_Rows, Field(description="One row for each y, or one in all for one variable.")]
 
 
 def basins(
@@ -52,17 +63,17 @@ def basins(
     statuses = np.array([status_of(verdict) for verdict in Verdict])[verdicts]
 
     cells = np.full(len(stops), -1)
-    ends: list[Destination] = []
+    ends: list[BasinEnd] = []
     reach = _SAME_END * min(1.0, xs[-1] - xs[0])
     for members in _common_ends(stops[:, :dims], np.isin(verdicts, STATIONARY), reach):
         first = members.argmax()
         cells[members] = len(ends)
         position, counts = stops[first, :dims].tolist(), (int(members.sum()), int(slow[members].sum()))
-        ends.append(Destination(Status(statuses[first]), position, float(stops[first, 2]), *counts))
+        ends.append(BasinEnd(Status(statuses[first]), position, float(stops[first, 2]), *counts))
     for status in Status:
         if (members := (cells < 0) & (statuses == status)).any():
             cells[members] = len(ends)
-            ends.append(Destination(status, None, None, int(members.sum()), 0))
+            ends.append(BasinEnd(status, None, None, int(members.sum()), 0))
     shape = len(ys), len(xs)
     return Basins(xs, ys if dims == 2 else None, ends, cells.reshape(shape), updates.reshape(shape))
 

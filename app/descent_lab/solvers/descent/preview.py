@@ -2,20 +2,23 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import Any
+from typing import Annotated
 
 import numpy as np
+from pydantic import Field
+from typing_extensions import TypedDict
 
-from descent_lab.model import Floats
+from descent_lab.model import Floats, Matrix, Vector, shown_as
 from descent_lab.notes import Note
 from descent_lab.solvers.descent.base import AnyDescentSolver
 from descent_lab.solvers.descent.losses import Loss
 from descent_lab.solvers.descent.paths import POLISHING_RULE, POLISHING_STEPS, follow_path, values_on
+from descent_lab.solvers.descent.report import DescentReport, Notation
 from descent_lab.solvers.descent.rules import Iterate
 from descent_lab.solvers.descent.sentences import status_of
 from descent_lab.solvers.descent.settings import RuleSettings
 from descent_lab.solvers.descent.steps import STATIONARY, Verdict
-from descent_lab.solvers.descent.window import Window
+from descent_lab.solvers.descent.window import Coordinates, Window
 from descent_lab.solvers.protocol import Status
 
 # Operations of the formula, or rows of data, that one path may take. Most need a thousandth of this.
@@ -23,13 +26,35 @@ PATH_BUDGET = 20_000_000
 
 
 @dataclass(frozen=True, slots=True)
-class Path:
-    positions: Floats
-    J: Floats
+class DescentPath:
+    positions: Annotated[
+        Floats,
+        shown_as(list[list[float]]),
+        Field(description="The start, then the position after each update."),
+    ]
+    J: Annotated[Vector, Field(description="f at each position.")]
     iterations: int
     status: Status
     notes: tuple[Note, ...]
-    target: list[float] | None
+    target: Annotated[
+        list[float] | None, Field(description="The point of zero slope that the path ends at or nears.")
+    ]
+
+
+class Grid(TypedDict):
+    x: Coordinates
+    y: Coordinates | None
+    values: Annotated[Matrix, Field(description="values[j][i] is f(x[i], y[j]); null outside f's domain.")]
+
+
+class DescentPreview(Notation):
+    window: Window
+    start: Annotated[
+        DescentReport | None, Field(description="The first `approximate`; null outside f's domain.")
+    ]
+    path: DescentPath
+    rivals: list[DescentPath]
+    grid: Grid | None
 
 
 def look_ahead(
@@ -39,7 +64,7 @@ def look_ahead(
     window: Window | None,
     iterations: int,
     resolution: int,
-) -> dict[str, Any]:
+) -> DescentPreview:
     """The first rule's path, its rivals' paths, and the objective on a grid under them."""
     path, *rivals = (trace(solver, rule, start, iterations) for rule in rules)
     window = window or window_for(solver, path)
@@ -53,7 +78,7 @@ def look_ahead(
     }
 
 
-def trace(solver: AnyDescentSolver, rule: RuleSettings, start: Iterate, iterations: int) -> Path:
+def trace(solver: AnyDescentSolver, rule: RuleSettings, start: Iterate, iterations: int) -> DescentPath:
     """The positions that a stored run with this rule would pass through."""
     objective, trail = solver.objective, np.empty((iterations + 1, 3))
     end, verdict, updates = follow_path(
@@ -64,10 +89,10 @@ def trace(solver: AnyDescentSolver, rule: RuleSettings, start: Iterate, iteratio
         cure = "raise max_iterations" if updates == iterations else "a stored run can go further"
         notes = (Note("unfinished", f"The path is still moving after {updates:,} iterations; {cure}."),)
     positions, values = trail[: updates + 1, : objective.dims].copy(), trail[: updates + 1, 2].copy()
-    return Path(positions, values, updates, status_of(verdict), notes, _target(solver, end, verdict))
+    return DescentPath(positions, values, updates, status_of(verdict), notes, _target(solver, end, verdict))
 
 
-def window_for(solver: AnyDescentSolver, path: Path) -> Window:
+def window_for(solver: AnyDescentSolver, path: DescentPath) -> Window:
     """The objective's own window if the path starts in it; else one around the path, without its swings."""
     if home := solver.home:
         ranges = filter(None, (home.x, home.y))
@@ -80,7 +105,7 @@ def window_for(solver: AnyDescentSolver, path: Path) -> Window:
     return Window.around(points, centred=solver.objective.data.loss == Loss.NONE)
 
 
-def grid(solver: AnyDescentSolver, window: Window, resolution: int) -> dict[str, Floats | None]:
+def grid(solver: AnyDescentSolver, window: Window, resolution: int) -> Grid:
     objective = solver.sketch
     xs, ys = window.axes(objective.dims, resolution)
     return {"x": xs, "y": ys if objective.dims == 2 else None, "values": values_on(objective, xs, ys)}

@@ -6,11 +6,12 @@ import numpy as np
 from pydantic import Field, model_validator
 
 from descent_lab.errors import BadInput
-from descent_lab.model import Floats, Input
+from descent_lab.model import Floats, Input, shown_as
 
 _FURTHEST = 1e300
 _NEAR_ORIGIN = 5
 
+Coordinates = Annotated[Floats, shown_as(list[float])]
 Range = Annotated[
     list[Annotated[float, Field(ge=-_FURTHEST, le=_FURTHEST)]], Field(min_length=2, max_length=2)
 ]

@@ -1,30 +1,12 @@
-"""Phrases and refusals that several readers share."""
+"""The refusals that several readers share."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from contextlib import contextmanager
 
 from polars.exceptions import PanicException
 
 from descent_lab.errors import BadInput, Refusal, TooLarge
 from descent_lab.limits import MAX_UPLOAD_BYTES
-
-SHOWN = 5
-
-
-def quoted(text: str) -> str:
-    return repr(text if len(text) <= 60 else f"{text[:39]}…{text[-20:]}")
-
-
-def listed(items: Sequence[str], total: int | None = None) -> str:
-    """Such as "a, b and c", or "a, b, c, d, e and 7 more"."""
-    shown = list(items[:SHOWN])
-    if more := (len(items) if total is None else total) - len(shown):
-        shown.append(f"{more:,} more")
-    return shown[0] if len(shown) == 1 else f"{', '.join(shown[:-1])} and {shown[-1]}"
-
-
-def counted(count: int, thing: str) -> str:
-    return f"{count:,} {thing}{'' if count == 1 else 's'}"
 
 
 def check_size(size: int, what: str = "Once unpacked, the file") -> None:
