@@ -1,6 +1,6 @@
 /** A run's rows as points in a plane. */
 
-import type { Axes } from "../run/session.ts";
+import { type Axes, namedAxes } from "../run/session.ts";
 import { api } from "../core/api.ts";
 import { percent } from "../core/format.ts";
 import { BY_HAND, type Projection, type Schema, type State } from "../core/types.ts";
@@ -75,8 +75,7 @@ function ownColumns(columns: string[]): Projection {
 export async function loadCloud(state: State, axes: Axes, shown: Cloud | null): Promise<Cloud> {
   const columns = state.columns.length ? state.columns : BLANK_COLUMNS;
   const dimensions = columns.length;
-  const named = axes !== "pca" && columns.includes(axes.x) && columns.includes(axes.y);
-  const query = dimensions <= 2 ? {} : named ? axes : { pca: true };
+  const query = dimensions <= 2 ? {} : namedAxes(axes, columns) ?? { pca: true };
   const { recipe } = state;
   const literal = dimensions <= 2 && !recipe?.unit_length &&
     !recipe?.columns?.some(({ use }) => use === "log" || use === "category");

@@ -69,7 +69,7 @@ async function send(session: Session, points: number[][]): Promise<void> {
   added.value = added.value.filter((point) => !sent.has(point));
 }
 
-export async function startFrom(session: Session, centroids: number[][]): Promise<void> {
+async function startFrom(session: Session, centroids: number[][]): Promise<void> {
   const held = editorOf(session).centroids;
   held.value = centroids;
   await session.write("init", { centroids });

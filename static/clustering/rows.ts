@@ -9,12 +9,12 @@ import { loadCloud } from "./cloud.ts";
 import type { Rows } from "./frame.ts";
 
 /** Past this many rows, rings would hide the points. */
-export const MOST_MARKED = 3000;
+const MOST_MARKED = 3000;
 
 const PACKED = Uint32Array.from(PALETTE, pack);
 
-async function loadLabels({ id, step }: State): Promise<Int16Array> {
-  return new Int16Array(await api.bytes(`/runs/${id}/labels`, { step, format: "binary" }));
+export async function loadLabels({ id, step }: State, signal?: AbortSignal): Promise<Int16Array> {
+  return new Int16Array(await api.bytes(`/runs/${id}/labels`, { step, format: "binary" }, signal));
 }
 
 function coloursOf(labels: Int16Array, k: number): Uint32Array {

@@ -1,6 +1,6 @@
 import { useShortcuts } from "../core/shortcuts.ts";
 import { UndoButtons, ViewControls } from "../instrument/index.ts";
-import type { Session } from "../run/session.ts";
+import { namedAxes, type Session } from "../run/session.ts";
 import { Button, type IconName, Switch } from "../ui/index.ts";
 import { editable, toolOf } from "./editing.ts";
 import { editorOf, type Tool } from "./editor.ts";
@@ -44,8 +44,7 @@ function Tools({ session }: { session: Session }) {
 
 function AxisPicker({ session }: { session: Session }) {
   const { columns } = session.state.value!;
-  const axes = session.axes.value;
-  const named = axes !== "pca" && columns.includes(axes.x) && columns.includes(axes.y) ? axes : null;
+  const named = namedAxes(session.axes.value, columns);
   function choose(axis: "x" | "y", index: number) {
     if (index < 0) return session.project("pca");
     const other = axis === "x" ? "y" : "x";

@@ -29,6 +29,8 @@ export class ApiError extends Error {
 export const refused = (error: unknown) =>
   error instanceof ApiError && error.status >= 400 && error.status < 500;
 
+export const isGone = (error: unknown) => error instanceof ApiError && error.status === 404;
+
 export const wasAborted = (error: unknown) => error instanceof DOMException && error.name === "AbortError";
 
 export type Query = Record<string, string | number | boolean | null | undefined>;
@@ -71,7 +73,11 @@ async function overNetwork<T>(pending: Promise<T>): Promise<T> {
 
 function withBody(method: string, body: unknown, signal?: AbortSignal, accept = "application/json") {
   const headers = new Headers({ Accept: accept });
-  if (body instanceof FormData) return { method, body, signal, headers };
+  if (body instanceof File) {
+    const form = new FormData();
+    form.set("file", body);
+    return { method, body: form, signal, headers };
+  }
   headers.set("Content-Type", "application/json");
   return { method, body: JSON.stringify(body ?? {}), signal, headers };
 }

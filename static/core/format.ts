@@ -15,10 +15,7 @@ export function number(value: number | null | undefined, digits = 4): string {
   if (value == null || !Number.isFinite(value)) return MISSING;
   const text = plain(value, digits);
   const grouped = Math.abs(value) >= 1e4 && !text.includes("e");
-  return (grouped ? GROUPED.format(Number(text)) : text).replaceAll(
-    "-",
-    "−",
-  );
+  return (grouped ? GROUPED.format(Number(text)) : text).replaceAll("-", "−");
 }
 
 /** Two numbers with as many digits as it takes to tell them apart. */

@@ -14,6 +14,9 @@ export const MAX_K = 1000;
 /** The largest run that is worked through point by point. */
 export const BY_HAND = { rows: 50, k: 8, columns: 6 };
 
+/** For a column's `use` in a recipe. */
+export const isClustered = (use: string) => use !== "describe" && use !== "ignore";
+
 /** The fields that all the members of a union have. */
 type Common<Union> = Pick<Union, keyof Union>;
 

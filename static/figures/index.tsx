@@ -1,7 +1,7 @@
 import { api, PATIENCE_MS } from "../core/api.ts";
 import type { Feature } from "../run/feature.tsx";
 import { stretchOf } from "../run/history.ts";
-import type { Session } from "../run/session.ts";
+import { namedAxes, type Session } from "../run/session.ts";
 import { exportItems } from "../shell/slots.ts";
 import { download, MenuHeading, MenuItem, openDialog, report, toast } from "../ui/index.ts";
 import type { Format } from "./dialog.tsx";
@@ -16,21 +16,21 @@ function openFigure(session: Session, format: Format): void {
   );
 }
 
-/** Looking back does not cut the table short. */
+/** Where the descent on show ends, so that looking back does not cut an export short. */
+const lastStep = ({ history, state }: Session) =>
+  stretchOf(history.value, state.value!.step, "edit").at(-1)?.step;
+
 function saveSteps(session: Session, format: "csv" | "latex"): void {
   const state = session.state.value!;
-  const step = stretchOf(session.history.value, session.state.value!.step, "edit").at(-1)?.step;
   const name = `${fileName(state)}-steps.${format === "csv" ? "csv" : "tex"}`;
-  api.bytes(`/runs/${state.id}/worked`, { format, step, bom: format === "csv" })
+  api.bytes(`/runs/${state.id}/worked`, { format, step: lastStep(session), bom: format === "csv" })
     .then((bytes) => download(new Blob([bytes]), name), report);
 }
 
 function savePage(session: Session): void {
   const state = session.state.value!;
-  const step = stretchOf(session.history.value, session.state.value!.step, "edit").at(-1)?.step;
-  const axes = session.axes.value;
-  const named = axes !== "pca" && [axes.x, axes.y].every((name) => state.columns.includes(name));
-  const saved = api.bytes(`/runs/${state.id}/page`, { step, ...named && axes });
+  const axes = namedAxes(session.axes.value, state.columns);
+  const saved = api.bytes(`/runs/${state.id}/page`, { step: lastStep(session), ...axes });
   const slow = setTimeout(
     () => toast("Recording the steps. The page will download when that is done."),
     PATIENCE_MS,

@@ -65,12 +65,11 @@ export class SvgPainter implements Painter {
     if (Number.isFinite(x + y)) add(this.#marks, "circle", { cx: x, cy: y, r: radius, ...paint(style) });
   }
 
-  text(text: string, x: number, y: number, { fill, size = 11, bold, anchor, halo, rotate }: TextStyle): void {
+  text(text: string, x: number, y: number, { fill, size = 11, bold, anchor, halo }: TextStyle): void {
     if (!Number.isFinite(x + y)) return;
     const place = {
       x,
       y: y + BASELINE_DROP * size,
-      transform: rotate ? `rotate(${rotate} ${x} ${y})` : undefined,
       "font-size": size,
       "font-weight": bold ? "bold" : undefined,
       "text-anchor": anchor,

@@ -5,7 +5,7 @@ import type { Session } from "../run/session.ts";
 import { Chart, type ChartLine, LegendItem } from "./chart.tsx";
 
 /** J, or another field of the history, as a line for a `Chart`. */
-export function historyLine(session: Session, field = "J"): ChartLine {
+function historyLine(session: Session, field = "J"): ChartLine {
   const points = stretchOf(session.history.value, session.state.value?.step ?? 0).map((entry) => ({
     step: entry.step,
     phase: entry.phase,

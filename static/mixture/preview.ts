@@ -3,7 +3,7 @@
 import { signal } from "@preact/signals";
 import { clusterFrame } from "../clustering/frame.ts";
 import { loadBlend } from "../clustering/rows.ts";
-import { api } from "../core/api.ts";
+import { api, sleep } from "../core/api.ts";
 import type { State } from "../core/types.ts";
 import { perSession, type Session } from "../run/session.ts";
 import { report } from "../ui/index.ts";
@@ -26,7 +26,7 @@ class Preview {
     this.#latest++;
     if (this.#loading) return;
     this.#loading = true;
-    await new Promise((resolve) => setTimeout(resolve, HELD_MS));
+    await sleep(HELD_MS);
     let shown = null;
     while (this.variance.value !== null && this.variance.value !== shown) {
       shown = this.variance.value;

@@ -16,9 +16,7 @@ export type MixtureSettings = Schema["MixtureSettings"];
 /** A matrix, its diagonal, or one variance for all columns. */
 export type Covariance = number[][] | number[] | number;
 
-export type MixtureState = StateOf<"mixture">;
-
-export const asMixture = (state: State) => state as MixtureState;
+export const asMixture = (state: State) => state as StateOf<"mixture">;
 
 /** How many of the three switches towards k-means are on. */
 export const switchesOn = ({ covariance, equal_weights, hard }: MixtureSettings) =>

@@ -34,9 +34,7 @@ export function ExportItems({ session }: { session: Session }) {
 
 /** The other picture is on the server only while it is painted. */
 async function paint({ id, step }: State, file: File) {
-  const form = new FormData();
-  form.set("file", file);
-  const { id: dataset, notes } = await api.post<Dataset>("/datasets/upload", form);
+  const { id: dataset, notes } = await api.post<Dataset>("/datasets/upload", file);
   try {
     const png = new Blob([await api.bytes(`/runs/${id}/picture`, { dataset, step })], { type: "image/png" });
     return { url: URL.createObjectURL(png), notes };

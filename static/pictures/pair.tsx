@@ -2,7 +2,7 @@
 
 import { useLayoutEffect, useMemo } from "preact/hooks";
 import { type ClusterFrame, clusterFrame } from "../clustering/frame.ts";
-import { api } from "../core/api.ts";
+import { loadLabels } from "../clustering/rows.ts";
 import { count, number, plural } from "../core/format.ts";
 import type { State } from "../core/types.ts";
 import { unpack } from "../plot/painter.ts";
@@ -34,8 +34,7 @@ function useRepainted(state: State, size: number[], labels: Int16Array | null): 
   const assigned = state.phase === "assign" || state.phase === "update";
   const { value: fetched } = useLoaded((signal) => {
     if (labels || !assigned) return null;
-    return api.bytes(`/runs/${state.id}/labels`, { step: state.step, format: "binary" }, signal)
-      .then((bytes) => repaint(size, new Int16Array(bytes), state.centroids!));
+    return loadLabels(state, signal).then((loaded) => repaint(size, loaded, state.centroids!));
   }, [state]);
   const own = useMemo(() => labels && repaint(size, labels, state.centroids!), [labels, state.centroids]);
   return assigned ? own ?? fetched : null;

@@ -45,7 +45,6 @@ export class CanvasPainter implements Painter {
     const context = this.#context;
     context.save();
     context.translate(x, y);
-    context.rotate((style.rotate ?? 0) * Math.PI / 180);
     context.font = `${style.bold ? 700 : 400} ${style.size ?? 11}px ${FONT}`;
     context.textAlign = style.anchor === "middle" ? "center" : style.anchor ?? "start";
     if (style.halo) {

@@ -20,8 +20,6 @@ export interface TextStyle {
   anchor?: "start" | "middle" | "end";
   /** The colour of an outline that keeps the text legible over other marks. */
   halo?: string;
-  /** In degrees, clockwise, about the anchor. */
-  rotate?: number;
 }
 
 /** Any number of points, in the plot's own coordinates. A point with a NaN is not drawn. */

@@ -1,5 +1,5 @@
 import { effect, signal } from "@preact/signals";
-import { api, ApiError, apiUrl, checkHealth, reachable, sleep } from "../core/api.ts";
+import { api, apiUrl, checkHealth, isGone, reachable, sleep } from "../core/api.ts";
 import { embedded } from "../core/router.ts";
 import type { State } from "../core/types.ts";
 
@@ -44,7 +44,7 @@ function poll(id: string, listener: Listener): () => void {
   (async () => {
     for (await sleep(POLL_MS); wanted; await sleep(POLL_MS)) {
       await ask().catch((error) => {
-        if (!(error instanceof ApiError && error.status === 404)) return;
+        if (!isGone(error)) return;
         wanted = false;
         listener.deleted();
       });

@@ -17,6 +17,10 @@ import { type PointEdit, type WriteOptions, Writer } from "./writer.ts";
 /** Two columns by name, or the first two principal components. */
 export type Axes = { x: string; y: string } | "pca";
 
+/** The axes, if they are two of these columns. */
+export const namedAxes = (axes: Axes, columns: string[]) =>
+  axes !== "pca" && columns.includes(axes.x) && columns.includes(axes.y) ? axes : null;
+
 export const randomSeed = () => Math.floor(Math.random() * 1e6);
 
 /** A request body, or a function that makes it from the step on show when the request's turn comes. */

@@ -3,6 +3,7 @@
 import { useState } from "preact/hooks";
 import { count, number, percent, plural } from "../core/format.ts";
 import { clusterColour } from "../core/theme.ts";
+import { isClustered } from "../core/types.ts";
 import { ClusterBadge } from "../ui/index.ts";
 import type { Profile, Summary } from "./segmenting.tsx";
 
@@ -11,9 +12,7 @@ const LEVELS_SHOWN = 3;
 /** Places in a spread, which has the 10th, 25th, 50th, 75th and 90th percentile. */
 const [LOW, MEDIAN, HIGH] = [1, 2, 3];
 
-export const isClustered = (use: string) => use !== "describe" && use !== "ignore";
-
-export const segmentName = (names: string[], at: number) => names[at] || `Segment ${at + 1}`;
+const segmentName = (names: string[], at: number) => names[at] || `Segment ${at + 1}`;
 
 interface Props {
   summary: Summary;

@@ -2,9 +2,8 @@
 
 import { useState } from "preact/hooks";
 import { number, plural } from "../core/format.ts";
-import type { State } from "../core/types.ts";
+import { isClustered, type State } from "../core/types.ts";
 import { Button, Field, NumberInput, Select, Switch } from "../ui/index.ts";
-import { isClustered } from "./profiles.tsx";
 import type { Profile, Summary } from "./segmenting.tsx";
 
 type Step = Profile["recipe"];

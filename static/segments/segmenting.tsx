@@ -8,7 +8,6 @@ import { Dialog, openDialog, report } from "../ui/index.ts";
 
 export type Summary = Finite<Schema["Summary"]>;
 export type Profile = Summary["columns"][number];
-export type Recipe = NonNullable<State["recipe"]>;
 
 export const showSegments = (run: string) => navigate(`/runs/${run}`);
 export const watchSteps = (run: string) => navigate(`/runs/${run}?step=1`);

@@ -20,10 +20,8 @@ export async function saveRun(state: State): Promise<void> {
 
 /** Resolves to whether the file could be opened. */
 export async function openSaved(file: File): Promise<boolean> {
-  const form = new FormData();
-  form.set("file", file);
   try {
-    const state = await api.post<State>("/runs/open", form);
+    const state = await api.post<State>("/runs/open", file);
     recentRuns.put(describe(state));
     navigate(`/runs/${state.id}`);
     toast(`Opened ${file.name}.`);

@@ -1,5 +1,5 @@
 import { useRef, useState } from "preact/hooks";
-import { api } from "../core/api.ts";
+import { api, isGone } from "../core/api.ts";
 import { navigate } from "../core/router.ts";
 import type { State } from "../core/types.ts";
 import { pageSession } from "../run/page-session.ts";
@@ -7,7 +7,7 @@ import { forgetRun } from "../shell/header.tsx";
 import { Button, Dialog, report, Tabs, toast } from "../ui/index.ts";
 import { EXTENSION, openSaved } from "./files.ts";
 import { type Entry, links, MOST_UNNAMED, recentRuns } from "./kept.ts";
-import { Confirm, isGone, LinkRow, Summary, Thumbnail, titleOf, useRefocus } from "./rows.tsx";
+import { Confirm, LinkRow, Summary, Thumbnail, titleOf, useRefocus } from "./rows.tsx";
 
 const LONGEST_NAME = 200;
 

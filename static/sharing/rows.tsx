@@ -2,11 +2,9 @@
 
 import type { ComponentChildren } from "preact";
 import { useLayoutEffect, useRef, useState } from "preact/hooks";
-import { api, ApiError } from "../core/api.ts";
+import { api, isGone } from "../core/api.ts";
 import { Button, copy, Icon, report, toast } from "../ui/index.ts";
 import { type Entry, type Link, links } from "./kept.ts";
-
-export const isGone = (error: unknown) => error instanceof ApiError && error.status === 404;
 
 export const titleOf = ({ name, title }: Entry) => name || title;
 

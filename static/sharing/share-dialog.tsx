@@ -2,7 +2,7 @@ import { captionColumn } from "../clustering/layers.ts";
 import { useId, useLayoutEffect, useRef, useState } from "preact/hooks";
 import { api, health, root } from "../core/api.ts";
 import { plural } from "../core/format.ts";
-import type { Schema, State } from "../core/types.ts";
+import { isClustered, type Schema, type State } from "../core/types.ts";
 import type { Session } from "../run/session.ts";
 import { colourBy } from "../tables/colour-by.ts";
 import { useDataset } from "../tables/dataset.ts";
@@ -54,7 +54,7 @@ interface Held {
 }
 
 function Contents({ state, names, colour, caption }: Held) {
-  const used = state.recipe?.columns?.filter(({ use }) => use !== "describe" && use !== "ignore");
+  const used = state.recipe?.columns?.filter(({ use }) => isClustered(use));
   const held = [...used?.map(({ name }) => name) ?? state.columns, state.settings.weight, colour, caption];
   const columns = [...new Set(held.filter((name) => name != null))];
   const leftOut = names.filter((name) => !columns.includes(name)).length;

@@ -1,4 +1,4 @@
-import { api, ApiError, reachable, root } from "../core/api.ts";
+import { api, isGone, reachable, root } from "../core/api.ts";
 import { number } from "../core/format.ts";
 import { embedded, link } from "../core/router.ts";
 import type { State } from "../core/types.ts";
@@ -47,7 +47,7 @@ function Embed({ session }: { session: Session }) {
 
 const find = (id: string) =>
   api.get<State>(`/runs/${id}`).catch((error) => {
-    if (!(error instanceof ApiError && error.status === 404)) throw error;
+    if (!isGone(error)) throw error;
     throw new Error("This link has been revoked, or its run has been deleted.");
   });
 

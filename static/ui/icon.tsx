@@ -11,7 +11,6 @@ const ICONS = {
   minus: "M5 12h14",
   close: "M6 6l12 12M18 6 6 18",
   check: "m5 12.5 4.5 4.5L19 7.5",
-  down: "m7 10 5 5 5-5",
   left: "m14 7-5 5 5 5",
   right: "m10 7 5 5-5 5",
   point: "M10 11a3 3 0 1 0 0 6 3 3 0 0 0 0-6M17.5 4v6M14.5 7h6",
