@@ -72,6 +72,8 @@ class Live {
   /** What the user is trying out with a slider or by dragging the start. Nothing of it is stored. */
   readonly draft = signal<Plan | null>(null);
   readonly rivals = signal<Rival[]>([]);
+  /** How many iterations the race's chart shows. */
+  readonly span = signal("12");
   readonly showBasins = signal(false);
   /** The dial's angle from the gradient in degrees, while the dial is on show. */
   readonly angle = signal<number | null>(null);

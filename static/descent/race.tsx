@@ -1,6 +1,5 @@
 /** Other rules and step sizes from the same start, and each one's error on a log scale. */
 
-import { useSignal } from "@preact/signals";
 import { scaleLinear } from "d3-scale";
 import { useRef } from "preact/hooks";
 import { count, number, plural } from "../core/format.ts";
@@ -13,7 +12,7 @@ import { isNewton, type Path, type Rule, ruleOf, RULES, switchTo } from "./types
 
 const SMALLEST_EXPONENT = -16;
 const MARGIN = { left: 40, right: 18, top: 12, bottom: 20 };
-const SPANS = { "12": "12", "100": "100", "1000": "1,000" };
+export const SPANS = { "12": "12", "100": "100", "1000": "1,000" };
 
 const byRule = (rule: Rule, colour: string): Rival => ({
   title: RULES[rule],
@@ -111,7 +110,7 @@ function result(path?: Path): string {
 
 export function Race({ session }: { session: Session }) {
   const model = live(session);
-  const span = useSignal<keyof typeof SPANS>("12");
+  const { span } = model;
   const own = ruleOf(session.state.value!);
   const ahead = model.plan.value && model.ahead.value;
   const runners: Runner[] = !ahead ? [] : [

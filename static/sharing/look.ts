@@ -32,7 +32,7 @@ export function readLook(session: Session, query: URLSearchParams): void {
   if (x !== null && y !== null) session.axes.value = { x, y };
   colourBy(session).value = query.get("colour");
   if (query.has("hide")) session.hidden.value = query.getAll("hide");
-  if (query.has("race") || query.has("basins")) {
+  if (["race", "span", "basins"].some((name) => query.has(name))) {
     import("./descent-look.ts").then(({ readDescentLook }) => readDescentLook(session, query), report);
   }
 

@@ -93,8 +93,10 @@ def test_a_link_keeps_the_race_and_the_colouring_by_destination(open_page, rest)
     rival = re.compile("^Momentum")
     press(page.get_by_role("group", name="Race against"), rival)
     page.get_by_label("Colour by destination").check()
+    page.get_by_label("1,000").check()
     visitor.goto(make_link(page))
     expect(visitor.get_by_role("button", name=rival, pressed=True)).to_be_visible()
+    expect(visitor.get_by_label("1,000")).to_be_checked()
     expect(visitor.get_by_label("Colour by destination")).to_be_checked()
 
 
