@@ -5,7 +5,7 @@ import type { Feature } from "../run/feature.tsx";
 import type { Session } from "../run/session.ts";
 import { Button, lazy } from "../ui/index.ts";
 import { drawDraft } from "./marks.ts";
-import { canBeTakenByHand, turnOf } from "./turn.ts";
+import { canBeTakenByHand, suitsHandWork, turnOf } from "./turn.ts";
 
 export const YourTurn = lazy(async () => (await import("./your-turn.tsx")).YourTurn);
 
@@ -31,7 +31,9 @@ function Panel({ session }: { session: Session }) {
     const timer = setTimeout(() => history.replaceState({ practised: active.value && run }, ""));
     return () => clearTimeout(timer);
   }, [active.value, run]);
-  return active.value ? <YourTurn session={session} /> : null;
+  // The panel takes over the plot's clicks, so it steps aside for new data that it cannot ask about.
+  const state = session.state.value;
+  return active.value && state && suitsHandWork(state) ? <YourTurn session={session} /> : null;
 }
 
 export const feature: Feature = {

@@ -11,11 +11,14 @@ export type Draft = Partial<Record<Table["field"], string[][]>>;
 
 export const turnOf = perSession(() => ({ active: signal(false), draft: signal<Draft>({}) }));
 
-export function canBeTakenByHand(state: State): boolean {
-  if (state.next === null || state.next === "init") return false;
+/** Whether the run has a start and is small enough. */
+export function suitsHandWork(state: State): boolean {
+  if (state.next === "init") return false;
   return !("k" in state.settings) ||
     (state.rows <= BY_HAND.rows && state.settings.k <= BY_HAND.k && state.columns.length <= BY_HAND.columns);
 }
+
+export const canBeTakenByHand = (state: State) => state.next !== null && suitsHandWork(state);
 
 export function withCells(draft: Draft, field: Table["field"], index: number, cells: string[]): Draft {
   return { ...draft, [field]: Object.assign([...draft[field] ?? []], { [index]: cells }) };

@@ -61,6 +61,22 @@ def test_an_em_exercise_is_practised_on_a_phone_and_outlasts_a_reload(open_page,
     assert_accessible(page)
 
 
+@pytest.mark.parametrize("kind", ["kmeans", "newton"])
+def test_on_a_phone_the_question_is_right_under_the_plot(open_page, kind):
+    page = open_page(viewport=PHONE)
+    page.goto(f"/practice/{kind}/1")
+    expect(page.get_by_role("group", name="Your answer")).to_be_in_viewport()
+
+
+def test_your_turn_gives_the_plot_back_after_clear(open_lab, rest):
+    lab = open_lab(exercise(rest))
+    lab.button("Your turn").click()
+    expect(lab.button("Check")).to_be_visible()
+    lab.clear()
+    lab.click([5, 5])
+    expect(lab.count).to_have_text("1")
+
+
 def test_a_lessons_newton_steps_are_taken_by_keyboard(page):
     page.goto("/lessons/newtons-method?scene=2")
     page.get_by_role("button", name="Your turn").press("Enter")
