@@ -61,11 +61,13 @@ function Mistake({ text, at, message }: { text: string; at: number; message: str
 
 export function FormulaInput({ session }: { session: Session }) {
   const formula = `${session.state.value!.settings.function ?? ""}`;
-  const [text, setText] = useState(formula);
+  const [typed, setTyped] = useState<string | null>(null);
+  const text = typed ?? formula;
+  const plotting = useRef<string | null>(null);
   const field = useRef<HTMLInputElement>(null);
   useLayoutEffect(() => {
     // The run may arrive while its formula is already being corrected.
-    if (document.activeElement !== field.current) setText(formula);
+    if (document.activeElement !== field.current || typed === formula) setTyped(null);
   }, [formula, session.id.value]);
   const edited = text !== formula;
   const { value: reading } = useLoaded(
@@ -75,18 +77,24 @@ export function FormulaInput({ session }: { session: Session }) {
   );
   const id = useId();
 
-  async function submit(event: Event) {
-    event.preventDefault();
-    if (!edited || !(await read(text)).latex) return;
+  async function plot() {
+    if (!(await read(text)).latex) return;
     // A start or step size that was typed just now may still be on its way.
     await live(session).committed;
     const state = session.state.peek()!;
     const { position, step_size } = await carriedOver(state, text);
-    session.create({ method: "descent", ...ruleOf(state), function: text, step_size }, { position });
+    await session.create({ method: "descent", ...ruleOf(state), function: text, step_size }, { position });
+  }
+
+  function submit(event: Event) {
+    event.preventDefault();
+    if (!edited || plotting.current === text) return;
+    plotting.current = text;
+    plot().catch(report).finally(() => plotting.current = null);
   }
 
   return (
-    <form class="formula" onSubmit={(event) => submit(event).catch(report)}>
+    <form class="formula" onSubmit={submit}>
       <div class="formula-row">
         <input
           type="text"
@@ -98,8 +106,8 @@ export function FormulaInput({ session }: { session: Session }) {
           spellcheck={false}
           ref={field}
           value={text}
-          onInput={(event) => setText(event.currentTarget.value)}
-          onKeyDown={(event) => event.key === "Escape" && setText(formula)}
+          onInput={(event) => setTyped(event.currentTarget.value)}
+          onKeyDown={(event) => event.key === "Escape" && setTyped(null)}
         />
         {edited && <Button type="submit" kind="primary">Plot</Button>}
       </div>

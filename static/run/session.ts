@@ -58,9 +58,12 @@ export class Session {
   readonly busy = this.#queue.busy;
   readonly canUndo = this.#undo.canUndo;
   readonly canRedo = this.#undo.canRedo;
+  /** What stands in the way of a start, which is made on the newest points whatever step is on show. */
   readonly obstacle = computed(() => {
-    const frame = this.frame.value;
-    return frame?.method.obstacle?.(frame.state) ?? null;
+    const [frame, head] = [this.frame.value, this.head.value];
+    if (!frame || !head) return null;
+    const { distinct, clustered_rows } = head;
+    return frame.method.obstacle?.({ ...frame.state, distinct, clustered_rows }) ?? null;
   });
   readonly canStep = computed(() => {
     const state = this.state.value;

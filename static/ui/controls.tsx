@@ -1,5 +1,5 @@
 import type { ButtonHTMLAttributes, ComponentChildren, InputHTMLAttributes } from "preact";
-import { useEffect, useId, useState } from "preact/hooks";
+import { useEffect, useId, useRef, useState } from "preact/hooks";
 import { parseNumber, plain } from "../core/format.ts";
 import { clusterColour } from "../core/theme.ts";
 import { Icon, type IconName } from "./icon.tsx";
@@ -14,7 +14,17 @@ export type ButtonProps = Omit<ButtonHTMLAttributes<HTMLButtonElement>, "icon" |
   repeats?: boolean;
 };
 
+/** While an asynchronous `onClick` is at work, further presses are ignored, unless its words have changed. */
 export function Button({ icon, label, kind, repeats, children, class: extra = "", ...rest }: ButtonProps) {
+  const working = useRef(new Set()).current;
+  const words = children ?? label;
+  const press: ButtonProps["onClick"] = (event) => {
+    if (working.has(words)) return;
+    const work: unknown = rest.onClick?.(event);
+    if (repeats || !(work instanceof Promise)) return;
+    working.add(words);
+    work.finally(() => working.delete(words));
+  };
   return (
     <button
       type="button"
@@ -23,6 +33,7 @@ export function Button({ icon, label, kind, repeats, children, class: extra = ""
       aria-label={children ? undefined : label}
       data-repeats={repeats}
       {...rest}
+      onClick={press}
     >
       {icon && <Icon name={icon} />}
       {children && <span>{children}</span>}

@@ -20,7 +20,13 @@ export function Dialog({ title, onClose, size = "small", footer, children }: Pro
   useLayoutEffect(() => {
     const dialog = element.current!;
     dialog.showModal();
-    return () => dialog.close();
+    // The browser's Back leaves the page that the dialog would act on.
+    const close = () => dialog.close();
+    addEventListener("popstate", close);
+    return () => {
+      removeEventListener("popstate", close);
+      close();
+    };
   }, []);
   return (
     <dialog ref={element} class={`dialog ${size}`} aria-labelledby={id} onClose={onClose}>

@@ -1,4 +1,4 @@
-import { signal } from "@preact/signals";
+import { effect, signal, untracked } from "@preact/signals";
 import { useLayoutEffect, useRef } from "preact/hooks";
 import { ApiError, PATIENCE_MS, reachable, refused, wasAborted } from "../core/api.ts";
 import { Button } from "./controls.tsx";
@@ -20,7 +20,18 @@ export function toast(message: string, options: Omit<Toast, "message"> = {}): vo
   setTimeout(() => dismiss(added), options.error || options.action ? 10_000 : 4000);
 }
 
-/** Tells the user of a failure. A cancelled request is none, and a lost server has its own banner. */
+function onceReachable(run: () => void): void {
+  const stop = effect(() => {
+    if (!reachable.value) return;
+    untracked(run);
+    queueMicrotask(() => stop());
+  });
+}
+
+/**
+ * Tells the user of a failure. A cancelled request is none. A lost server has its own banner, and a change
+ * that it missed is offered again when it is back.
+ */
 export function report(error: unknown, retry?: () => unknown): void {
   if (wasAborted(error)) return;
   const options = {
@@ -28,10 +39,8 @@ export function report(error: unknown, retry?: () => unknown): void {
     action: retry && !refused(error) ? { label: "Try again", run: retry } : undefined,
   };
   if (error instanceof ApiError && error.status === 0) {
-    setTimeout(
-      () => reachable.value && toast("The connection dropped. Try that again.", options),
-      PATIENCE_MS,
-    );
+    const tell = () => toast("The connection dropped. Try that again.", options);
+    setTimeout(() => (retry || reachable.value) && onceReachable(tell), PATIENCE_MS);
     return;
   }
   if (!(error instanceof ApiError)) console.error(error);

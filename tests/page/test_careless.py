@@ -86,3 +86,13 @@ def test_two_tabs_keep_each_others_lesson_progress(page):
         expect(tab.get_by_role("heading", name="What happened")).to_be_visible()
     page.goto("/lessons")
     expect(page.get_by_text("2 of 3")).to_be_visible()
+
+
+def test_the_browsers_back_closes_a_dialog_of_the_page_that_it_leaves(lab):
+    lab.page.get_by_role("link", name="Functions").click()
+    expect(lab.button("Finish")).to_be_visible()
+    lab.button("Share").click()
+    expect(lab.page.get_by_role("dialog")).to_be_visible()
+    lab.page.go_back()
+    expect(lab.page.get_by_role("dialog")).to_have_count(0)
+    expect(lab.count).to_have_text("300")

@@ -139,3 +139,86 @@ def test_a_share_keeps_the_name_of_its_start(open_lab, rest):
     lab.open(f"/runs/{run.send('share').json()['id']}")
     menu = lab.page.get_by_role("combobox", name="Start")
     expect(menu.locator("option:checked")).to_have_text("Farthest-first")
+
+
+def test_new_start_works_from_before_the_first_point(open_lab, rest):
+    run = Run.create(rest, points=[], k=3)
+    run.send("points", add=EXERCISE)
+    lab = open_lab(run)
+    lab.page.keyboard.press("ArrowLeft")
+    expect(lab.count).to_have_text("0")
+    lab.button("New start").click()
+    expect(lab.sentence).to_contain_text("3 centroids placed among 8 points")
+
+
+def test_escape_from_an_earlier_step_keeps_the_newest_points(open_lab, rest):
+    points = [[x + dx, y] for x in (0, 10, 20) for dx in (0, 1) for y in (0, 1)]
+    run = Run.create(rest, points=points, k=3)
+    run.init(centroids=[[0, 0], [0, 1], [15, 0]])
+    trapped = run.converge()["step"]
+    run.send("points", add=[[10.5, 0.5]])
+    lab = open_lab(run)
+    lab.page.keyboard.press("ArrowLeft")
+    lab.shows(trapped)
+    lab.button("Escape").click()
+    # Each of 12 points is √½ from the centre of its square, and the new one is on a centre.
+    expect(lab.page.get_by_test_id("total")).to_have_text("6")
+    assert points_of(run) == [*points, [10.5, 0.5]]
+
+
+def test_a_change_made_offline_is_offered_again(open_lab, rest):
+    lab = open_lab(exercise(rest), expected_errors=["ERR_"])
+    expect(lab.button("Solve")).to_be_visible()
+    lab.page.context.set_offline(True)
+    lab.button("Increase Clusters").click()
+    expect(lab.page.get_by_text("cannot be reached")).to_be_visible()
+    # An outage longer than the page's patience with a dropped connection.
+    lab.page.wait_for_timeout(1000)
+    lab.page.context.set_offline(False)
+    lab.button("Try again").click()
+    expect(lab.sentence).to_contain_text("4 centroids")
+
+
+def hold_new_runs(page):
+    """Requests that create a run wait in the returned list until each is told to `continue_`."""
+    held = []
+    page.route("**/api/runs", lambda route: held.append(route))
+    return held
+
+
+def release_the_only(held, page):
+    while not held:
+        page.wait_for_timeout(50)
+    before = page.url
+    held.pop().continue_()
+    expect(page).not_to_have_url(before)
+    page.wait_for_timeout(500)
+    assert not held
+
+
+def test_pressing_again_while_the_server_is_slow_makes_one_run(lab):
+    held = hold_new_runs(lab.page)
+    lab.button("Type").click()
+    lab.page.get_by_role("dialog").get_by_label("Points").first.fill("(1, 2) (3, 4) (5, 7)")
+    for _ in range(2):
+        lab.button("Use these").press("Enter")
+    release_the_only(held, lab.page)
+
+
+def test_the_formula_field_follows_an_arriving_run_unless_it_was_typed_in(open_lab, rest):
+    run = Run.create(rest, method="descent", function="x^2")
+    run.init()
+    lab = open_lab(run)
+    held, field = hold_new_runs(lab.page), lab.page.get_by_label("Function of x")
+    lab.button("Rosenbrock").click()
+    field.focus()
+    release_the_only(held, lab.page)
+    expect(field).to_have_value(lab.run.get()["settings"]["function"])
+    lab.button("Double well").click()
+    field.fill("x^6")
+    release_the_only(held, lab.page)
+    expect(field).to_have_value("x^6")
+    for _ in range(2):
+        field.press("Enter")
+    release_the_only(held, lab.page)
+    assert lab.run.get()["settings"]["function"] == "x^6"
