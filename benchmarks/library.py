@@ -22,30 +22,37 @@ _ROWS = "import numpy; rows = numpy.random.default_rng(0).random((150, 4))"
 
 def measure(options: Options) -> list[Section]:
     rounds = 1 if options.quick else 3
-    return [_fits(options, rounds), _calls(rounds)]
+    timed = _fits(options, rounds) | _calls(rounds)
+    rows = [
+        [job, f"{a * 1e3:,.4g} ms", f"{b * 1e3:,.4g} ms", f"{b / a:.1f}×"] for job, (a, b) in timed.items()
+    ]
+    method = (
+        "Both in-process, with the kernels already on disk; medians. A default `fit` is beside "
+        "`KMeans(n_init=10)`, on the published cases."
+    )
+    return [Section("The library", method, ["job", "ours", "scikit-learn", "lead"], rows)]
 
 
-def _fits(options: Options, rounds: int) -> Section:
-    cases = list(published_cases(options.reference) if options.reference else own_cases())
-    rows, totals = [], np.zeros(2)
-    for index, case in enumerate([cases[0], *cases]):
+def _fits(options: Options, rounds: int) -> dict[str, list[float]]:
+    cases, timed = list(published_cases(options.reference) if options.reference else own_cases()), {}
+    # The first case comes twice, so that neither side is timed while it loads.
+    for case in [cases[0], *cases]:
         jobs: dict[str, Callable[[], object]] = {
             "rest": partial(time.sleep, REST_SECONDS),
             "ours": partial(descent_lab.fit, case.rows, case.k, progress=False),
             "theirs": partial(KMeans(case.k, n_init=10, random_state=0).fit, case.rows),
         }
         _, ours, theirs = race(jobs, rounds).values()
-        if index:
-            totals += ours, theirs
-            rows.append([case.name, case.k, ms(ours), ms(theirs), f"{theirs / ours:.1f}"])
-    rows.append(
-        ["**total**", "", *(f"**{ms(total)}**" for total in totals), f"**{totals[1] / totals[0]:.1f}**"]
-    )
-    method = f"`descent_lab.fit(X, k)` and `KMeans(k, n_init=10).fit(X)`; the median of {rounds}."
-    return Section("The library: a default fit", method, ["data", "k", "ours", "scikit-learn", "ratio"], rows)
+        timed[f"{case.name}, k = {case.k}"] = [ours, theirs]
+        print(f"{case.name}, k = {case.k}: {ms(ours)} against {ms(theirs)}")
+    closest = min(timed, key=lambda name: timed[name][1] / timed[name][0])
+    return {
+        f"`fit`, all {len(timed)} cases": np.sum(list(timed.values()), axis=0).tolist(),
+        f"`fit`, the closest: {closest}": timed[closest],
+    }
 
 
-def _calls(rounds: int) -> Section:
+def _calls(rounds: int) -> dict[str, list[float]]:
     rng, timed = np.random.default_rng(0), {}
     for dims, k in (2, 8), (16, 32):
         training = rng.normal(size=(5_000, dims))
@@ -64,13 +71,7 @@ def _calls(rounds: int) -> Section:
         for name, code in _FIRST_FITS.items()
     }
     timed["a new Python: import, and fit 150 × 4"] = list(race(starts, 2 * rounds + 1).values())
-    rows = [
-        [job, f"{a * 1e3:,.4g} ms", f"{b * 1e3:,.4g} ms", f"{b / a:.1f}"] for job, (a, b) in timed.items()
-    ]
-    method = f"The median of {2 * rounds + 1}, with the kernels already on disk."
-    return Section(
-        "The library: predicting and starting", method, ["job", "ours", "scikit-learn", "ratio"], rows
-    )
+    return timed
 
 
 def _repeat(job: Callable[[], object], times: int) -> None:
