@@ -138,5 +138,4 @@ def _cut(
             break
     best = candidates[max(weakest, key=weakest.__getitem__) - 1]
     finding = "No clear gap lies between them" if hinted > 1 else "The rows form no distinct clusters"
-    how = "hold up" if weakest[best.k] >= STABLE else "held up best"
-    return best, f"These {best.k} segments are cuts that {how} under resampling. {finding}."
+    return best, f"These {best.k} segments are cuts, the steadiest of those tried. {finding}."
