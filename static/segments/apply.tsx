@@ -32,10 +32,13 @@ export function ApplyDialog(
   const error = !busy && (draft?.error.value ?? predicted.error);
   const result = busy || error ? null : predicted.value;
 
-  async function save(format: "csv" | "xlsx") {
+  async function save(kind: "csv" | "xlsx") {
+    // Text comes back with its own separator and decimal mark.
+    const format = kind === "csv" && !preview!.dialect.workbook ? "source" : kind;
+    const suffix = format === "source" && preview!.dialect.delimiter === "\t" ? "tsv" : kind;
     const query = { format, bom: true, count_from: 1 };
     const bytes = await api.postForBytes(path, { dataset: result!.dataset }, query);
-    download(new Blob([bytes]), `${file!.name.replace(/\.\w+$/, "")} with segments.${format}`);
+    download(new Blob([bytes]), `${file!.name.replace(/\.\w+$/, "")} with segments.${suffix}`);
   }
 
   const footer = result && (

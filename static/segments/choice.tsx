@@ -1,10 +1,11 @@
 /** The chart behind the choice of k. Each k is a button. */
 
+import { api } from "../core/api.ts";
 import { number, percent, plural } from "../core/format.ts";
-import { MAX_K } from "../core/types.ts";
+import { MAX_K, type State } from "../core/types.ts";
 import type { Session } from "../run/session.ts";
 import { Button, Section, Stepper } from "../ui/index.ts";
-import { segment, type Summary, withProgress } from "./segmenting.tsx";
+import { segment, showSegments, type Summary, withProgress } from "./segmenting.tsx";
 
 type Tried = NonNullable<Summary["choice"]>["tried"];
 
@@ -30,11 +31,18 @@ function bars(tried: Tried): { title: string; heights: number[]; figures: string
 }
 
 export function ChoiceOfK({ session, summary: { choice } }: { session: Session; summary: Summary }) {
-  const { dataset, method, name, recipe, settings: { k, weight } } = session.head.value!;
+  const { id, names, dataset, method, name, recipe, settings: { k, weight } } = session.head.value!;
   const solve = (wanted: number) =>
     wanted !== k && withProgress(
       `Finding ${wanted} segments`,
-      (task) => task.run((stream) => session.write("solve", { k: wanted }, stream)),
+      (task) =>
+        task.run(async (stream) => {
+          if (!names.some(Boolean)) return await session.write("solve", { k: wanted }, stream);
+          // Another k drops the names, so it gets a run of its own, and going back finds them again.
+          const copy = await api.post<State>(`/runs/${id}/fork`, {});
+          await api.stream<State>(`/runs/${copy.id}/solve`, { k: wanted }, stream);
+          showSegments(copy.id);
+        }),
     );
   if (!choice) {
     return (

@@ -4,13 +4,20 @@ import { api } from "../core/api.ts";
 import { navigate } from "../core/router.ts";
 import type { Finite, Schema, State } from "../core/types.ts";
 import { Task, TaskProgress } from "../optima/task.tsx";
+import { stretchOf } from "../run/history.ts";
+import type { Session } from "../run/session.ts";
 import { Dialog, openDialog, report } from "../ui/index.ts";
 
 export type Summary = Finite<Schema["Summary"]>;
 export type Profile = Summary["columns"][number];
 
 export const showSegments = (run: string) => navigate(`/runs/${run}`);
-export const watchSteps = (run: string) => navigate(`/runs/${run}?step=1`);
+
+/** From the latest start: the steps before it are those of another k. */
+export function watchSteps({ id, history, head }: Session): void {
+  const [start] = stretchOf(history.value, head.value!.step, "start");
+  navigate(`/runs/${id.value}?step=${start.step}`);
+}
 
 /** Runs long work under a dialog with its progress. Null if it was cancelled or failed. */
 export async function withProgress<T>(title: string, work: (task: Task) => Promise<T>): Promise<T | null> {

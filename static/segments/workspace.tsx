@@ -51,7 +51,7 @@ export const Workspace: Part = ({ session }) => {
       <header>
         <h1>{head.name ?? "Segments"}</h1>
         <p class="muted">{plural(head.rows, "row")} in {plural(head.settings.k, "segment")}</p>
-        <Actions state={head} summary={loading ? undefined : shown?.summary} />
+        <Actions session={session} summary={loading ? undefined : shown?.summary} />
       </header>
       {shown && fitted
         ? <Results session={session} {...shown} stale={loading} />
@@ -73,20 +73,25 @@ export const Workspace: Part = ({ session }) => {
   );
 };
 
-function Actions({ state, summary }: { state: State; summary?: Summary }) {
-  const save = (path: string, query = {}) => () => download(apiUrl(`/runs/${state.id}/${path}`, query));
+function Actions({ session, summary }: { session: Session; summary?: Summary }) {
+  const state = session.head.value!;
+  const saves = (path: string, query = {}) => ({
+    // A name that was just typed may still be on its way.
+    disabled: session.busy.value,
+    onClick: () => download(apiUrl(`/runs/${state.id}/${path}`, query)),
+  });
   const apply = () => openDialog((close) => <ApplyDialog state={state} summary={summary!} onClose={close} />);
   return (
     <div class="row">
       <a class="button quiet" {...link("/segments")}>New table</a>
-      <Button icon="play" onClick={() => watchSteps(state.id)}>Watch step by step</Button>
+      <Button icon="play" onClick={() => watchSteps(session)}>Watch step by step</Button>
       <Button icon="upload" disabled={!summary} onClick={apply}>Apply to another table</Button>
       <Menu kind="primary" icon="download" text="Report" disabled={!summary}>
-        <MenuItem icon="file" hint="HTML" onClick={save("report")}>To read and print</MenuItem>
-        <MenuItem icon="grid" hint="xlsx" onClick={save("report", { format: "xlsx" })}>
+        <MenuItem icon="file" hint="HTML" {...saves("report")}>To read and print</MenuItem>
+        <MenuItem icon="grid" hint="xlsx" {...saves("report", { format: "xlsx" })}>
           Profiles and labelled rows
         </MenuItem>
-        <MenuItem icon="table" onClick={save("export", { bom: true, count_from: 1, dialect: "source" })}>
+        <MenuItem icon="table" {...saves("export", { bom: true, count_from: 1, dialect: "source" })}>
           Your table with its segments
         </MenuItem>
       </Menu>

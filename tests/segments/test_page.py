@@ -51,12 +51,37 @@ def test_from_a_file_to_named_segments_a_report_and_next_months_file(page):
     dialog, later = page.get_by_role("dialog"), customers(30, seed=1)
     choose(dialog, [{"Spend": 1, "Other": 2}], "wrong.csv")
     expect(dialog.get_by_role("alert")).to_contain_text("'Days'")
-    choose(dialog, later, "June.csv")
+    dialog.locator("input[type=file]").set_input_files(
+        {"name": "June.csv", "mimeType": "text/csv", "buffer": as_csv(later).replace(b",", b";")}
+    )
     with page.expect_download() as download:
         dialog.get_by_role("button", name="CSV").click()
-    header, *rows = parsed(download.value.path().read_bytes())
+    labelled = download.value.path().read_bytes()
+    assert b"," not in labelled
+    header, *rows = parsed(labelled.replace(b";", b","))
     assert header == [*later[0], "cluster", "segment", "distance"]
     assert {row[-2] for row in rows} == {"Gold", "<b>Silver", "Segment 3"}
+
+    page.keyboard.press("Escape")
+    page.get_by_role("button", name="4 segments").click()
+    shows(page, 4)
+    expect(page.get_by_role("button", name="3 segments, suggested")).to_be_visible()
+    page.go_back()
+    expect(page.get_by_role("textbox", name="Name of segment 1")).to_have_value("Gold")
+
+
+def test_the_report_waits_for_a_name_that_is_on_its_way(page):
+    opened(page)
+    held = []
+    page.route("**/names", lambda route: held.append(route))
+    page.get_by_role("textbox", name="Name of segment 1").fill("Gold")
+    page.get_by_role("button", name="Report").click()
+    item = page.get_by_role("button", name="To read and print")
+    expect(item).to_be_disabled()
+    held[0].continue_()
+    with page.expect_download() as download:
+        item.click()
+    assert "Gold" in download.value.path().read_text("utf-8")
 
 
 @pytest.fixture
@@ -103,6 +128,11 @@ def test_the_same_run_can_be_watched_step_by_step(open_page):
     page.get_by_role("button", name="Back to the segments").click()
     shows(page, 3)
     assert run_id(page) == run
+
+    page.get_by_role("button", name="4 segments").click()
+    shows(page, 4)
+    page.get_by_role("button", name="Watch step by step").click()
+    expect(page.get_by_text("4 centroids placed").first).to_be_attached()
 
 
 def test_a_table_on_the_clustering_page_is_offered_to_the_workspace(page):
