@@ -57,6 +57,6 @@ def _recorded(service: RunService, lesson: Outline) -> tuple[dict[str, Any], dic
         names = [f"{lesson.slug}-{index}-{place}" for place in range(len(scene.runs))]
         look = Look(window={str(axis): ends for axis, ends in scene.window.items()}, panel=scene.panel)
         for name, run in zip(names, scene.runs, strict=True):
-            runs[name] = record(service.snapshots(run, 0, service.find(run).last), name, look)
+            runs[name] = record(list(service.walk(run, 0, service.find(run).last)), name, look)
         answers[_address(lesson, index)] = scene.model_copy(update={"runs": names})
     return answers, runs

@@ -12,7 +12,7 @@ from descent_lab.data.storage import Block, InMemory
 from descent_lab.data.table import Table
 from descent_lab.model import Floats
 
-Published = Literal["iris", "penguins", "faithful", "digits"]
+TableName = Literal["iris", "penguins", "faithful", "digits"]
 
 CREDITS: dict[str, str] = {
     "iris": "Edgar Anderson; R. A. Fisher (1936). UCI repository, doi 10.24432/C56C76, CC BY 4.0.",
@@ -32,7 +32,7 @@ _ROLES: dict[str, tuple[Role, str]] = {
 
 
 @cache
-def example_table(name: Published) -> Table:
+def example_table(name: TableName) -> Table:
     """These files are plain, so they are read without the upload rules, and a start need not load polars."""
     (path,) = _FOLDER.glob(f"{name}.csv*")
     with (gzip.open if path.suffix == ".gz" else open)(path, "rt", encoding="utf-8") as file:

@@ -52,8 +52,8 @@ def label_columns(labels: Labels, names: Sequence[str], count_from: int) -> Colu
 
 
 def centroids(snapshot: RunSnapshot, count_from: int) -> Sheet:
-    with snapshot.cluster_solver():
-        state = snapshot.report()
+    snapshot.need_clusters(started=True)
+    state = snapshot.report()
     means, names = np.asarray(state["centroids"], np.float64), list(state["columns"])
     clusters = np.arange(len(means)) + count_from
     own: dict[str, Any] = {

@@ -18,8 +18,8 @@ def repainted(snapshot: RunSnapshot, other: Table | None = None) -> bytes:
     size = size_of(table)
     if sorted(columns) != sorted(CHANNELS):
         raise BadInput("The run has no palette; cluster the columns red, green and blue.")
-    with snapshot.cluster_solver():
-        centroids = np.asarray(snapshot.report()["centroids"])
+    snapshot.need_clusters(started=True)
+    centroids = np.asarray(snapshot.report()["centroids"])
     labels = None if other else snapshot.labels()
     if labels is None or labels.max() < 0:
         labels = _nearest(snapshot, table)

@@ -13,9 +13,6 @@ from descent_lab.assets import palette
 from descent_lab.model import Floats, Ints, Progress, no_progress
 from descent_lab.runs.snapshot import RunSnapshot
 from descent_lab.runs.steps import BEGINNINGS
-from descent_lab.solvers.descent.base import DescentSolver, unpacked
-from descent_lab.solvers.descent.preview import grid, look_ahead
-from descent_lab.solvers.descent.window import Window
 from descent_lab.solvers.protocol import Phase
 
 _FEWEST_ROWS, _MOST_ROWS, _MOST_PIXELS = 1_000, 5_000, 24_000
@@ -25,7 +22,6 @@ _STATE_NUMBERS = 110_000
 _COLOUR_NUMBERS = 300_000
 _HOVER_NUMBERS = 45_000
 
-_CURVE_POINTS, _OVERVIEW_POINTS, _CONTOUR_POINTS = 400, 48, 200
 
 # A read's name, the step from which this answer holds, and the answer.
 Read = tuple[str, int, object]
@@ -175,31 +171,21 @@ def _rounded(value: Any) -> Any:
 
 
 def _landscapes(steps: Sequence[RunSnapshot], look: Look) -> Iterator[Read]:
-    """For each start of a descent, the path ahead, and the function in and around its window."""
+    """For each start, if the method has one."""
     for step in _new_setups(steps):
         snapshot = steps[step]
-        if (params := snapshot.step.state.params) is None:
+        if snapshot.step.state.params is None:
             continue
         with snapshot.solver() as solver:
-            if not isinstance(solver, DescentSolver):
+            if not (found := solver.landscape(snapshot.step.state, look.window)):
                 return
-            curve = solver.objective.dims == 1
-            start = unpacked(params.walker)
-            seen = look_ahead(
-                solver, [solver.settings], start, None, 1_000, _CURVE_POINTS if curve else _OVERVIEW_POINTS
-            )
-            around = _widened(seen["window"].model_copy(update=look.window), curve)
-            wide = grid(solver, around, 3 * _CURVE_POINTS if curve else _CONTOUR_POINTS)
-        yield "preview", step, seen
-        yield "landscape", step, {"grid": wide if curve else wide | {"values": _coarse(wide["values"])}}
-
-
-def _widened(window: Window, curve: bool) -> Window:
-    """A curve gets room to pan. A plane's scales are equal, so it must fill a plot of any usual shape."""
-    ranges = np.array([window.x] if curve else [window.x, window.y])
-    reach = np.ptp(ranges, axis=1).max() * (1.5 if curve else 1.1)
-    ends = ranges.mean(axis=1, keepdims=True) + np.array([-reach, reach])
-    return Window(**dict(zip("xy", ends.clip(-1e300, 1e300).tolist(), strict=False)))
+        ahead, grid = found
+        yield "preview", step, ahead
+        yield (
+            "landscape",
+            step,
+            {"grid": grid | {"values": _coarse(grid["values"])} if grid["y"] is not None else grid},
+        )
 
 
 def _coarse(values: Floats) -> Floats:

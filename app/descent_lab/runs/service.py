@@ -92,15 +92,10 @@ class RunService:
     def snapshot(self, run: str, step: int | None = None) -> RunSnapshot:
         with self.database.reading() as db:
             found = runs.find(db, run)
-            number = existing_step(found, step)
-            return self._snapshot(found, _steps(db, found, number, number)[0])
-
-    def snapshots(self, run: str, first: int, last: int) -> list[RunSnapshot]:
-        """At the steps in that range that the run has."""
-        return list(self.walk(run, first, last))
+            return self._snapshot(found, _step(db, found, step))
 
     def walk(self, run: str, first: int, last: int, backwards: bool = False) -> Iterator[RunSnapshot]:
-        """The same, one at a time, so that a reader can stop when it has as much as it can hold."""
+        """The steps that the run has in that range, one at a time so that a reader can stop early."""
         with self.database.reading() as db:
             found, fetch = runs.find(db, run), partial(runs.blob, db, run)
             for number, body in runs.bodies(db, run, first, last)[:: -1 if backwards else 1]:
@@ -135,7 +130,7 @@ class RunService:
     def rewind(self, run: str, step: int, if_revision: int | None = None) -> RunSnapshot:
         with self.database.writing() as db:
             found = _writable(runs.find(db, run), if_revision)
-            target = _steps(db, found, existing_step(found, step), step)[0]
+            target = _step(db, found, step)
             return self._snapshot(
                 runs.change(db, found, replace(found, head=step, work=target.setup.work)), target
             )
@@ -209,9 +204,9 @@ class RunService:
         return Source(run.id, run.dataset, lambda: self.table(run.dataset or ""), fetch)
 
 
-def _steps(db: apsw.Connection, run: Run, first: int, last: int) -> list[Step]:
-    fetch = partial(runs.blob, db, run.id)
-    return [decode_step(number, body, fetch) for number, body in runs.bodies(db, run.id, first, last)]
+def _step(db: apsw.Connection, run: Run, step: int | None) -> Step:
+    number = existing_step(run, step)
+    return decode_step(*runs.bodies(db, run.id, number, number)[0], partial(runs.blob, db, run.id))
 
 
 def existing_step(run: Run, step: int | None) -> int:

@@ -122,9 +122,7 @@ class RunSnapshot:
 
     @contextmanager
     def cluster_solver(self, started: bool = True) -> Iterator[AnyClusterSolver]:
-        self.need_clusters()
-        if started and self.step.state.params is None:
-            raise OutOfTurn("The run has no centroids at this step; call init first.")
+        self.need_clusters(started)
         with self.solver() as solver:
             assert isinstance(solver, ClusterSolver)
             yield solver
@@ -244,9 +242,11 @@ class RunSnapshot:
                 f"A {self.step.setup.method.name} run has no points; this call is for clustering."
             )
 
-    def need_clusters(self) -> None:
+    def need_clusters(self, started: bool = False) -> None:
         self.need_rows()
         if not self.clusters:
             raise OutOfTurn(
                 f"A {self.step.setup.method.name} run has no clusters; this call is for clustering."
             )
+        if started and self.step.state.params is None:
+            raise OutOfTurn("The run has no centroids at this step; call init first.")

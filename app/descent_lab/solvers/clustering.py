@@ -85,6 +85,8 @@ class ClusterSolver(RowSolver[ClusterSettingsT, StartT, ParamsT]):
     """A method over rows. Its `start_type` has `start`, `seed` and `centroids`."""
 
     surrogate_phase = Phase.ASSIGN
+    # For a report, as in "fitted a Gaussian mixture".
+    in_words: ClassVar[str] = ""
     # Whether `predict` gives -1 for a row that is not finite or too far out, so that no check need go first.
     screens_rows: ClassVar[bool] = False
 

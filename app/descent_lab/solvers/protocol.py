@@ -1,7 +1,7 @@
 """What every method does: build a surrogate that touches the objective, then move to its minimum."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, fields
 from enum import StrEnum
 from typing import Any, ClassVar, Generic, TypeVar
@@ -139,6 +139,12 @@ class Solver(ABC, Generic[SettingsT, StartT, ParamsT]):
     def worked_numbers(self, state: State[ParamsT]) -> list[tuple[str, str, float | None]]:
         """A step's numbers in a worked table, each after its name and its heading in LaTeX."""
         return [(name, name.replace("_", " "), value) for name, value in self.history_fields(state).items()]
+
+    def landscape(
+        self, state: State[ParamsT], window: Mapping[str, Sequence[float]]
+    ) -> tuple[Any, Any] | None:
+        """If its objective can be drawn: the path ahead, and a grid of values in and around the window."""
+        return None
 
     @property
     def panels(self) -> set[str]:

@@ -23,7 +23,7 @@ def report_page(summary: Summary, title: str, setup: Setup) -> str:
     return _template().render(
         summary=summary,
         title=title,
-        method=setup.method.name,
+        method=setup.method,
         settings=setup.settings,
         profiled=_most_telling(columns),
         blocks=np.array_split(range(k), -(-k // _SEGMENTS_ACROSS)),

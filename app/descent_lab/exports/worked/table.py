@@ -82,7 +82,7 @@ def work_through(service: RunService, snapshot: RunSnapshot) -> Worked:
     closing = last + 1 - _CLOSING_STEPS
     left_out = range(first + room - _CLOSING_STEPS, closing)
     spans = [(first, left_out.start - 1), (closing, last)] if left_out else [(first, last)]
-    snapshots = [each for span in spans for each in service.snapshots(run, *span)]
+    snapshots = [each for span in spans for each in service.walk(run, *span)]
     stages = [_stage(each, by_point) for each in snapshots if _is_news(each)]
     with snapshot.solver() as solver:
         return Worked(state, type(solver), solver.legend(), snapshot.clusters, by_point, stages, left_out)

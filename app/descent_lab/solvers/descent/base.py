@@ -2,6 +2,7 @@
 
 import math
 from abc import abstractmethod
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Any, ClassVar, TypeVar
@@ -15,6 +16,7 @@ from descent_lab.solvers.descent import steps
 from descent_lab.solvers.descent.jets import Jet
 from descent_lab.solvers.descent.latex import latex
 from descent_lab.solvers.descent.objective import Objective, evaluate
+from descent_lab.solvers.descent.preview import DescentPreview, Grid, grid, look_ahead
 from descent_lab.solvers.descent.report import DescentReport, Fit, Notation, point_report
 from descent_lab.solvers.descent.rules import Iterate, UpdateRule, iterate_at
 from descent_lab.solvers.descent.sentences import SENTENCES, overshoot, sentence_fields, status_of
@@ -24,6 +26,9 @@ from descent_lab.solvers.descent.syntax import Node
 from descent_lab.solvers.descent.window import Window
 from descent_lab.solvers.protocol import Move, Phase, Solver, State
 from descent_lab.solvers.scaling import Scaling
+
+# Along each axis of a grid, by the number of variables.
+_OVERVIEW_POINTS, _LANDSCAPE_POINTS = {1: 400, 2: 48}, {1: 1_200, 2: 200}
 
 
 @dataclass(frozen=True, slots=True)
@@ -132,6 +137,14 @@ class DescentSolver(Solver[RuleSettingsT, DescentStart, DescentParamsT]):
             heading = rf"$\partial f / \partial {symbol}$" if self.objective.dims > 1 else "$f'$"
             slopes.append((f"df/d{name}", heading, slope))
         return [*position, *slopes, ("step_length", "Step length", report["step_length"])]
+
+    def landscape(
+        self, state: State[DescentParamsT], window: Mapping[str, Sequence[float]]
+    ) -> tuple[DescentPreview, Grid]:
+        dims, start = self.objective.dims, unpacked(state.params.walker)
+        ahead = look_ahead(self, [self.settings], start, None, 1_000, _OVERVIEW_POINTS[dims])
+        around = ahead["window"].model_copy(update=window).widened(dims)
+        return ahead, grid(self, around, _LANDSCAPE_POINTS[dims])
 
     def can_stand_at(self, point: Iterate) -> bool:
         return math.isfinite(self.jet(point).f)

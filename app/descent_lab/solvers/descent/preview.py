@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import Annotated
+from typing import TYPE_CHECKING, Annotated
 
 import numpy as np
 from pydantic import Field
@@ -10,7 +10,6 @@ from typing_extensions import TypedDict
 
 from descent_lab.model import Floats, Matrix, Vector, shown_as
 from descent_lab.notes import Note
-from descent_lab.solvers.descent.base import AnyDescentSolver
 from descent_lab.solvers.descent.losses import Loss
 from descent_lab.solvers.descent.paths import POLISHING_RULE, POLISHING_STEPS, follow_path, values_on
 from descent_lab.solvers.descent.report import DescentReport, Notation
@@ -20,6 +19,9 @@ from descent_lab.solvers.descent.settings import RuleSettings
 from descent_lab.solvers.descent.steps import STATIONARY, Verdict
 from descent_lab.solvers.descent.window import Coordinates, Window
 from descent_lab.solvers.protocol import Status
+
+if TYPE_CHECKING:
+    from descent_lab.solvers.descent.base import AnyDescentSolver
 
 # Operations of the formula, or rows of data, that one path may take. Most need a thousandth of this.
 PATH_BUDGET = 20_000_000
@@ -58,7 +60,7 @@ class DescentPreview(Notation):
 
 
 def look_ahead(
-    solver: AnyDescentSolver,
+    solver: "AnyDescentSolver",
     rules: Sequence[RuleSettings],
     start: Iterate,
     window: Window | None,
@@ -78,7 +80,7 @@ def look_ahead(
     }
 
 
-def trace(solver: AnyDescentSolver, rule: RuleSettings, start: Iterate, iterations: int) -> DescentPath:
+def trace(solver: "AnyDescentSolver", rule: RuleSettings, start: Iterate, iterations: int) -> DescentPath:
     """The positions that a stored run with this rule would pass through."""
     objective, trail = solver.objective, np.empty((iterations + 1, 3))
     end, verdict, updates = follow_path(
@@ -92,7 +94,7 @@ def trace(solver: AnyDescentSolver, rule: RuleSettings, start: Iterate, iteratio
     return DescentPath(positions, values, updates, status_of(verdict), notes, _target(solver, end, verdict))
 
 
-def window_for(solver: AnyDescentSolver, path: DescentPath) -> Window:
+def window_for(solver: "AnyDescentSolver", path: DescentPath) -> Window:
     """The objective's own window if the path starts in it; else one around the path, without its swings."""
     if home := solver.home:
         ranges = filter(None, (home.x, home.y))
@@ -105,13 +107,13 @@ def window_for(solver: AnyDescentSolver, path: DescentPath) -> Window:
     return Window.around(points, centred=solver.objective.data.loss == Loss.NONE)
 
 
-def grid(solver: AnyDescentSolver, window: Window, resolution: int) -> Grid:
+def grid(solver: "AnyDescentSolver", window: Window, resolution: int) -> Grid:
     objective = solver.sketch
     xs, ys = window.axes(objective.dims, resolution)
     return {"x": xs, "y": ys if objective.dims == 2 else None, "values": values_on(objective, xs, ys)}
 
 
-def _target(solver: AnyDescentSolver, end: Iterate, verdict: Verdict) -> list[float] | None:
+def _target(solver: "AnyDescentSolver", end: Iterate, verdict: Verdict) -> list[float] | None:
     """Where the path is heading, to more digits than it has itself, so that its error can be charted."""
     if verdict in (Verdict.RUNNING, Verdict.MINIMUM):
         trail = np.empty((POLISHING_STEPS, 3))

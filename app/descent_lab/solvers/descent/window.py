@@ -37,6 +37,13 @@ class Window(Input):
         margin = max(0.5 * (high - low).max() or 2.0, 1e-12 * np.abs(points).max())
         return cls(**dict(zip("xy", np.column_stack([low - margin, high + margin]).tolist(), strict=False)))
 
+    def widened(self, dims: int) -> "Window":
+        """A curve gets room to pan. A plane's scales are equal, so it must fill a plot of any usual shape."""
+        ranges = np.array([self.x, self.y][:dims])
+        reach = np.ptp(ranges, axis=1).max() * (1.5 if dims == 1 else 1.1)
+        ends = ranges.mean(axis=1, keepdims=True) + np.array([-reach, reach])
+        return Window(**dict(zip("xy", ends.clip(-_FURTHEST, _FURTHEST).tolist(), strict=False)))
+
     def axes(self, dims: int, resolution: int) -> tuple[Floats, Floats]:
         """Evenly spaced coordinates from edge to edge. A function of one variable has the one row y = 0."""
         xs = np.linspace(self.x[0], self.x[1], resolution)

@@ -50,6 +50,7 @@ _steadied = partial(without_false_rise, relative=_ROUNDING)
 class KMeans(ClusterSolver[KMeansSettings, KMeansStart, KMeansParams]):
     name = "kmeans"
     title = "$k$-means"
+    in_words = "k-means"
     screens_rows = True
     settings_type = KMeansSettings
     start_type = KMeansStart

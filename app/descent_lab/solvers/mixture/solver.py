@@ -54,6 +54,7 @@ _BUDGETS = {"single": QUICK, "default": DEFAULT, "thorough": THOROUGH}
 class Mixture(ClusterSolver[MixtureSettings, MixtureStart, MixtureParams]):
     name = "mixture"
     title = "A Gaussian mixture by EM"
+    in_words = "a Gaussian mixture"
     step_titles = MappingProxyType({Phase.ASSIGN: "E-step", Phase.UPDATE: "M-step"})
     settings_type = MixtureSettings
     start_type = MixtureStart
