@@ -139,6 +139,11 @@ def test_bad_rows_to_predict_and_bad_formulas_are_value_errors_too():
         descent_lab.minimize("(x")
 
 
+def test_predict_warns_of_a_row_far_from_every_segment():
+    with pytest.warns(UserWarning, match="far from every segment: row 2"):
+        descent_lab.segment(COLUMNS, k=3).predict({name: [x[0], 99] for name, x in COLUMNS.items()})
+
+
 def test_a_result_is_safe_from_later_changes_to_the_data():
     rows = IRIS.copy()
     result = descent_lab.fit(rows, 3)

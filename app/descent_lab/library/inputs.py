@@ -87,7 +87,7 @@ def table_of(data: Data, settings: dict[str, Any], complete: bool = True) -> Tab
     if has_names(data):
         names, columns = _columns(data)
         if not (columns and all(isinstance(column, Sized) for column in columns) and len(columns[0])):
-            raise BadInput("The table has no rows; give it columns that hold a value for each row.")
+            raise BadInput("The table has no rows; give columns of values, or one record in a list.")
         height = len(columns[0])
     else:
         rows = numbers_of(data)

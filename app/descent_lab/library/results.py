@@ -1,6 +1,7 @@
 """What the library's functions return."""
 
 import os
+import warnings
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
@@ -220,6 +221,9 @@ class Clustering(Result):
     def _predicted_by_name(self, table: Table) -> tuple[Labels, Floats | None]:
         with self._snapshot.clustering() as clustering:
             found = prediction.predict(clustering, table)
+        for note in found.notes:
+            if note.code != "filled":
+                warnings.warn(note.message, stacklevel=4)
         return found.labels, found.probabilities
 
     @cached_property
