@@ -4,7 +4,7 @@ import { isDrawing } from "../clustering/editor.ts";
 import { api } from "../core/api.ts";
 import type { Schema } from "../core/types.ts";
 import type { Session } from "../run/session.ts";
-import { Button, Segmented, Select, Switch, useLoaded } from "../ui/index.ts";
+import { asOptions, Button, Segmented, Select, Switch, useLoaded } from "../ui/index.ts";
 import { asRegression, ruleOf } from "./types.ts";
 
 const LOSSES = { squares: "Least squares", logistic: "Logistic" };
@@ -14,7 +14,6 @@ function Columns({ session }: { session: Session }) {
   const table =
     useLoaded((signal) => api.get<Schema["Dataset"]>(`/datasets/${dataset}`, {}, signal), [dataset]).value;
   const numeric = table?.columns.filter(({ kind }) => kind === "number").map(({ name }) => name) ?? columns;
-  const options = Object.fromEntries(numeric.map((name) => [name, name]));
   function choose(axis: number, name: string) {
     const swapped = name === columns[1 - axis];
     return session.configure({ columns: swapped ? columns.toReversed() : columns.with(axis, name) });
@@ -23,7 +22,7 @@ function Columns({ session }: { session: Session }) {
     <Select
       key={axis}
       label={`Column ${"xy"[axis]}`}
-      options={options}
+      options={asOptions(numeric)}
       value={name}
       onChange={(to) => choose(axis, to)}
     />

@@ -2,18 +2,19 @@
 
 import { effect } from "@preact/signals";
 import type { Home, Range } from "../plot/view.ts";
-import type { Session } from "../run/session.ts";
+import { namedAxes, type Session } from "../run/session.ts";
 import { colourBy } from "../tables/colour-by.ts";
 import { report } from "../ui/index.ts";
 
 /** `colour` is the column that the points are coloured by, if the link holds one. */
 export async function writeLook(session: Session, colour: string | null): Promise<URLSearchParams> {
   const frame = session.frame.value!;
-  const [axes, window] = [session.axes.value, session.viewport.window.value];
+  const window = session.viewport.window.value;
   const home = frame.method.home(frame);
   const query = new URLSearchParams();
   // The names of columns that the link leaves out must not get into its address.
-  if (axes !== "pca" && [axes.x, axes.y].every((name) => frame.state.columns.includes(name))) {
+  const axes = namedAxes(session.axes.value, frame.state.columns);
+  if (axes) {
     query.set("x", axes.x);
     query.set("y", axes.y);
   }

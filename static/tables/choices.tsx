@@ -1,4 +1,4 @@
-import { Button, Select } from "../ui/index.ts";
+import { asOptions, Button, Select } from "../ui/index.ts";
 import type { ReadOptions } from "./dataset.ts";
 import type { Draft } from "./draft.ts";
 
@@ -54,7 +54,7 @@ export function Choices({ draft }: { draft: Draft }) {
     <div class="import-choices">
       {format === "text" && choice("Encoding", "encoding", ENCODINGS)}
       {format === "text" && choice("Delimiter", "delimiter", DELIMITERS)}
-      {read?.sheet && choice("Sheet", "sheet", Object.fromEntries(read.sheets.map((name) => [name, name])))}
+      {read?.sheet && choice("Sheet", "sheet", asOptions(read.sheets))}
       {choice("Decimal mark", "decimal", DECIMALS)}
       <Select
         label="Header"

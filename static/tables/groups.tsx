@@ -8,7 +8,7 @@ import { DARK } from "../core/theme.ts";
 import type { Schema } from "../core/types.ts";
 import { pack } from "../plot/painter.ts";
 import type { Session } from "../run/session.ts";
-import { Select, Switch, toast, useLoaded } from "../ui/index.ts";
+import { asOptions, Select, Switch, toast, useLoaded } from "../ui/index.ts";
 import { colourBy, colouring, type Key } from "./colour-by.ts";
 import { useDataset } from "./dataset.ts";
 import { ClusterHeads } from "./heads.tsx";
@@ -41,8 +41,6 @@ const keysOf = ({ values, others }: Groups): Key[] => [
   })),
   ...others ? [{ title: `(${plural(others, "other")})`, colour: DARK.muted }] : [],
 ];
-
-const asOptions = (names: string[]) => Object.fromEntries(names.map((name) => [name, name]));
 
 /** The columns that could colour the points, and the one that does. */
 function useColumns(session: Session) {

@@ -51,6 +51,8 @@ interface Control<T> {
 /** Values and their titles. */
 type Options<T extends string> = { options: Partial<Record<T, string>> };
 
+export const asOptions = (names: string[]) => Object.fromEntries(names.map((name) => [name, name]));
+
 /** Shows the user's choice at once, for as long as an asynchronous `onChange` takes to make it true. */
 function useChoice<T>({ value, onChange }: Pick<Control<T>, "value" | "onChange">): [T, (value: T) => void] {
   const [pending, setPending] = useState<{ value: T } | null>(null);

@@ -17,7 +17,7 @@ from descent_lab.solvers.descent.jets import Jet
 from descent_lab.solvers.descent.latex import latex
 from descent_lab.solvers.descent.objective import Objective, evaluate
 from descent_lab.solvers.descent.preview import DescentPreview, Grid, grid, look_ahead
-from descent_lab.solvers.descent.report import DescentReport, Fit, Notation, point_report
+from descent_lab.solvers.descent.report import DescentReport, FittedParabola, Notation, point_report
 from descent_lab.solvers.descent.rules import Iterate, UpdateRule, iterate_at
 from descent_lab.solvers.descent.sentences import SENTENCES, overshoot, sentence_fields, status_of
 from descent_lab.solvers.descent.settings import DescentStart, RuleSettings
@@ -69,7 +69,7 @@ class DescentSolver(Solver[RuleSettingsT, DescentStart, DescentParamsT]):
         """The point, as a sentence names it."""
 
     @abstractmethod
-    def params(self, point: Iterate, jet: Jet, fit: Fit | None) -> DescentParamsT: ...
+    def params(self, point: Iterate, jet: Jet, fit: FittedParabola | None) -> DescentParamsT: ...
 
     @property
     def sketch(self) -> Objective:
@@ -103,7 +103,7 @@ class DescentSolver(Solver[RuleSettingsT, DescentStart, DescentParamsT]):
     def surrogate(self, state: State[DescentParamsT]) -> Move[DescentParamsT]:
         point, jet = self.current(state.params)
         parabola, verdict = steps.approximate(self.objective, self.rule, point, jet)
-        params = self.params(point, jet, Fit(point, jet.f, parabola))
+        params = self.params(point, jet, FittedParabola(point, jet.f, parabola))
         return Move(params, jet.f, status_of(verdict), self.notes(verdict, self.settings, point))
 
     def update(self, state: State[DescentParamsT]) -> Move[DescentParamsT]:
@@ -156,8 +156,8 @@ class DescentSolver(Solver[RuleSettingsT, DescentStart, DescentParamsT]):
         point = unpacked(params.walker)
         return point, self.jet(point)
 
-    def fit_at(self, rule: UpdateRule, point: Iterate, jet: Jet) -> Fit:
-        return Fit(point, jet.f, steps.approximate(self.objective, rule, point, jet)[0])
+    def fit_at(self, rule: UpdateRule, point: Iterate, jet: Jet) -> FittedParabola:
+        return FittedParabola(point, jet.f, steps.approximate(self.objective, rule, point, jet)[0])
 
     def describe(self, rule: RuleSettings, point: Iterate, fitted_at: Iterate | None) -> DescentReport:
         """In the coordinates that are descended."""

@@ -17,7 +17,13 @@ from descent_lab.solvers.descent.base import DescentParams, DescentSolver, unpac
 from descent_lab.solvers.descent.jets import Jet
 from descent_lab.solvers.descent.losses import Loss
 from descent_lab.solvers.descent.objective import Objective, batch_rows, data_objective
-from descent_lab.solvers.descent.report import DescentReport, Fit, Notation, PointReport, point_report
+from descent_lab.solvers.descent.report import (
+    DescentReport,
+    FittedParabola,
+    Notation,
+    PointReport,
+    point_report,
+)
 from descent_lab.solvers.descent.rules import Iterate, Parabola, UpdateRule, iterate_at
 from descent_lab.solvers.descent.settings import RuleSettings
 from descent_lab.solvers.descent.steps import Verdict
@@ -133,7 +139,7 @@ class Regression(
         intercept, slope = _to_own(*self._x_scaling) @ point[:2] + 0.0
         return f"intercept {intercept:.6g} and slope {slope:.6g}"
 
-    def params(self, point: Iterate, jet: Jet, fit: Fit | None) -> RegressionParams:
+    def params(self, point: Iterate, jet: Jet, fit: FittedParabola | None) -> RegressionParams:
         batch = None
         if fit and 0 < self.rule.batch_size <= _LARGEST_BATCH_SHOWN:
             first, last = batch_rows(self.points.count, self.rule.batch_size, int(fit.point.updates))
@@ -182,7 +188,7 @@ class Regression(
         params, fit = state.params, None
         if params.fitted_at is not None and params.fitted is not None:
             value, *parabola = params.fitted.tolist()
-            fit = Fit(unpacked(params.fitted_at), value, Parabola(*parabola))
+            fit = FittedParabola(unpacked(params.fitted_at), value, Parabola(*parabola))
         found = point_report(settings, 2, unpacked(params.walker), Jet(*params.jet.tolist()), fit)
         own = _in_own_units(found, params.x_mean, params.x_scale) if settings.standardize else found
         return {

@@ -16,7 +16,7 @@ Vector = Annotated[list[float], shown_as(list[float | None])]
 Shape = Literal["bowl", "cap", "saddle", "flat"]
 
 
-class Fit(NamedTuple):
+class FittedParabola(NamedTuple):
     """A parabola, with the point that it was fitted at and f there."""
 
     point: Iterate
@@ -64,7 +64,9 @@ class DescentReport(Notation, PointReport):
     pass
 
 
-def point_report(settings: RuleSettings, dims: int, point: Iterate, jet: Jet, fit: Fit | None) -> PointReport:
+def point_report(
+    settings: RuleSettings, dims: int, point: Iterate, jet: Jet, fit: FittedParabola | None
+) -> PointReport:
     moved = fit is not None and point.updates > fit.point.updates
     return {
         "position": [point.x, point.y][:dims],
@@ -77,7 +79,7 @@ def point_report(settings: RuleSettings, dims: int, point: Iterate, jet: Jet, fi
     }
 
 
-def _surrogate(settings: RuleSettings, dims: int, fit: Fit) -> Surrogate:
+def _surrogate(settings: RuleSettings, dims: int, fit: FittedParabola) -> Surrogate:
     point, value, parabola = fit
     curvature = parabola.curvature_xx, parabola.curvature_xy, parabola.curvature_yy
     return {

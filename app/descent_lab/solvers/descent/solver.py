@@ -14,7 +14,7 @@ from descent_lab.solvers.descent.formula import read_formula
 from descent_lab.solvers.descent.jets import Jet, has_slope
 from descent_lab.solvers.descent.objective import Objective
 from descent_lab.solvers.descent.presets import preset_for
-from descent_lab.solvers.descent.report import DescentReport, Fit, Notation
+from descent_lab.solvers.descent.report import DescentReport, FittedParabola, Notation
 from descent_lab.solvers.descent.rules import Iterate, iterate_at
 from descent_lab.solvers.descent.settings import DescentSettings
 from descent_lab.solvers.descent.window import Window
@@ -72,7 +72,7 @@ class Descent(DescentSolver[DescentSettings, DescentParams]):
         x, y = (f"{round(value, 7) + 0.0:.7g}" for value in (point.x, point.y))
         return f"{self.formula.variables[0].name} = {x}" if self.objective.dims == 1 else f"({x}, {y})"
 
-    def params(self, point: Iterate, jet: Jet, fit: Fit | None) -> DescentParams:
+    def params(self, point: Iterate, jet: Jet, fit: FittedParabola | None) -> DescentParams:
         """The jet and the parabola are not stored, since they take microseconds to work out again."""
         return DescentParams(np.array(point), None if fit is None else np.array(fit.point))
 
