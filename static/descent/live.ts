@@ -81,6 +81,7 @@ class Live {
 
   /** Resolves once the latest change is stored. */
   committed = Promise.resolve();
+  #commits = 0;
 
   readonly #racers = computed(() => {
     const own = this.plan.value?.settings;
@@ -191,11 +192,13 @@ class Live {
 
   async #commit(settings: Partial<RuleSettings>, position?: number[]): Promise<void> {
     const { session } = this;
+    const turn = ++this.#commits;
     const draft = this.tryOut(settings, position);
     const chosen = position ?? draft?.position;
     const start = { position: chosen && inOwnUnits(this.#state, chosen) };
     const state = await session.write("init", Object.keys(settings).length ? { ...start, settings } : start);
-    if (state && session.state.peek()?.phase === "init") await session.step();
+    // A step of an earlier change would queue behind the later one, and hop.
+    if (state && turn === this.#commits && session.state.peek()?.phase === "init") await session.step();
     if (this.draft.peek() === draft) this.draft.value = null;
   }
 }

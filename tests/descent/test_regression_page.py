@@ -119,3 +119,15 @@ def test_it_fits_a_phone(fitting):
     page = fitting("Fit a curve", viewport=PHONE, has_touch=True, color_scheme="dark")
     assert page.evaluate("document.documentElement.scrollWidth") <= PHONE["width"]
     assert_accessible(page)
+
+
+def test_two_quick_changes_on_a_slow_network_take_no_hop(fitting, rest):
+    page, held = fitting("Fit a line"), []
+    page.route("**/init", lambda route: held.append(route), times=1)
+    for label, text in ("Type Step size h", "1/10"), ("Type Rows in each step", "1"):
+        page.get_by_label(label).fill(text)
+        page.keyboard.press("Enter")
+    held[0].continue_()
+    expect(page.locator(".sentence")).to_contain_text("one mini-batch")
+    expect(page.locator(".waiting")).to_have_count(0)
+    assert shown_run(page, rest).get()["phase"] == "approximate"

@@ -92,4 +92,4 @@ def test_far_from_the_origin_the_picture_is_still_true(open_lab, rest):
     state = run.converge()
     lab = open_lab(run)
     lab.assert_centroids_at(state["centroids"])
-    assert [cell_at(lab, pixel) for pixel in lab.to_pixels(points + 0.3)] == run.labels()
+    assert [cell_at(lab, pixel) for pixel in lab.to_pixels(points - 0.3)] == run.labels()

@@ -38,7 +38,7 @@ def test_a_picture_is_repainted_at_each_half_step(open_page, options):
     page.get_by_test_id("step").click()
     wait_for_step(page, 3)
     expect_picture(page, "The repainted picture", painted(PIXELS, centroids, means))
-    assert page.evaluate(FIND_COLOUR, means[-1].round().tolist())
+    page.wait_for_function(f"(colour) => ({FIND_COLOUR})(colour).length", arg=means[-1].round().tolist())
     assert_accessible(page)
 
 

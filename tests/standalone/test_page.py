@@ -4,6 +4,7 @@ import base64
 import gzip
 import io
 import re
+from html import escape
 
 import numpy as np
 import pytest
@@ -135,8 +136,9 @@ def test_a_result_saves_itself(open_saved, tmp_path):
 
 @pytest.mark.parametrize("scripts", [True, False])
 def test_a_notebook_shows_the_player_or_else_a_picture(open_page, scripts):
-    page = open_page(java_script_enabled=scripts, expected_errors=["sandboxed"])
-    page.set_content(descent_lab.minimize("x^4 - 2x^2", [0.2])._repr_mimebundle_()["text/html"])
-    frame = page.frame_locator("iframe")
+    page = open_page(expected_errors=["sandboxed"])
+    output = escape(descent_lab.minimize("x^4 - 2x^2", [0.2])._repr_mimebundle_()["text/html"])
+    page.set_content(f'<iframe sandbox="{"allow-scripts" * scripts}" srcdoc="{output}"></iframe>')
+    frame = page.frame_locator("iframe").frame_locator("iframe")
     expect(frame.get_by_test_id("objective")).to_have_text(["-1"] if scripts else [])
     expect(frame.locator("#still svg")).to_have_count(0 if scripts else 1)
