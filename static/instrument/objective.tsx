@@ -53,11 +53,6 @@ export function ObjectivePanel(props: Props) {
         <p class="objective-value">
           <i>{symbol}</i> = <span data-testid="objective">{state?.J == null ? "" : plain(state.J, 6)}</span>
         </p>
-        {total?.value != null && (
-          <p class="objective-total">
-            {total.label} <b data-testid="total">{number(total.value, 6)}</b>
-          </p>
-        )}
         {state && state.status !== "running" && (
           <span class={`chip ${state.status === "converged" ? "good" : "bad"}`}>
             {state.status.replace("-", " ")}
@@ -65,6 +60,11 @@ export function ObjectivePanel(props: Props) {
         )}
         {children}
       </header>
+      {total && (
+        <p class="objective-total">
+          {total.label} <b data-testid="total">{number(total.value, 6)}</b>
+        </p>
+      )}
       <Chart
         lines={drawn}
         step={state?.step}
