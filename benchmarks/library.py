@@ -28,7 +28,7 @@ def measure(options: Options) -> list[Section]:
     ]
     method = (
         "Both in-process, with the kernels already on disk; medians. A default `fit` is beside "
-        "`KMeans(n_init=10)`, on the published cases."
+        "`KMeans(n_init=10)` on the published cases, each after a pause."
     )
     return [Section("The library", method, ["job", "ours", "scikit-learn", "lead"], rows)]
 
@@ -40,9 +40,10 @@ def _fits(options: Options, rounds: int) -> dict[str, list[float]]:
         jobs: dict[str, Callable[[], object]] = {
             "rest": partial(time.sleep, REST_SECONDS),
             "ours": partial(descent_lab.fit, case.rows, case.k, progress=False),
+            "rest again": partial(time.sleep, REST_SECONDS),
             "theirs": partial(KMeans(case.k, n_init=10, random_state=0).fit, case.rows),
         }
-        _, ours, theirs = race(jobs, rounds).values()
+        _, ours, _, theirs = race(jobs, rounds if case.rows.size > 10_000 else 3 * rounds).values()
         timed[f"{case.name}, k = {case.k}"] = [ours, theirs]
         print(f"{case.name}, k = {case.k}: {ms(ours)} against {ms(theirs)}")
     closest = min(timed, key=lambda name: timed[name][1] / timed[name][0])
