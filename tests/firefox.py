@@ -42,8 +42,9 @@ class Firefox:
         self._call("input.performActions", context=self._tab, actions=[mouse])
 
     def choose_file(self, selector, path):
-        self.wait_for(f"!!{_element(selector)}")
-        element = {"sharedId": self._evaluate(_element(selector))["sharedId"]}
+        found = f"document.querySelector({json.dumps(selector)})"
+        self.wait_for(f"!!{found}")
+        element = {"sharedId": self._evaluate(found)["sharedId"]}
         self._call("input.setFiles", context=self._tab, element=element, files=[str(path)])
 
     def _evaluate(self, expression):

@@ -73,3 +73,16 @@ def test_a_lesson_is_taken(fox):
     fox.click("label", "Exactly that variance")
     fox.click("button", "Run it")
     assert fox.text(".lesson-after h3") == "You were right"
+
+
+def test_a_file_is_segmented_and_watched(fox, rest, tmp_path):
+    groups = np.repeat([0, 1, 2], 40)
+    rows = np.random.default_rng(0).normal(np.array([[20, 20], [40, 20], [30, 40]])[groups])
+    np.savetxt(file := tmp_path / "shops.csv", rows, "%.2f", ",", header="visits,spend", comments="")
+    fox.goto("/segments")
+    fox.choose_file("input[type=file]", file)
+    fox.text(".segment-profiles", "Segment")
+    labels = run_on_show(fox, rest).labels()
+    assert len(set(labels)) == len(set(zip(labels, groups, strict=True))) == 3
+    fox.click("a, button", "Watch step by step")
+    assert fox.text("[data-testid=point-count]") == "120"
