@@ -17,6 +17,7 @@ from descent_lab.errors import BadInput, TooLarge
 from descent_lab.limits import MAX_JSON_BYTES, MAX_UPLOAD_BYTES
 from descent_lab.model import Labels, to_json
 from descent_lab.runs.service import RunService
+from descent_lab.runs.snapshot import RunSnapshot
 from descent_lab.store.faults import naming_storage_faults
 
 # Room for the multipart boundaries and options around an upload, and for the settings around points.
@@ -26,6 +27,11 @@ _ENVELOPE = 65_536
 def with_nulls(labels: Labels) -> orjson.Fragment:
     """Labels as JSON, with null for a row that has none."""
     return orjson.Fragment(to_json(labels).replace(b"-1", b"null"))
+
+
+def fit_state(snapshot: RunSnapshot, *, sent_points: bool) -> dict[str, Any]:
+    """The answer to a fit in one call. Points that came in the request get their labels back with it."""
+    return snapshot.report() | ({"labels": with_nulls(snapshot.labels())} if sent_points else {})
 
 
 class Json(Response):

@@ -13,7 +13,7 @@ from descent_lab.api.routing import (
     api_router,
     example,
     extra_media_types,
-    with_nulls,
+    fit_state,
 )
 from descent_lab.api.scheduler import MEDIUM, TheScheduler
 from descent_lab.api.schemas import requests, responses
@@ -61,7 +61,7 @@ async def fit(
 
     def job(progress: Progress) -> object:
         snapshot = solving.fit(service, *body.draft(service), body.effort, progress)
-        return snapshot.report() | ({} if body.points is None else {"labels": with_nulls(snapshot.labels())})
+        return fit_state(snapshot, sent_points=body.points is not None)
 
     return await long_work(
         request, scheduler, job, lambda: body.work(service) * EFFORT_PASSES[body.effort], status=201

@@ -16,6 +16,7 @@ from descent_lab.api.routing import (
     attachment,
     example,
     extra_media_types,
+    fit_state,
     with_nulls,
 )
 from descent_lab.api.scheduler import TheScheduler
@@ -64,7 +65,7 @@ async def segment(
         snapshot = solving.segment(
             service, body.solver_type, body.given_settings(), data, body.name, k_max, body.effort, progress
         )
-        return snapshot.report() | ({} if body.points is None else {"labels": with_nulls(snapshot.labels())})
+        return fit_state(snapshot, sent_points=body.points is not None)
 
     return await long_work(
         request, scheduler, job, lambda: 3 * body.work(service) * EFFORT_PASSES[body.effort], status=201

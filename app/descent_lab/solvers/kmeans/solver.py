@@ -32,7 +32,7 @@ from descent_lab.solvers.kmeans.starts import (
     KMeansStart,
     StartName,
     given_centroids,
-    label_centroids,
+    given_groups,
     seeded_centroids,
 )
 from descent_lab.solvers.kmeans.totals import Totals, overall_mean
@@ -68,7 +68,8 @@ class KMeans(ClusterSolver[KMeansSettings, KMeansStart, KMeansParams]):
         if start.centroids is not None:
             return Move(KMeansParams(given_centroids(self.points, self.settings.k, start.centroids)))
         if start.labels is not None:
-            return Move(KMeansParams(label_centroids(self.points, self.settings.k, start.labels)))
+            _, means = given_groups(self.points, self.settings.k, start.labels)
+            return Move(KMeansParams(means))
         seed = self.settings.seed if start.seed is None else start.seed
         return Move(KMeansParams(self._seeded(start.start or "kmeans++", seed, progress)))
 

@@ -7,7 +7,7 @@ import numpy as np
 from pydantic import Field, model_validator
 
 from descent_lab.errors import BadInput
-from descent_lab.model import Floats, Input, Progress, Rows, Seed, no_progress
+from descent_lab.model import Floats, Input, Labels, Progress, Rows, Seed, no_progress
 from descent_lab.solvers.kmeans.bisecting import bisecting
 from descent_lab.solvers.kmeans.pixels import colours
 from descent_lab.solvers.kmeans.seeding import farthest_first, plus_plus, random_rows
@@ -55,17 +55,18 @@ def given_centroids(points: Points, k: int, given: Rows | Floats) -> Floats:
     return centroids
 
 
-def label_centroids(points: Points, k: int, given: Sequence[int | None]) -> Floats:
-    """The means of a user's groups, in the order of their numbers, which may begin at 0, 1 or anywhere."""
+def given_groups(points: Points, k: int, given: Sequence[int | None]) -> tuple[Labels, Floats]:
+    """A user's groups as labels and means, in the order of their numbers, which may begin anywhere."""
     if len(given) != points.count:
         raise BadInput(f"There are {points.count:,} rows but {len(given):,} labels; give one for each row.")
     numbers = sorted({label for label in given if label is not None and label != UNASSIGNED})
     if len(numbers) != k:
         raise BadInput(f"k is {k}, but the labels name {len(numbers):,} groups; give {k}, or change k first.")
     clusters: dict[int | None, int] = {number: cluster for cluster, number in enumerate(numbers)}
-    totals = Totals.of(points, np.array([clusters.get(label, UNASSIGNED) for label in given], np.int16), k)
+    labels = np.array([clusters.get(label, UNASSIGNED) for label in given], np.int16)
+    totals = Totals.of(points, labels, k)
     if not totals.masses.all():
         raise BadInput(
             f"The rows of group {numbers[totals.masses.argmin()]} all have weight 0; give it another."
         )
-    return totals.means(np.zeros((k, points.dims)))
+    return labels, totals.means(np.zeros((k, points.dims)))

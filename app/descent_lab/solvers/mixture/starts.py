@@ -8,7 +8,7 @@ from descent_lab.model import Floats, Progress
 from descent_lab.notes import Note
 from descent_lab.solvers.kernels.distances import nearest
 from descent_lab.solvers.kmeans.lloyd import Lloyd
-from descent_lab.solvers.kmeans.starts import given_centroids, label_centroids, seeded_centroids
+from descent_lab.solvers.kmeans.starts import given_centroids, given_groups, seeded_centroids
 from descent_lab.solvers.kmeans.totals import UNASSIGNED
 from descent_lab.solvers.mixture import factors as stack
 from descent_lab.solvers.mixture.components import Components
@@ -61,11 +61,8 @@ def starting_components(
 
 def _from_groups(em: EM, given: list[int | None]) -> Components:
     """One M-step on a user's groups. Unlabelled rows add to the weight and width of the nearest."""
-    means = label_centroids(em.points, em.settings.k, given)
-    numbers = sorted({label for label in given if label is not None} - {UNASSIGNED})
-    clusters: dict[int | None, int] = {number: cluster for cluster, number in enumerate(numbers)}
-    labels = [clusters.get(*pair) for pair in zip(given, nearest(em.points, means)[0], strict=True)]
-    fit = em.from_labels(np.array(labels, np.int16), means)
+    labels, means = given_groups(em.points, em.settings.k, given)
+    fit = em.from_labels(np.where(labels == UNASSIGNED, nearest(em.points, means)[0], labels), means)
     return Components.of(fit.weights, means, fit.factors)
 
 
